@@ -1,0 +1,1 @@
+//! Facts computed from SIL. Nothing here edits it.

@@ -1,0 +1,1 @@
+//! SIL to native code.

@@ -1,0 +1,1 @@
+//! Swift's name mangling.

@@ -1,0 +1,1 @@
+//! Name lookup and type checking.

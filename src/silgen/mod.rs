@@ -1,0 +1,1 @@
+//! Checked Swift to raw SIL.

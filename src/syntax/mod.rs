@@ -1,0 +1,1 @@
+//! Swift tokens and syntax trees.
