@@ -1,1 +1,6 @@
 //! The pass manager and the passes.
+
+mod differentiation;
+mod lower;
+mod mandatory;
+mod specialize;

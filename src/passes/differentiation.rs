@@ -1,0 +1,1 @@
+//! Fills in differentiability witnesses and differentiable function values.

@@ -1,0 +1,1 @@
+//! Lowers canonical SIL to the form that code generation takes.

@@ -1,0 +1,1 @@
+//! Removes generics and dynamic dispatch from a whole program.
