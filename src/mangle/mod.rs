@@ -1,1 +1,2 @@
 //! Swift's name mangling.
+pub(crate) mod demangle;

@@ -30,6 +30,7 @@ pub(crate) use kind::{
 };
 pub(crate) use known::Known;
 pub(crate) use lowering::{SilType, TypeProperties};
+pub(crate) use print::{PACK, TypePrinter, TypeStyle};
 pub(crate) use signature::{GenericParam, GenericSignature, Requirement, SignatureId, SubsId};
 pub(crate) use sil_function::{Coroutine, ParamConvention, ResultConvention, SilFunctionType, SilParam, SilResult};
 
