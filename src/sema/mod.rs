@@ -1,1 +1,3 @@
 //! Name lookup and type checking.
+
+pub(crate) mod tree;
