@@ -2,7 +2,7 @@
 
 use std::sync::{PoisonError, RwLock};
 
-use super::{DeclId, SignatureId, SubsId, TypeId, TypeKind, Types};
+use super::{DeclId, Requirement, SignatureId, SubsId, TypeId, TypeKind, Types};
 use crate::base::{Symbol, define_id};
 
 define_id!(ConformanceId, "conformance");
@@ -48,6 +48,20 @@ impl Types {
     /// not checked: `conforms` does that.
     pub(crate) fn find_conformance(&self, ty: TypeId, protocol: DeclId) -> Option<(ConformanceId, SubsId)> {
         self.search_conformances(ty, |id, _, args| (self.conformance(id).protocol == protocol).then_some((id, args)))
+    }
+
+    /// What a conditional conformance asks beyond the requirements of its type, in that type's generic parameters.
+    pub(crate) fn conditions(&self, id: ConformanceId) -> Vec<Requirement> {
+        let Conformance { nominal, context, .. } = *self.conformance(id);
+        let requirements = |decl| &self.signature(self.decl(decl).signature()).requirements;
+        requirements(context).iter().copied().filter(|it| !requirements(nominal).contains(it)).collect()
+    }
+
+    /// The conditions under which a nominal type conforms, with its arguments applied; `None` if it never does.
+    pub(crate) fn applied_conditions(&self, ty: TypeId, protocol: DeclId) -> Option<Vec<Requirement>> {
+        let (id, args) = self.find_conformance(ty, protocol)?;
+        let signature = self.decl(self.conformance(id).nominal).signature();
+        Some(self.conditions(id).into_iter().map(|it| it.map_types(|ty| self.subst(ty, signature, args))).collect())
     }
 
     /// The type that a nominal type gives for the associated type of that name.

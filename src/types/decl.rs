@@ -1,6 +1,7 @@
 //! Declarations: what types, SIL and mangled names need to know of them.
 //!
-//! Invariant: once sema has declared a module, each of its declarations has its signature and type.
+//! Invariant: once sema has declared a module, each of its declarations has its signature and type. The library's
+//! functions, subscripts and computed properties get theirs when sema first hands them out.
 
 use std::sync::{OnceLock, PoisonError, RwLock};
 
@@ -52,17 +53,41 @@ pub(crate) enum Access {
     Open,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Fixity {
+    Infix,
+    Prefix,
+    Postfix,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Modifiers {
     pub(crate) access: Access,
     pub(crate) is_static: bool,
     pub(crate) is_mutating: bool,
+    /// Takes `self` owned.
+    pub(crate) is_consuming: bool,
+    /// Cannot be overridden, whether or not it says `final`.
     pub(crate) is_final: bool,
     pub(crate) is_let: bool,
     pub(crate) is_stored: bool,
     /// A case whose payload is boxed.
     pub(crate) is_indirect: bool,
     pub(crate) no_derivative: bool,
+    /// Of an operator function.
+    pub(crate) fixity: Option<Fixity>,
+    pub(crate) is_convenience: bool,
+    pub(crate) is_required: bool,
+    pub(crate) is_failable: bool,
+    /// Its type, or its result's, is written `T!`.
+    pub(crate) is_implicitly_unwrapped: bool,
+    pub(crate) rethrows: bool,
+    /// Made by the compiler.
+    pub(crate) is_implicit: bool,
+    /// An implicit initializer that gives no initial value to the properties that it takes.
+    pub(crate) is_memberwise: bool,
+    /// A variable that top-level code initializes as it runs.
+    pub(crate) is_top_level: bool,
     /// Named by a dump but not declared in it: nothing else is known of it.
     pub(crate) is_external: bool,
 }
@@ -89,6 +114,10 @@ pub(crate) struct Decl {
     pub(crate) superclass: OnceLock<TypeId>,
     /// A protocol's requirements on `Self` and its associated types, inherited protocols among them.
     pub(crate) requirements: OnceLock<Box<[Requirement]>>,
+    /// All that a protocol inherits, directly or not.
+    pub(crate) inherited: OnceLock<Box<[DeclId]>>,
+    /// The existential type of each `some P` in its result.
+    pub(crate) opaque_bounds: OnceLock<Box<[TypeId]>>,
     members: RwLock<Vec<DeclId>>,
     pub(super) conformances: RwLock<Vec<ConformanceId>>,
 }
@@ -108,6 +137,8 @@ impl Decl {
             fields: OnceLock::new(),
             superclass: OnceLock::new(),
             requirements: OnceLock::new(),
+            inherited: OnceLock::new(),
+            opaque_bounds: OnceLock::new(),
             members: RwLock::default(),
             conformances: RwLock::default(),
         }

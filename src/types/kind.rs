@@ -256,9 +256,13 @@ pub(crate) enum Position {
 }
 
 impl TypeKind {
-    pub(super) fn own_contents(&self) -> Contents {
+    pub(super) fn own_contents(&self, types: &Types) -> Contents {
         match self {
             Self::Param { .. } => Contents::PARAM,
+            Self::Member { base, .. } if matches!(types.kind(*base), Self::Nominal { .. } | Self::DynamicSelf(_)) => {
+                Contents::MEMBER.and(Contents::PENDING)
+            }
+            Self::Member { .. } => Contents::MEMBER,
             Self::Variable(_) => Contents::VARIABLE,
             Self::Opened { .. } => Contents::OPENED,
             Self::Opaque { .. } => Contents::OPAQUE,

@@ -25,7 +25,8 @@ macro_rules! known_decls {
 
 known_decls! {
     Bool Int Int32 Float Double String Optional Array Dictionary Never Error
-    AdditiveArithmetic Differentiable
+    AdditiveArithmetic Differentiable Equatable Hashable Comparable CaseIterable RawRepresentable
+    Sendable Copyable Escapable
 }
 
 pub(super) struct KnownDecls([OnceLock<DeclId>; Known::COUNT]);

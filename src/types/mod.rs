@@ -6,12 +6,15 @@
 mod conformance;
 mod decl;
 mod derivative;
+mod equivalences;
 mod indices;
 mod kind;
 mod known;
 mod lowering;
 mod members;
+mod minimize;
 mod print;
+mod protocols;
 mod requirements;
 mod signature;
 mod sil_function;
@@ -21,7 +24,7 @@ mod tangent;
 use std::sync::OnceLock;
 
 pub(crate) use conformance::{Conformance, ConformanceId};
-pub(crate) use decl::{Access, AccessorKind, Decl, DeclId, DeclKind, DeclRef, Entry, Modifiers};
+pub(crate) use decl::{Access, AccessorKind, Decl, DeclId, DeclKind, DeclRef, Entry, Fixity, Modifiers};
 pub(crate) use derivative::{DerivativeConfig, DerivativeKind, SemanticResult};
 pub(crate) use indices::IndexSet;
 pub(crate) use kind::{
@@ -58,7 +61,7 @@ impl TypeId {
 
 /// What a type holds anywhere inside it.
 #[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
-pub(crate) struct Contents(u8);
+pub(crate) struct Contents(u16);
 
 impl Contents {
     /// A generic parameter that the type itself does not bind.
@@ -72,6 +75,10 @@ impl Contents {
     pub(crate) const DYNAMIC_SELF: Self = Self(64);
     /// A SIL function type with an `@substituted` pattern.
     pub(crate) const PATTERN: Self = Self(128);
+    /// An associated type of anything.
+    pub(crate) const MEMBER: Self = Self(256);
+    /// An associated type of a nominal type, which sema has yet to infer.
+    pub(crate) const PENDING: Self = Self(512);
 
     pub(crate) const fn and(self, other: Self) -> Self {
         Self(self.0 | other.0)
@@ -95,6 +102,7 @@ pub(crate) struct Types {
     decls: Arena<DeclId, Decl>,
     conformances: Arena<ConformanceId, Conformance>,
     known: known::KnownDecls,
+    implications: requirements::SharedImplications,
 }
 
 impl Default for Types {
@@ -106,6 +114,7 @@ impl Default for Types {
             decls: Arena::default(),
             conformances: Arena::default(),
             known: known::KnownDecls::default(),
+            implications: requirements::SharedImplications::default(),
         };
         // In the order of the constants of `TypeId`, `SignatureId` and `SubsId`.
         types.signatures.intern(GenericSignature::default());
@@ -127,7 +136,7 @@ impl Types {
     }
 
     fn describe(&self, kind: &TypeKind) -> TypeInfo {
-        let (mut contents, mut depth, mut has_sugar) = (kind.own_contents(), 0, false);
+        let (mut contents, mut depth, mut has_sugar) = (kind.own_contents(self), 0, false);
         kind.for_each_operand(self, |operand, position| {
             let info = self.types.data(operand);
             let hidden = if position == Position::Bound { Contents::PARAM.0 } else { 0 };
@@ -258,5 +267,34 @@ impl Types {
             ty = *base;
         }
         ty
+    }
+
+    /// The `Element` and `Index` of `T.Element.Index`.
+    pub(crate) fn member_names(&self, mut ty: TypeId) -> Vec<Symbol> {
+        let mut names = Vec::new();
+        while let TypeKind::Member { base, name } = *self.kind(ty) {
+            names.push(name);
+            ty = base;
+        }
+        names.reverse();
+        names
+    }
+
+    pub(crate) fn member_path(&self, root: TypeId, names: impl IntoIterator<Item = Symbol>) -> TypeId {
+        names.into_iter().fold(root, |base, name| self.member(base, name))
+    }
+
+    /// The operands of two types, paired up, if the types differ in nothing else.
+    pub(crate) fn matching_operands(&self, left: TypeId, right: TypeId) -> Option<Vec<(TypeId, TypeId)>> {
+        let split = |ty: TypeId| {
+            let mut operands = Vec::new();
+            let shape = self.kind(ty).map_operands(self, |operand, _| {
+                operands.push(operand);
+                TypeId::VOID
+            });
+            (shape, operands)
+        };
+        let ((left_shape, left), (right_shape, right)) = (split(left), split(right));
+        (left_shape == right_shape).then(|| left.into_iter().zip(right).collect())
     }
 }

@@ -62,6 +62,11 @@ pub(crate) enum Requirement {
 }
 
 impl Requirement {
+    /// The layout of a class.
+    pub(crate) fn any_object() -> Symbol {
+        Symbol::new("AnyObject")
+    }
+
     pub(crate) fn subject(self) -> TypeId {
         let (Self::Conforms { subject, .. }
         | Self::Superclass { subject, .. }
