@@ -4,7 +4,8 @@ mod analysis;
 mod autodiff;
 mod base;
 mod codegen;
-mod driver;
+#[doc(hidden)]
+pub mod driver;
 mod mangle;
 mod passes;
 mod sema;

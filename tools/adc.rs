@@ -1,1 +1,8 @@
-fn main() {}
+//! Compiles and runs Swift and SIL.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    adc::driver::adc()
+}
