@@ -34,6 +34,8 @@ func sext_${N}_Int64(_: Builtin.${N}) -> Builtin.Int64
 func zext_${N}_Int64(_: Builtin.${N}) -> Builtin.Int64
 %end
 func zext_Int1_Int64(_: Builtin.Int1) -> Builtin.Int64
+func assumeNonNegative_Int64(_: Builtin.Int64) -> Builtin.Int64
+func int_umul_high_Int64(_: Builtin.Int64, _: Builtin.Int64) -> Builtin.Int64
 func truncOrBitCast_Int64_Word(_: Builtin.Int64) -> Builtin.Word
 func sextOrBitCast_Word_Int64(_: Builtin.Word) -> Builtin.Int64
 
@@ -75,6 +77,13 @@ func sizeof<T>(_: T.Type) -> Builtin.Word
 func strideof<T>(_: T.Type) -> Builtin.Word
 func alignof<T>(_: T.Type) -> Builtin.Word
 func ispod<T>(_: T.Type) -> Builtin.Int1
+func allocRaw(_ size: Builtin.Word, _ alignment: Builtin.Word) -> Builtin.RawPointer
+/// The size may be -1, for unknown.
+func deallocRaw(_: Builtin.RawPointer, _ size: Builtin.Word, _ alignment: Builtin.Word)
+func destroyArray<T>(_: T.Type, _: Builtin.RawPointer, _ count: Builtin.Word)
+%for op in copyArray takeArrayNoAlias
+func ${op}<T>(_: T.Type, _ target: Builtin.RawPointer, _ source: Builtin.RawPointer, _ count: Builtin.Word)
+%end
 func ptrtoint_Word(_: Builtin.RawPointer) -> Builtin.Word
 func inttoptr_Word(_: Builtin.Word) -> Builtin.RawPointer
 /// `pointer_to_address`, then a copying load
@@ -87,6 +96,8 @@ func initialize<T>(_: __owned T, _: Builtin.RawPointer)
 func assign<T>(_: __owned T, _: Builtin.RawPointer)
 /// `pointer_to_address`, then `destroy_addr`
 func destroy<T>(_: T.Type, _: Builtin.RawPointer)
+/// `pointer_to_address`, then `yield`: stands for the `yield` statement of a `_modify` accessor
+func yieldAt<T>(_: Builtin.RawPointer, _: T.Type)
 /// `address_to_pointer`
 func addressof<T>(_: inout T) -> Builtin.RawPointer
 /// `pointer_to_address`, `index_addr`, `address_to_pointer`
@@ -104,32 +115,7 @@ func allocWithTailElems_1<C: AnyObject, E>(_: C.Type, _: Builtin.Word, _: E.Type
 func projectTailElems<C: AnyObject, E>(_: C, _: E.Type) -> Builtin.RawPointer
 /// `unchecked_ref_cast`, between class references and their optionals
 func castReference<T, U>(_: T) -> U
-/// `ref_to_raw_pointer`
-func bridgeToRawPointer(_: Builtin.NativeObject) -> Builtin.RawPointer
 /// `is_unique`, on a class reference or an optional one. False for nil.
 func isUnique<T>(_: inout T) -> Builtin.Int1
 /// `fix_lifetime`
 func fixLifetime<T>(_: T)
-
-// MARK: Differentiation
-
-func applyDerivative_jvp<T: Differentiable, R: Differentiable>(
-    _: @differentiable(reverse) (T) -> R, _: T
-) -> (R, (T.TangentVector) -> R.TangentVector)
-func applyDerivative_jvp_arity2<T: Differentiable, U: Differentiable, R: Differentiable>(
-    _: @differentiable(reverse) (T, U) -> R, _: T, _: U
-) -> (R, (T.TangentVector, U.TangentVector) -> R.TangentVector)
-func applyDerivative_jvp_arity3<T: Differentiable, U: Differentiable, V: Differentiable, R: Differentiable>(
-    _: @differentiable(reverse) (T, U, V) -> R, _: T, _: U, _: V
-) -> (R, (T.TangentVector, U.TangentVector, V.TangentVector) -> R.TangentVector)
-func applyDerivative_vjp<T: Differentiable, R: Differentiable>(
-    _: @differentiable(reverse) (T) -> R, _: T
-) -> (R, (R.TangentVector) -> T.TangentVector)
-func applyDerivative_vjp_arity2<T: Differentiable, U: Differentiable, R: Differentiable>(
-    _: @differentiable(reverse) (T, U) -> R, _: T, _: U
-) -> (R, (R.TangentVector) -> (T.TangentVector, U.TangentVector))
-func applyDerivative_vjp_arity3<T: Differentiable, U: Differentiable, V: Differentiable, R: Differentiable>(
-    _: @differentiable(reverse) (T, U, V) -> R, _: T, _: U, _: V
-) -> (R, (R.TangentVector) -> (T.TangentVector, U.TangentVector, V.TangentVector))
-func applyTranspose<T: Differentiable, R: Differentiable>(_: @differentiable(_linear) (T) -> R, _: R) -> T
-    where T == T.TangentVector, R == R.TangentVector

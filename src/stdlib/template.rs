@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! %for T in integers          a table from `TABLES`: binds ${T} and a ${T.column} for each column
-//! %for op in add sub          a list of words
+//! %for op in +:add -:sub      a list of words, whose parts are ${op}, ${op.1}, ${op.2}, ...
 //! %if ${T.sign} == s          also `!=`; may have an `%else`
 //! %end
 //! ```
@@ -10,32 +10,25 @@
 //! Invariant: a line that is not a directive and has no `${` is copied unchanged.
 
 /// Each table's first row names its columns; the first column is the variable itself.
-const TABLES: &[(&str, &[&str])] = &[
-    (
-        "integers",
-        &[
-            "name bits sign magnitude min max",
-            "Int 64 s UInt -9223372036854775808 9223372036854775807",
-            "Int8 8 s UInt8 -128 127",
-            "Int16 16 s UInt16 -32768 32767",
-            "Int32 32 s UInt32 -2147483648 2147483647",
-            "Int64 64 s UInt64 -9223372036854775808 9223372036854775807",
-            "UInt 64 u UInt 0 18446744073709551615",
-            "UInt8 8 u UInt8 0 255",
-            "UInt16 16 u UInt16 0 65535",
-            "UInt32 32 u UInt32 0 4294967295",
-            "UInt64 64 u UInt64 0 18446744073709551615",
-        ],
-    ),
-    (
-        "floats",
-        &[
-            "name bits builtin exponentBits significandBits libm",
-            "Double 64 FPIEEE64 11 52",
-            "Float 32 FPIEEE32 8 23 f",
-        ],
-    ),
+const TABLES: &[(&str, &[&str])] = &[("integers", INTEGERS), ("floats", FLOATS)];
+
+/// `twin` has the other signedness; `below` and `above` are the nearest Doubles whose integer parts do not fit.
+const INTEGERS: &[&str] = &[
+    "name bits sign magnitude twin extend shift mask min max below above",
+    "Int 64 s UInt UInt sext ashr 63 -0x8000000000000000 0x7fffffffffffffff -0x1.0000000000001p63 0x1p63",
+    "Int8 8 s UInt8 UInt8 sext ashr 7 -128 0x7f -129.0 0x1p7",
+    "Int16 16 s UInt16 UInt16 sext ashr 15 -32768 0x7fff -32769.0 0x1p15",
+    "Int32 32 s UInt32 UInt32 sext ashr 31 -2147483648 0x7fffffff -2147483649.0 0x1p31",
+    "Int64 64 s UInt64 UInt64 sext ashr 63 -0x8000000000000000 0x7fffffffffffffff -0x1.0000000000001p63 0x1p63",
+    "UInt 64 u UInt Int zext lshr 63 0 0xffffffffffffffff -1.0 0x1p64",
+    "UInt8 8 u UInt8 Int8 zext lshr 7 0 0xff -1.0 0x1p8",
+    "UInt16 16 u UInt16 Int16 zext lshr 15 0 0xffff -1.0 0x1p16",
+    "UInt32 32 u UInt32 Int32 zext lshr 31 0 0xffffffff -1.0 0x1p32",
+    "UInt64 64 u UInt64 Int64 zext lshr 63 0 0xffffffffffffffff -1.0 0x1p64",
 ];
+
+const FLOATS: &[&str] =
+    &["name bits builtin exponentBits significandBits libm", "Double 64 FPIEEE64 11 52", "Float 32 FPIEEE32 8 23 f"];
 
 /// A directive that makes no sense, by its line number.
 #[derive(Debug, PartialEq, Eq)]
@@ -126,7 +119,8 @@ impl Expander<'_> {
 /// What each turn of `%for variable in source` binds.
 fn rows(variable: &str, source: &str) -> Vec<Bindings> {
     let Some((_, table)) = TABLES.iter().find(|(name, _)| *name == source) else {
-        return source.split(' ').map(|word| vec![(variable.to_owned(), word.to_owned())]).collect();
+        let names = || std::iter::once(variable.to_owned()).chain((1..).map(|part| format!("{variable}.{part}")));
+        return source.split(' ').map(|word| names().zip(word.split(':').map(str::to_owned)).collect()).collect();
     };
     let bind = |row: &&str| {
         let names = table[0].split(' ').skip(1).map(|column| format!("{variable}.{column}"));

@@ -1,0 +1,233 @@
+// What all integers share. No integer is wider than 64 bits, so conversions pass through `Int`.
+
+protocol BinaryInteger: Hashable, Numeric, CustomStringConvertible, Strideable
+where Magnitude: BinaryInteger, Magnitude.Magnitude == Magnitude {
+    /// The value extended to 64 bits, by its sign if it has one.
+    var _bits: Int { get }
+    /// Keeps the low bits.
+    init(_bits: Int)
+
+    static var isSigned: Bool { get }
+    init<T: BinaryInteger>(_ source: T)
+    init<T: BinaryInteger>(truncatingIfNeeded source: T)
+    init<T: BinaryInteger>(clamping source: T)
+    init<T: BinaryFloatingPoint>(_ source: T)
+    init?<T: BinaryFloatingPoint>(exactly source: T)
+    var bitWidth: Int { get }
+    var trailingZeroBitCount: Int { get }
+%for op in / % & | ^
+    static func ${op} (lhs: Self, rhs: Self) -> Self
+    static func ${op}= (lhs: inout Self, rhs: Self)
+%end
+%for op in << >>
+    static func ${op} <RHS: BinaryInteger>(lhs: Self, rhs: RHS) -> Self
+%end
+    static prefix func ~ (x: Self) -> Self
+    func signum() -> Self
+}
+
+extension BinaryInteger {
+    init() { self.init(_bits: 0) }
+
+    /// Whether the value is at least 2^63, so that `_bits` reads as negative.
+    @_transparent var _exceedsInt: Bool { (!Self.isSigned)._and(_bits < 0) }
+    @_transparent var _isNegative: Bool { Self.isSigned._and(_bits < 0) }
+    @_transparent var _clampedToInt: Int { _exceedsInt ? Int.max : _bits }
+
+    func signum() -> Self { Self(_bits: _isNegative ? -1 : (_bits == 0 ? 0 : 1)) }
+    func quotientAndRemainder(dividingBy rhs: Self) -> (quotient: Self, remainder: Self) { (self / rhs, self % rhs) }
+
+    func isMultiple(of other: Self) -> Bool {
+        if other._bits == 0 { return _bits == 0 }
+        return (magnitude % other.magnitude)._bits == 0
+    }
+
+    func distance(to other: Self) -> Int {
+        if Self.isSigned { return other._bits - _bits }
+        return other >= self ? Int(other - self) : 0 - Int(self - other)
+    }
+
+    func advanced(by n: Int) -> Self {
+        if Self.isSigned { return Self(_bits + n) }
+        return n >= 0 ? self + Self(n) : self - Self(n.magnitude)
+    }
+
+    var description: String { _decimal(_bits, isNegative: _isNegative) }
+
+    /// Negative, zero or positive, as this is less than, equal to or greater than `other`.
+    func _compare<Other: BinaryInteger>(_ other: Other) -> Int {
+        if _exceedsInt != other._exceedsInt { return _exceedsInt ? 1 : -1 }
+        return _bits < other._bits ? -1 : (_bits == other._bits ? 0 : 1)
+    }
+
+%for op in == != < <= > >=
+    @_disfavoredOverload
+    static func ${op} <Other: BinaryInteger>(lhs: Self, rhs: Other) -> Bool { lhs._compare(rhs) ${op} 0 }
+%end
+
+%for op in << >>
+    static func ${op}= <RHS: BinaryInteger>(lhs: inout Self, rhs: RHS) { lhs = lhs ${op} rhs }
+%end
+}
+
+protocol FixedWidthInteger: BinaryInteger, LosslessStringConvertible
+where Magnitude: FixedWidthInteger & UnsignedInteger, Stride: FixedWidthInteger & SignedInteger {
+    static var bitWidth: Int { get }
+    static var max: Self { get }
+    static var min: Self { get }
+    func addingReportingOverflow(_ rhs: Self) -> (partialValue: Self, overflow: Bool)
+    func subtractingReportingOverflow(_ rhs: Self) -> (partialValue: Self, overflow: Bool)
+    func multipliedReportingOverflow(by rhs: Self) -> (partialValue: Self, overflow: Bool)
+    var nonzeroBitCount: Int { get }
+    var leadingZeroBitCount: Int { get }
+    static func &<< (lhs: Self, rhs: Self) -> Self
+    static func &>> (lhs: Self, rhs: Self) -> Self
+}
+
+extension FixedWidthInteger {
+    var bitWidth: Int { Self.bitWidth }
+
+    @_transparent init<T: BinaryInteger>(truncatingIfNeeded source: T) { self.init(_bits: source._bits) }
+
+    @_transparent static func _holds<T: BinaryInteger>(_ source: T) -> Bool {
+        let narrowed = Self(_bits: source._bits)
+        return (narrowed._bits == source._bits)._and(narrowed._isNegative == source._isNegative)
+    }
+
+    init<Other: BinaryInteger>(clamping source: Other) {
+        self = Self._holds(source) ? Self(_bits: source._bits) : (source._isNegative ? Self.min : Self.max)
+    }
+
+    /// Whether the integer part of `x` is in range. False for NaN.
+    @_transparent static func _holds(integerPartOf x: Double) -> Bool {
+        let lowest = Double(Self.min._bits)
+        let limit: Double = Self.isSigned ? -lowest : Double(UInt64(_bits: Self.max._bits)) + 1
+        return (x >= lowest)._or(x > lowest - 1)._and(x < limit)
+    }
+
+    init<T: BinaryFloatingPoint>(_ source: T) {
+        let x: Double = source._double
+        Builtin.condfail_message((!x.isFinite)._value, "Value cannot be converted to an integer because it is either infinite or NaN")
+        Builtin.condfail_message((!Self._holds(integerPartOf: x))._value, "Value cannot be converted to an integer because it is outside the representable range")
+        self.init(_bits: Int(_value: Self.isSigned ? Builtin.fptosi_FPIEEE64_Int64(x._value) : Builtin.fptoui_FPIEEE64_Int64(x._value)))
+    }
+
+    init?<T: BinaryFloatingPoint>(exactly source: T) {
+        let x: Double = source._double
+        if !Self._holds(integerPartOf: x) || x._truncated != x { return nil }
+        self.init(source)
+    }
+
+    func dividedReportingOverflow(by rhs: Self) -> (partialValue: Self, overflow: Bool) {
+        if rhs._bits == 0 || _overflows(dividedBy: rhs) { return (self, true) }
+        return (self / rhs, false)
+    }
+
+    func remainderReportingOverflow(dividingBy rhs: Self) -> (partialValue: Self, overflow: Bool) {
+        if rhs._bits == 0 { return (self, true) }
+        if _overflows(dividedBy: rhs) { return (Self.zero, true) }
+        return (self % rhs, false)
+    }
+
+    func _overflows(dividedBy rhs: Self) -> Bool { Self.isSigned && self == Self.min && rhs._bits == -1 }
+
+    func multipliedFullWidth(by other: Self) -> (high: Self, low: Magnitude) {
+        let low: Int = _bits &* other._bits
+        if Self.bitWidth < 64 { return (Self(_bits: low &>> Self.bitWidth), Magnitude(_bits: low)) }
+        var high = Int(_value: Builtin.int_umul_high_Int64(_bits._value, other._bits._value))
+        if _isNegative { high = high &- other._bits }
+        if other._isNegative { high = high &- _bits }
+        return (Self(_bits: high), Magnitude(_bits: low))
+    }
+
+    var byteSwapped: Self {
+        var swapped: Int = 0
+        for byte in 0..<Self.bitWidth / 8 { swapped = (swapped &<< 8) | ((_bits &>> (byte * 8)) & 255) }
+        return Self(_bits: swapped)
+    }
+
+    var littleEndian: Self { self }
+    var bigEndian: Self { byteSwapped }
+    init(littleEndian value: Self) { self = value }
+    init(bigEndian value: Self) { self = value.byteSwapped }
+
+    static prefix func ~ (x: Self) -> Self { Self(_bits: x._bits ^ -1) }
+
+%for op in &+ &- &*
+    static func ${op} (lhs: Self, rhs: Self) -> Self { Self(_bits: lhs._bits ${op} rhs._bits) }
+%end
+%for op in &+ &- &* &<< &>>
+    @_transparent static func ${op}= (lhs: inout Self, rhs: Self) { lhs = lhs ${op} rhs }
+%end
+%for op in &<< &>>
+    @_disfavoredOverload
+    static func ${op} <Other: BinaryInteger>(lhs: Self, rhs: Other) -> Self { lhs ${op} Self(_bits: rhs._bits) }
+%end
+
+    /// Shifts left, or right for a negative amount. Bits may be shifted all the way out.
+    func _shifted(by amount: Int) -> Self {
+        if amount >= Self.bitWidth { return Self.zero }
+        if amount >= 0 { return self &<< Self(_bits: amount) }
+        if amount > 0 &- Self.bitWidth { return self &>> Self(_bits: 0 &- amount) }
+        return Self(_bits: _isNegative ? -1 : 0)
+    }
+
+    static func << <Other: BinaryInteger>(lhs: Self, rhs: Other) -> Self { lhs._shifted(by: rhs._clampedToInt) }
+
+    static func >> <Other: BinaryInteger>(lhs: Self, rhs: Other) -> Self {
+        let amount: Int = rhs._clampedToInt
+        return lhs._shifted(by: amount == Int.min ? Int.max : 0 &- amount)
+    }
+
+    init?(_ description: String) { self.init(description, radix: 10) }
+
+    init?<S: StringProtocol>(_ text: S, radix: Int = 10) {
+        guard let parsed = _parseInteger(text._text, radix: radix) else { return nil }
+        let value = Self(_bits: parsed.isNegative ? 0 &- parsed.magnitude._bits : parsed.magnitude._bits)
+        if value.magnitude._bits != parsed.magnitude._bits { return nil }
+        if value._bits != 0 && value._isNegative != parsed.isNegative { return nil }
+        self = value
+    }
+}
+
+protocol UnsignedInteger: BinaryInteger {}
+
+extension UnsignedInteger where Self: FixedWidthInteger {
+    @_transparent init<T: BinaryInteger>(_ source: T) {
+        Builtin.condfail_message(source._isNegative._value, "Negative value is not representable")
+        self.init(_bits: source._bits)
+        Builtin.condfail_message((_bits != source._bits)._value, "Not enough bits to represent the passed value")
+    }
+
+    init?<T: BinaryInteger>(exactly source: T) {
+        if !Self._holds(source) { return nil }
+        self.init(_bits: source._bits)
+    }
+
+    static var max: Self { Self(_bits: -1) }
+    static var min: Self { Self(_bits: 0) }
+}
+
+protocol SignedInteger: BinaryInteger, SignedNumeric {}
+
+extension SignedInteger where Self: FixedWidthInteger {
+    @_transparent init<T: BinaryInteger>(_ source: T) {
+        self.init(_bits: source._bits)
+        let changed: Bool = _bits != source._bits
+        Builtin.condfail_message(changed._and(source._isNegative)._value, "Not enough bits to represent a signed value")
+        Builtin.condfail_message(changed._or(source._exceedsInt)._value, "Not enough bits to represent the passed value")
+    }
+
+    init?<T: BinaryInteger>(exactly source: T) {
+        if !Self._holds(source) { return nil }
+        self.init(_bits: source._bits)
+    }
+
+    static var max: Self { Self(_bits: (1 &<< (Self.bitWidth &- 1)) &- 1) }
+    static var min: Self { Self(_bits: -1 &<< (Self.bitWidth &- 1)) }
+
+    func isMultiple(of other: Self) -> Bool {
+        if other._bits == 0 { return _bits == 0 }
+        return other._bits == -1 || _bits % other._bits == 0
+    }
+}
