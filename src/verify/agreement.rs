@@ -1,0 +1,156 @@
+//! Compares types of which parts may be undeclared.
+
+use super::Checker;
+use crate::sil::{InstId, ValueId};
+use crate::types::{Contents, DeclId, DeclKind, Requirement, SignatureId, SilType, TypeId, TypeKind, Types};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Agreement {
+    Same,
+    Different,
+    /// It depends on this type, which is not declared.
+    Unknown(TypeId),
+}
+
+pub(super) fn compare(types: &Types, left: TypeId, right: TypeId, signature: SignatureId) -> Agreement {
+    if types.same(left, right) {
+        return Agreement::Same;
+    }
+    let normal = |ty| types.canonical(types.reduce(ty, signature));
+    let (mut pending, mut agreement) = (vec![(normal(left), normal(right), signature)], Agreement::Same);
+    while let Some((left, right, signature)) = pending.pop() {
+        if left == right {
+            continue;
+        }
+        match (types.kind(left), types.kind(right)) {
+            (&TypeKind::DynamicSelf(class), _) => pending.push((class, right, signature)),
+            (_, &TypeKind::DynamicSelf(class)) => pending.push((left, class, signature)),
+            (TypeKind::External { parent: None, name, .. }, TypeKind::External { parent: None, name: other, .. })
+                if name != other =>
+            {
+                return Agreement::Different;
+            }
+            _ if is_uncertain(types, left, signature) => agreement = Agreement::Unknown(left),
+            _ if is_uncertain(types, right, signature) => agreement = Agreement::Unknown(right),
+            (left, right) => {
+                let ((form, left), (other_form, right)) = (split(types, left), split(types, right));
+                if form != other_form {
+                    return Agreement::Different;
+                }
+                let inner =
+                    if let TypeKind::SilFunction(function) = &form { function.signature } else { SignatureId::EMPTY };
+                let signature = if inner.is_empty() { signature } else { inner };
+                pending.extend(left.into_iter().zip(right).map(|(left, right)| (left, right, signature)));
+            }
+        }
+    }
+    agreement
+}
+
+/// A type's form with its operands blanked out, and those operands.
+fn split(types: &Types, kind: &TypeKind) -> (TypeKind, Vec<TypeId>) {
+    let mut operands = Vec::new();
+    let form = kind.map_operands(types, |operand, _| {
+        operands.push(operand);
+        TypeId::VOID
+    });
+    (form, operands)
+}
+
+/// Whether the type may be another name for some other one.
+pub(super) fn is_uncertain(types: &Types, ty: TypeId, signature: SignatureId) -> bool {
+    match types.kind(ty) {
+        TypeKind::External { .. }
+        | TypeKind::Unknown
+        | TypeKind::Error
+        | TypeKind::Wrapped { .. }
+        | TypeKind::Opaque { .. } => true,
+        TypeKind::Member { .. } => {
+            !matches!(types.kind(types.member_root(ty)), TypeKind::Param { .. })
+                || mentions_external_protocol(types, signature)
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn mentions_external_protocol(types: &Types, signature: SignatureId) -> bool {
+    types.signature(signature).requirements.iter().any(|requirement| match *requirement {
+        Requirement::Conforms { protocol, .. } => types.decl(protocol).modifiers.is_external,
+        Requirement::Superclass { class: other, .. } | Requirement::SameType { other, .. } => {
+            types.has(other, Contents::UNDECLARED)
+        }
+        Requirement::Layout { .. } => false,
+    })
+}
+
+impl Checker<'_> {
+    /// False only if the types are known to differ.
+    pub(super) fn may_equal(&mut self, left: TypeId, right: TypeId) -> bool {
+        let agreement = compare(self.types, left, right, self.signature());
+        if let Agreement::Unknown(undeclared) = agreement {
+            self.findings.skip(undeclared);
+        }
+        agreement != Agreement::Different
+    }
+
+    pub(super) fn agrees(&mut self, expected: SilType, found: SilType) -> bool {
+        let is_unknown = expected.ty == TypeId::UNKNOWN || found.ty == TypeId::UNKNOWN;
+        expected == found
+            || ((expected.is_address == found.is_address || is_unknown) && self.may_equal(expected.ty, found.ty))
+    }
+
+    /// `role` says what the value is to the instruction.
+    pub(super) fn expect_type(&mut self, inst: InstId, role: std::fmt::Arguments, expected: SilType, value: ValueId) {
+        let found = self.body.ty(value);
+        if !self.agrees(expected, found) {
+            let (op, expected, found) = (self.body.op(inst).name(), self.show(expected), self.show(found));
+            self.report(inst, format!("{role} of '{op}' must have type '{expected}', but has type '{found}'"));
+        }
+    }
+
+    /// Checks the number of values, and then the type of each. `noun` says what one of them is.
+    pub(super) fn expect_types(&mut self, inst: InstId, noun: &str, expected: &[SilType], values: &[ValueId]) {
+        if expected.len() != values.len() {
+            let (op, count) = (self.body.op(inst).name(), expected.len());
+            let plural = if count == 1 { "" } else { "s" };
+            self.report(inst, format!("'{op}' needs {count} {noun}{plural} here, but has {}", values.len()));
+            return;
+        }
+        for (index, (&expected, &value)) in expected.iter().zip(values).enumerate() {
+            self.expect_type(inst, format_args!("{noun} {index}"), expected, value);
+        }
+    }
+
+    /// Whether the form of the type is known. If not, the check that asks counts as skipped.
+    pub(super) fn is_declared(&mut self, ty: TypeId) -> bool {
+        let is_uncertain = is_uncertain(self.types, ty, self.signature());
+        if is_uncertain {
+            self.findings.skip(ty);
+        }
+        !is_uncertain
+    }
+
+    /// Whether the module itself declares it.
+    pub(super) fn is_own(&self, decl: DeclId) -> bool {
+        let home = self.types.ancestors(decl).last().map(|home| self.types.decl(home));
+        home.is_some_and(|home| home.kind == DeclKind::Module && home.name == self.module.name)
+    }
+
+    /// Whether the fields or cases that we know of the type are those that the module means.
+    pub(super) fn has_known_layout(&mut self, ty: TypeId) -> bool {
+        let types = self.types;
+        let Some((decl, _)) = types.as_nominal(ty) else { return self.is_declared(ty) };
+        let name = types.decl(decl).name.as_str();
+        let is_shared = name.trim_start_matches('U').trim_end_matches(char::is_numeric) == "Int"
+            || matches!(name, "Bool" | "Float" | "Double" | "Optional" | "Range" | "ClosedRange")
+            || matches!(
+                name,
+                "UnsafePointer" | "UnsafeMutablePointer" | "UnsafeRawPointer" | "UnsafeMutableRawPointer"
+            );
+        let is_known = !self.options.is_foreign || self.is_own(decl) || is_shared;
+        if !is_known {
+            self.findings.skip(ty);
+        }
+        is_known
+    }
+}

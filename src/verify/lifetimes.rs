@@ -1,0 +1,344 @@
+//! Owned values and scopes: each is ended once on every path, and after its last use.
+//!
+//! A *lifetime* is an owned value, a borrow, an access or a running coroutine. One walk in reverse post-order carries
+//! the set of open lifetimes, which must be the same on all edges into a block that can reach an exit.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::qualifiers::describe;
+use super::structure::is_exit;
+use super::{Checker, Flow};
+use crate::base::OrderedMap;
+use crate::sil::{BlockId, Body, Def, InstId, Op, Ownership, Use, ValueId};
+use crate::types::Coroutine;
+
+type Open = rustc_hash::FxHashSet<ValueId>;
+type Values = SmallVec<[ValueId; 2]>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+enum Kind {
+    /// Has no lifetime of its own, or one that cannot be told.
+    #[default]
+    Untracked,
+    Owned,
+    Borrow,
+    Access,
+    Coroutine,
+}
+
+struct Walk<'c, 'a> {
+    checker: &'c mut Checker<'a>,
+    body: &'a Body,
+    reborrows: EntitySet<ValueId>,
+    kinds: SecondaryMap<ValueId, Kind>,
+    /// For a value without a lifetime of its own, those that must be open where it is used.
+    enclosing: FxHashMap<ValueId, Values>,
+    /// The borrows of each lifetime, which must end before it.
+    nested: FxHashMap<ValueId, Values>,
+    last_end: FxHashMap<ValueId, InstId>,
+    /// Each value that is left open, and where. One that is misused too is reported only for that.
+    leaks: OrderedMap<ValueId, InstId>,
+    misused: EntitySet<ValueId>,
+    open: Open,
+}
+
+impl Checker<'_> {
+    pub(super) fn check_lifetimes(&mut self, flow: &Flow) {
+        let body = self.body;
+        let walk = Walk {
+            checker: self,
+            body,
+            reborrows: reborrows(body),
+            kinds: SecondaryMap::new(),
+            enclosing: FxHashMap::default(),
+            nested: FxHashMap::default(),
+            last_end: FxHashMap::default(),
+            leaks: OrderedMap::default(),
+            misused: EntitySet::new(),
+            open: Open::default(),
+        };
+        walk.run(flow);
+    }
+}
+
+/// Looks through `borrowed ... from`, which only annotates a block argument.
+fn without_annotation(body: &Body, value: ValueId) -> ValueId {
+    body.defined_by(value, Op::Borrowed).map_or(value, |inst| body.operand(inst, 0))
+}
+
+/// The block arguments that take over a borrow: those that an `end_borrow` ends, here or after more branches.
+fn reborrows(body: &Body) -> EntitySet<ValueId> {
+    let mut reborrows = EntitySet::new();
+    let mut pending: Vec<_> =
+        body.all_insts().filter(|&inst| body.op(inst) == Op::EndBorrow).map(|inst| body.operand(inst, 0)).collect();
+    while let Some(value) = pending.pop() {
+        let value = without_annotation(body, value);
+        let inputs = body.phi_inputs(value);
+        if !inputs.is_empty() && reborrows.insert(value) {
+            pending.extend(inputs.iter().map(|input| body.operand(input.inst, input.index)));
+        }
+    }
+    reborrows
+}
+
+impl Walk<'_, '_> {
+    fn run(mut self, flow: &Flow) {
+        let body = self.body;
+        let mut at_entry = SecondaryMap::<BlockId, Option<Open>>::new();
+        let mut visited = EntitySet::new();
+        for &block in flow.dominators.order() {
+            visited.insert(block);
+            // Only a loop header is compared with later edges.
+            let is_merge = body.incoming(block).len() > 1;
+            self.open = if is_merge { at_entry[block].clone() } else { at_entry[block].take() }.unwrap_or_default();
+            body.args(block).iter().for_each(|&argument| self.define(argument));
+            body.insts(block).for_each(|inst| self.visit(inst));
+            let terminator = body.terminator(block);
+            if is_exit(body.op(terminator)) {
+                self.leaks.extend(self.open.iter().map(|&value| (value, terminator)));
+            }
+            for successor in body.successors(block) {
+                match &mut at_entry[successor] {
+                    Some(other) => {
+                        self.merge(other, terminator, flow.exiting.contains(successor), visited.contains(successor))
+                    }
+                    slot => *slot = Some(self.open.clone()),
+                }
+            }
+        }
+        self.report_leaks();
+    }
+
+    fn merge(&mut self, other: &mut Open, terminator: InstId, can_exit: bool, is_back_edge: bool) {
+        if *other == self.open {
+            return;
+        }
+        let mut differing: Vec<_> = other.symmetric_difference(&self.open).copied().collect();
+        differing.sort_unstable();
+        for value in differing {
+            let was_ended_here = other.remove(&value);
+            match self.last_end.get(&value) {
+                Some(&end) if is_back_edge && was_ended_here => {
+                    self.misuse(value, end, "a value from outside the loop is ended on each turn")
+                }
+                _ if can_exit => drop(self.leaks.entry(value).or_insert(terminator)),
+                _ => {}
+            }
+        }
+    }
+
+    fn report_leaks(mut self) {
+        self.leaks.sort_unstable_keys();
+        for (value, place) in self.leaks.into_iter().filter(|&(value, _)| !self.misused.contains(value)) {
+            let what = match self.kinds[value] {
+                Kind::Borrow => "the borrow is not ended by an 'end_borrow'",
+                Kind::Access => "the access is not ended by an 'end_access'",
+                Kind::Coroutine => "the coroutine is not ended by an 'end_apply' or 'abort_apply'",
+                Kind::Owned | Kind::Untracked => "an owned value leaks: it is not consumed",
+            };
+            self.checker.report_value(value, format!("{what} on every path"));
+            self.checker.note(
+                place,
+                if is_exit(self.body.op(place)) {
+                    "the function exits here"
+                } else {
+                    "paths that disagree meet after this"
+                },
+            );
+        }
+    }
+
+    fn misuse(&mut self, value: ValueId, inst: InstId, message: &str) {
+        if self.misused.insert(value) {
+            self.checker.report(inst, message);
+            if let Some(&end) = self.last_end.get(&value).filter(|&&end| end != inst) {
+                self.checker.note(
+                    end,
+                    if self.kinds[value] == Kind::Owned { "it was consumed here" } else { "the scope ended here" },
+                );
+            }
+        }
+    }
+
+    fn define(&mut self, value: ValueId) {
+        let kind = self.classify(value);
+        if kind != Kind::Untracked {
+            self.kinds[value] = kind;
+            self.open.insert(value);
+        }
+        let sources = self.sources(value);
+        let enclosing: Values = sources.iter().flat_map(|&source| self.lifetimes_of(source)).collect();
+        if kind == Kind::Borrow {
+            enclosing.iter().for_each(|&outer| self.nested.entry(outer).or_default().push(value));
+        } else if kind == Kind::Untracked && !enclosing.is_empty() {
+            let mut enclosing = enclosing;
+            enclosing.sort_unstable();
+            enclosing.dedup();
+            self.enclosing.insert(value, enclosing);
+        }
+    }
+
+    fn classify(&mut self, value: ValueId) -> Kind {
+        let (body, types) = (self.body, self.checker.types);
+        let definition = body.defining_inst(value);
+        match definition.map(|inst| (inst, body.op(inst))) {
+            Some((_, Op::BeginAccess)) => return Kind::Access,
+            Some((inst, Op::BeginApply)) if self.token(inst) == Some(value) => return Kind::Coroutine,
+            _ if !body.has_ownership || body.ty(value).is_address => return Kind::Untracked,
+            _ => {}
+        }
+        let op = definition.map(|inst| body.op(inst));
+        let kind = match body.ownership(types, value) {
+            Ownership::Owned => Kind::Owned,
+            Ownership::Guaranteed
+                if matches!(op, Some(Op::BeginBorrow | Op::LoadBorrow)) || self.reborrows.contains(value) =>
+            {
+                Kind::Borrow
+            }
+            _ => return Kind::Untracked,
+        };
+        let is_certain = matches!(op, None | Some(Op::CopyValue | Op::BeginBorrow | Op::AllocRef))
+            || self.checker.triviality(body.ty(value).ty).is_some();
+        // Whether a builtin consumes its operand depends on the builtin.
+        let has_unknown_use = kind == Kind::Owned && body.users(value).any(|user| body.op(user) == Op::Builtin);
+        if is_certain && !has_unknown_use { kind } else { Kind::Untracked }
+    }
+
+    fn token(&self, begin_apply: InstId) -> Option<ValueId> {
+        let callee = self
+            .body
+            .callee_type(self.checker.types, begin_apply)
+            .filter(|callee| callee.coroutine != Coroutine::None)?;
+        self.body.results(begin_apply).nth(callee.yields.len())
+    }
+
+    /// The values that this one borrows from, or points into.
+    fn sources(&self, value: ValueId) -> Values {
+        let body = self.body;
+        let is_guaranteed = || body.has_ownership && body.ownership(self.checker.types, value) == Ownership::Guaranteed;
+        let inst = match body.def(value) {
+            Def::Result(inst) => inst,
+            Def::Argument(block) => match *body.incoming(block) {
+                [switch] if matches!(body.op(switch), Op::SwitchEnum | Op::CheckedCastBr) => switch,
+                _ => return Values::new(),
+            },
+            Def::Undef => return Values::new(),
+        };
+        match body.op(inst) {
+            Op::BeginApply if is_guaranteed() => self.token(inst).filter(|&token| token != value).into_iter().collect(),
+            Op::LoadBorrow | Op::BeginApply => Values::new(),
+            Op::RefElementAddr | Op::RefTailAddr | Op::StructElementAddr | Op::TupleElementAddr
+                if body.has_ownership =>
+            {
+                body.operands(inst).iter().copied().filter(|&base| self.kinds[base] != Kind::Access).collect()
+            }
+            Op::Borrowed | Op::MarkDependence if is_guaranteed() => body.operands(inst)[..1].into(),
+            _ if is_guaranteed() && self.checker.types.properties(body.ty(value).ty, body.signature).is_uncertain => {
+                Values::new()
+            }
+            _ if is_guaranteed() => body.operands(inst).into(),
+            _ => Values::new(),
+        }
+    }
+
+    fn lifetimes_of(&self, value: ValueId) -> Values {
+        match self.kinds[value] {
+            Kind::Untracked => self.enclosing.get(&value).cloned().unwrap_or_default(),
+            _ => smallvec::smallvec![value],
+        }
+    }
+
+    fn visit(&mut self, inst: InstId) {
+        let body = self.body;
+        let mut ended = SmallVec::<[ValueId; 4]>::new();
+        for (index, &operand) in body.operands(inst).iter().enumerate() {
+            if !matches!(body.op(inst), Op::DebugValue | Op::DeallocStackRef) {
+                self.require_open(inst, operand);
+            }
+            if self.ends(Use { inst, index }) {
+                ended.push(without_annotation(body, operand));
+            }
+        }
+        for &value in &ended {
+            if self.kinds[value] != Kind::Untracked && !self.open.remove(&value) {
+                self.misuse(value, inst, "the instruction consumes one value twice");
+            }
+            self.last_end.insert(value, inst);
+        }
+        for value in ended {
+            let still_open =
+                self.nested.get(&value).and_then(|nested| nested.iter().find(|inner| self.open.contains(inner)));
+            if let Some(borrow) =
+                still_open.and_then(|&inner| body.defining_inst(inner)).filter(|_| body.op(inst) != Op::Br)
+            {
+                self.checker.report(inst, "the value's lifetime ends while it is borrowed");
+                self.checker.note(borrow, "the borrow begins here");
+            }
+        }
+        body.results(inst).for_each(|result| self.define(result));
+    }
+
+    fn require_open(&mut self, inst: InstId, operand: ValueId) {
+        for lifetime in self.lifetimes_of(operand) {
+            if !self.open.contains(&lifetime) {
+                let complaint = match self.kinds[lifetime] {
+                    Kind::Owned => "an owned value is used after it is consumed",
+                    Kind::Access => "an address is used after its access has ended",
+                    Kind::Coroutine => "the coroutine has already ended",
+                    Kind::Borrow | Kind::Untracked => "a value is used outside its borrow scope",
+                };
+                self.misuse(lifetime, inst, complaint);
+            }
+        }
+    }
+
+    /// Whether the use ends its value's lifetime. Reports a value whose ownership does not suit the use.
+    fn ends(&mut self, operand: Use) -> bool {
+        let (body, types) = (self.body, self.checker.types);
+        let (op, value) = (body.op(operand.inst), body.operand(operand.inst, operand.index));
+        match op {
+            Op::EndAccess | Op::EndApply | Op::AbortApply => return true,
+            _ if !body.has_ownership || body.ty(value).is_address => return false,
+            Op::EndBorrow => {
+                if self.kinds[value] == Kind::Owned || body.args(body.entry()).contains(&value) {
+                    self.checker.report(operand.inst, "the operand of 'end_borrow' does not begin a borrow scope");
+                }
+                return self.kinds[without_annotation(body, value)] == Kind::Borrow;
+            }
+            Op::Br if body.branch_target(operand).is_some_and(|target| self.reborrows.contains(target)) => {
+                return self.kinds[without_annotation(body, value)] == Kind::Borrow;
+            }
+            _ => {}
+        }
+        let consumes = match op {
+            Op::Yield => {
+                self.checker.ty.yields.get(operand.index).is_some_and(|yielded| yielded.convention.is_consumed())
+            }
+            _ => body.consumes(types, operand),
+        };
+        let needs_guaranteed = matches!(
+            op,
+            Op::StructExtract | Op::TupleExtract | Op::RefElementAddr | Op::RefTailAddr | Op::Br | Op::CondBr
+        );
+        if !consumes && !needs_guaranteed {
+            return false;
+        }
+        let ownership = body.ownership(types, value);
+        let is_wrong = if consumes {
+            matches!(ownership, Ownership::Guaranteed | Ownership::Unowned)
+        } else {
+            ownership == Ownership::Owned
+        };
+        if is_wrong && (body.defining_inst(value).is_none() || self.checker.triviality(body.ty(value).ty).is_some()) {
+            let wanted = if consumes { "consumes it" } else { "needs a guaranteed value" };
+            self.misused.insert(value);
+            self.checker.report(
+                operand.inst,
+                format!("operand {} is {}, but '{}' {wanted}", operand.index, describe(ownership), op.name()),
+            );
+        }
+        consumes
+    }
+}

@@ -1,0 +1,98 @@
+//! Blocks, dominance, and the instructions that each stage allows.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+use super::Checker;
+use crate::analysis::Dominators;
+use crate::sil::{BlockId, Def, Imm, InstId, Op, Stage, ValueId};
+
+impl Checker<'_> {
+    /// What the other checks take for granted.
+    pub(super) fn check_blocks(&mut self) {
+        let body = self.body;
+        if body.blocks().next().is_none() {
+            self.findings.report(self.module[self.id].span, "a function body must have a block");
+        }
+        for block in body.blocks() {
+            let terminator = body.insts(block).find(|&inst| body.op(inst).is_terminator());
+            match (terminator.map(|terminator| body.next_inst(terminator)), body.last_inst(block)) {
+                (Some(None), _) => {}
+                (Some(Some(next)), _) => drop(self.report(next, "an instruction follows the terminator of its block")),
+                (None, Some(last)) => drop(self.report(last, "the block ends without a terminator")),
+                (None, None) => drop(self.report_block(block, "the block is empty; it needs a terminator")),
+            }
+            body.insts(block).for_each(|inst| self.check_references(inst));
+        }
+    }
+
+    fn check_references(&mut self, inst: InstId) {
+        let body = self.body;
+        for imm in body.imms(inst) {
+            let complaint = match *imm {
+                Imm::Block(block) if !body.is_block_live(block) => "the destination is not a block of the function",
+                Imm::Block(block) if block == body.entry() => "the entry block cannot be a destination",
+                Imm::Function(function) if self.module.is_removed(function) => "the function is not in the module",
+                _ => continue,
+            };
+            self.report(inst, complaint);
+        }
+        for (index, &operand) in body.operands(inst).iter().enumerate() {
+            let is_defined = match body.def(operand) {
+                Def::Result(definition) => body.is_live(definition),
+                Def::Argument(block) => body.is_block_live(block),
+                Def::Undef => true,
+            };
+            if !is_defined {
+                self.report(inst, format!("operand {index} of '{}' is no longer defined", body.op(inst).name()));
+            }
+        }
+    }
+
+    pub(super) fn check_dominance(&mut self, dominators: &Dominators) {
+        let body = self.body;
+        let mut is_defined = SecondaryMap::<ValueId, bool>::new();
+        for &block in dominators.order() {
+            body.args(block).iter().for_each(|&argument| is_defined[argument] = true);
+            for inst in body.insts(block) {
+                let is_available = |value| {
+                    body.defining_block(value).is_none_or(|home| is_defined[value] && dominators.dominates(home, block))
+                };
+                if let Some(index) = body.operands(inst).iter().position(|&operand| !is_available(operand)) {
+                    self.report(inst, format!("the definition of operand {index} does not dominate this use"));
+                    if let Some(definition) = body.defining_inst(body.operand(inst, index)) {
+                        self.note(definition, "it is defined here");
+                    }
+                }
+                body.results(inst).for_each(|result| is_defined[result] = true);
+            }
+        }
+    }
+
+    pub(super) fn check_stage(&mut self, inst: InstId) {
+        let op = self.body.op(inst);
+        let is_raw_only = matches!(
+            op,
+            Op::Assign | Op::AssignByWrapper | Op::AssignOrInit | Op::MarkUninitialized | Op::MarkFunctionEscape
+        );
+        if is_raw_only && self.module.stage != Stage::Raw {
+            self.report(inst, format!("'{}' is allowed only in raw SIL", op.name()));
+        }
+    }
+
+    pub(super) fn exiting_blocks(&self) -> EntitySet<BlockId> {
+        let body = self.body;
+        let mut exiting = EntitySet::new();
+        let mut pending: Vec<_> = body.blocks().filter(|&block| is_exit(body.op(body.terminator(block)))).collect();
+        while let Some(block) = pending.pop() {
+            if exiting.insert(block) {
+                pending.extend(body.predecessors(block));
+            }
+        }
+        exiting
+    }
+}
+
+/// Whether the instruction gives control back to the caller for good.
+pub(super) fn is_exit(op: Op) -> bool {
+    matches!(op, Op::Return | Op::Throw | Op::ThrowAddr | Op::Unwind)
+}
