@@ -56,7 +56,10 @@ impl Compilation {
         let outcome = work(&compilation).and_then(|()| compilation.check());
         match outcome {
             Ok(()) | Err(Stop::Reported) if options.verify => compilation.compare_with_expectations(),
-            _ => (compilation.flush(), outcome).1,
+            _ => {
+                compilation.flush();
+                outcome
+            }
         }
     }
 

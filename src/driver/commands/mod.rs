@@ -1,6 +1,7 @@
 //! A file for each command: its options, and the stages that it runs.
 
 mod compile;
+mod demangle;
 mod filecheck;
 
 use std::process::ExitCode;
@@ -21,12 +22,14 @@ Examples:
 )]
 enum Adc {
     Compile(compile::Compile),
+    Demangle(demangle::Demangle),
 }
 
 /// The `adc` command.
 pub fn adc() -> ExitCode {
     process::main(|| match arguments::parse()? {
         Adc::Compile(command) => command.run(),
+        Adc::Demangle(command) => command.run(),
     })
 }
 

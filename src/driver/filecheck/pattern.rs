@@ -154,8 +154,14 @@ fn from_posix(regex: &str) -> String {
                     _ => ("[", 1),
                 }
             }
-            ']' => (in_class = false, ("]", 1)).1,
-            '[' | '\\' | '&' | '~' if in_class => (translated.push('\\'), (&rest[..1], 1)).1,
+            ']' => {
+                in_class = false;
+                ("]", 1)
+            }
+            '[' | '\\' | '&' | '~' if in_class => {
+                translated.push('\\');
+                (&rest[..1], 1)
+            }
             '\\' if after.starts_with(['<', '>']) => (&after[..1], 2),
             '\\' => {
                 let length = 1 + after.chars().next().map_or(0, char::len_utf8);

@@ -219,7 +219,7 @@ impl<'a> Parser<'a> {
         }
         let original = self.decl_name();
         let accessor = self.introduced_by(".", |parser| match super::accessor::accessor_named(parser.token.text) {
-            Some(kind) => Ok((kind, parser.advance()).0),
+            Some(kind) => Ok(parser.take_as(kind)),
             None => parser.fail("expected 'get' or 'set'"),
         })?;
         let parameters = if self.eat(",") { self.wrt_clause()? } else { Vec::new() };

@@ -101,7 +101,7 @@ impl Parser<'_> {
             "repeat" | "each" if self.precedes_operand() => self.unsupported_operand(Feature::ParameterPacks),
             // These only say when a value is moved or copied, which no copyable value can observe.
             "consume" | "copy" if self.precedes_operand() && self.peek().is_word() => {
-                (self.advance(), self.nested(Self::operand)).1
+                self.past_keyword().nested(Self::operand)
             }
             _ if self.token.kind == Kind::Prefix => self.prefix_expression(),
             _ => {
@@ -153,10 +153,10 @@ impl Parser<'_> {
                     let arguments = Arguments { span: self.span(), ..Arguments::default() };
                     ExprKind::Call(Box::new(expr), self.with_trailing_closures(arguments)?)
                 }
-                (Kind::Postfix, "!") => (self.advance(), ExprKind::ForceUnwrap(Box::new(expr))).1,
+                (Kind::Postfix, "!") => self.take_as(ExprKind::ForceUnwrap(Box::new(expr))),
                 (Kind::Postfix, "?") => {
                     is_optional_chain = true;
-                    (self.advance(), ExprKind::BindOptional(Box::new(expr))).1
+                    self.take_as(ExprKind::BindOptional(Box::new(expr)))
                 }
                 (Kind::Postfix, _) => ExprKind::Postfix(self.take_name(), Box::new(expr)),
                 (_, "<") if let Some(arguments) = self.specialization(&expr) => {
@@ -218,7 +218,8 @@ impl Parser<'_> {
         if !self.token.is_word() || self.peek().text != ":" {
             return Ident::default();
         }
-        (self.take_name(), self.advance()).0
+        let label = self.take_name();
+        self.take_as(label)
     }
 
     /// From the current opening bracket to `close`. In a pattern, parentheses hold patterns.

@@ -162,6 +162,18 @@ impl<'a> Parser<'a> {
         span
     }
 
+    /// Consumes a keyword, for the rest of its construct to be parsed.
+    fn past_keyword(&mut self) -> &mut Self {
+        self.advance();
+        self
+    }
+
+    /// Consumes the current token, which stands for `node`.
+    fn take_as<T>(&mut self, node: T) -> T {
+        self.advance();
+        node
+    }
+
     fn after(&self, token: Token) -> Token<'a> {
         lexer::token_at(&self.file.text, token.end())
     }

@@ -10,7 +10,7 @@ impl Parser<'_> {
         let start = self.span();
         let kind = match (self.token.kind, self.token.text) {
             (Kind::Identifier, _) => return Ok(self.name_pattern(is_mutable)),
-            (_, "_") => (self.advance(), PatternKind::Wildcard).1,
+            (_, "_") => self.take_as(PatternKind::Wildcard),
             (_, keyword @ ("var" | "let")) if !self.token.starts_line => {
                 self.advance();
                 return self.nested(|parser| parser.binding_pattern(keyword == "var"));

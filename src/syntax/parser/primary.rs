@@ -60,7 +60,7 @@ impl Parser<'_> {
     }
 
     fn digits(&mut self) -> Symbol {
-        (Symbol::from(self.token.text.replace('_', "")), self.advance()).0
+        self.take_as(Symbol::from(self.token.text.replace('_', "")))
     }
 
     fn implicit_member(&mut self) -> Parsed<ExprKind> {

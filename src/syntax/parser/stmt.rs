@@ -84,15 +84,13 @@ impl Parser<'_> {
             "for" => self.for_statement()?,
             "switch" => self.switch_statement()?,
             "do" => self.do_statement()?,
-            "defer" => (self.advance(), StmtKind::Defer(self.block("body of 'defer' statement")?)).1,
+            "defer" => StmtKind::Defer(self.past_keyword().block("body of 'defer' statement")?),
             "break" => StmtKind::Break(self.jump_label()),
             "continue" => StmtKind::Continue(self.jump_label()),
-            "fallthrough" => (self.advance(), StmtKind::Fallthrough).1,
+            "fallthrough" => self.take_as(StmtKind::Fallthrough),
             "return" => self.return_statement()?,
-            "throw" => {
-                (self.advance(), StmtKind::Throw(self.expression_or("expected expression in 'throw' statement")?)).1
-            }
-            "yield" if self.precedes_operand() => (self.advance(), StmtKind::Yield(self.expression()?)).1,
+            "throw" => StmtKind::Throw(self.past_keyword().expression_or("expected expression in 'throw' statement")?),
+            "yield" if self.precedes_operand() => StmtKind::Yield(self.past_keyword().expression()?),
             "case" | "default" => {
                 return self.reject(format!("'{}' label can only appear inside a 'switch' statement", self.token.text));
             }

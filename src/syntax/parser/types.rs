@@ -49,7 +49,7 @@ impl Parser<'_> {
                 self.unsupported(Feature::ParameterPacks, start);
                 |_| TypeExprKind::Unsupported
             }
-            "sending" if self.precedes_type() => return (self.advance(), self.ty()).1,
+            "sending" if self.precedes_type() => return self.past_keyword().ty(),
             _ => return self.composition_type(),
         };
         self.advance();
@@ -109,7 +109,7 @@ impl Parser<'_> {
             }
             (_, "(") => return self.parenthesized_type(),
             (_, "[") => self.collection_type()?,
-            (_, "_") => (self.advance(), TypeExprKind::Placeholder).1,
+            (_, "_") => self.take_as(TypeExprKind::Placeholder),
             (_, "~") => {
                 self.advance();
                 self.unsupported(Feature::Noncopyable, start);
@@ -117,7 +117,7 @@ impl Parser<'_> {
             }
             (Kind::Integer, _) | (_, "-") if self.mode == Mode::Sil => {
                 self.eat("-");
-                (self.advance(), TypeExprKind::Unsupported).1
+                self.take_as(TypeExprKind::Unsupported)
             }
             _ => return self.fail("expected type"),
         };
