@@ -269,7 +269,7 @@ impl<'a> TypePrinter<'a> {
     fn metatype(&mut self, instance: TypeId, repr: MetatypeRepr) {
         self.put(representation_prefix(repr));
         if matches!(self.types.kind(instance), TypeKind::Existential(it) if it.protocols.is_empty()) {
-            self.put("(");
+            self.put("(any ");
             self.suffixed(instance, ").Type");
         } else {
             self.suffixed(instance, ".Type");
@@ -311,7 +311,9 @@ impl<'a> TypePrinter<'a> {
         if self.style == TypeStyle::Source {
             return self.ty(existential);
         }
-        self.put_display(format_args!("@opened(\"{id}\", "));
+        // Newer compilers number them.
+        let quote = if id.as_str().parse::<u32>().is_ok() { "" } else { "\"" };
+        self.put_display(format_args!("@opened({quote}{id}{quote}, "));
         self.ty(existential);
         self.put(") Self");
     }
