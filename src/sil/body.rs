@@ -35,12 +35,26 @@ pub(crate) enum Def {
     Undef,
 }
 
+/// In the order in which they print. `@guaranteed` is here for the dialects that spell it out after `@reborrow`.
+pub(super) const ARGUMENT_ATTRIBUTES: [&str; 8] = [
+    "noImplicitCopy",
+    "_eagerMove",
+    "_lexical",
+    "closureCapture",
+    "reborrow",
+    "pointer_escape",
+    "inferredImmutable",
+    "guaranteed",
+];
+
 #[derive(Clone)]
 pub(super) struct ValueData {
     pub(super) ty: SilType,
     pub(super) def: Def,
     /// Meaningful for block arguments only.
     pub(super) ownership: Ownership,
+    /// For a block argument, a bit for each of the `ARGUMENT_ATTRIBUTES` that it was written with.
+    pub(super) attributes: u8,
     pub(super) first_use: PackedOption<SlotId>,
 }
 
@@ -78,6 +92,7 @@ pub(super) struct BlockData {
     pub(super) previous: PackedOption<BlockId>,
     pub(super) next: PackedOption<BlockId>,
     pub(super) is_live: bool,
+    pub(super) span: Span,
 }
 
 #[derive(Clone)]
@@ -125,6 +140,11 @@ impl Body {
 
     pub(crate) fn is_block_live(&self, block: BlockId) -> bool {
         self.blocks[block].is_live
+    }
+
+    /// The block's label, if it was parsed.
+    pub(crate) fn block_span(&self, block: BlockId) -> Span {
+        self.blocks[block].span
     }
 
     pub(crate) fn args(&self, block: BlockId) -> &[ValueId] {
@@ -237,6 +257,14 @@ impl Body {
     #[inline]
     pub(crate) fn ty(&self, value: ValueId) -> SilType {
         self.values[value].ty
+    }
+
+    /// Whether a block argument was written with an attribute such as `reborrow` or `closureCapture`.
+    pub(crate) fn has_attribute(&self, arg: ValueId, name: &str) -> bool {
+        ARGUMENT_ATTRIBUTES
+            .iter()
+            .position(|&it| it == name)
+            .is_some_and(|bit| self.values[arg].attributes >> bit & 1 != 0)
     }
 
     pub(crate) fn def(&self, value: ValueId) -> Def {

@@ -122,7 +122,7 @@ impl Body {
     }
 
     fn add_value(&mut self, ty: SilType, def: Def, ownership: Ownership) -> ValueId {
-        self.values.push(ValueData { ty, def, ownership, first_use: None.into() })
+        self.values.push(ValueData { ty, def, ownership, attributes: 0, first_use: None.into() })
     }
 
     pub(crate) fn set_type(&mut self, value: ValueId, ty: SilType) {

@@ -1,6 +1,6 @@
 //! All that an instruction holds besides its value operands and the types of its results.
 
-use super::{BlockId, Body, FuncId, GlobalId, InstId};
+use super::{BlockId, Body, FuncId, GlobalId, InstId, Ownership};
 use crate::base::Symbol;
 use crate::types::{DeclId, DeclRef, DerivativeConfig, SignatureId, SilType, SubsId, TypeId};
 
@@ -8,7 +8,7 @@ use crate::types::{DeclId, DeclRef, DerivativeConfig, SignatureId, SilType, Subs
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum Imm {
     Flag(Flag),
-    /// Text that we only carry, as it prints: an attribute in brackets, or a debug variable.
+    /// Text that we only carry, as it prints: an attribute in brackets, or a clause of a debug variable.
     Verbatim(Symbol),
     /// Sign-extended from the width of its type, so a true `Builtin.Int1` is -1.
     Int(i64),
@@ -34,6 +34,8 @@ pub(crate) enum Imm {
     Global(GlobalId),
     /// A successor.
     Block(BlockId),
+    /// What `forwarding:` says, or either side of `unchecked_ownership_conversion`.
+    Ownership(Ownership),
     /// One of the indices in `[parameters ...]`.
     Parameter(u32),
     /// One of the indices in `[results ...]`.
@@ -73,8 +75,15 @@ flags! {
     Original "original" Jvp "jvp" Vjp "vjp" Transpose "transpose" Forward "forward" Reverse "reverse"
     Normal "normal" Linear "linear"
     // Written without brackets.
+    Let "let" BorrowAlways "borrow_always"
     ImmutableAccess "immutable_access" MutableAccess "mutable_access"
     TakeAlways "take_always" TakeOnSuccess "take_on_success" CopyOnSuccess "copy_on_success" Utf8 "utf8"
+}
+
+impl Flag {
+    pub(super) fn has_brackets(self) -> bool {
+        (self as usize) < Self::Let as usize
+    }
 }
 
 /// Defines a method that finds an instruction's first immediate of one kind.

@@ -11,11 +11,16 @@ pub(crate) mod builtin;
 mod cloner;
 mod edit;
 mod immediate;
+pub(crate) mod infer;
 mod library;
+mod members;
 mod module;
 mod op;
 mod ownership;
+pub(crate) mod print;
+mod syntax;
 mod tables;
+mod text;
 
 pub(crate) use body::{BlockId, Body, Def, InstId, Use, ValueId};
 pub(crate) use builder::Builder;
@@ -27,3 +32,4 @@ pub(crate) use module::{FuncId, Function, Global, GlobalId, Inlining, Linkage, M
 pub(crate) use op::{Effects, Op};
 pub(crate) use ownership::Ownership;
 pub(crate) use tables::{DifferentiabilityWitness, VTable, VTableEntry, WitnessEntry, WitnessId, WitnessTable};
+pub(crate) use text::ModuleText;

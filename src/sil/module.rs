@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
-use super::{Body, DifferentiabilityWitness, VTable, WitnessId, WitnessTable};
+use super::{Body, DifferentiabilityWitness, ModuleText, VTable, WitnessId, WitnessTable};
 use crate::base::{Span, Symbol, define_id};
 use crate::types::{DeclRef, SilType, SubsId, TypeId};
 
@@ -18,6 +18,16 @@ pub(crate) enum Stage {
     Raw,
     Canonical,
     Lowered,
+}
+
+impl Stage {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Raw => "raw",
+            Self::Canonical => "canonical",
+            Self::Lowered => "lowered",
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -34,6 +44,32 @@ pub(crate) enum Linkage {
     HiddenExternal,
     SharedExternal,
     PrivateExternal,
+}
+
+impl Linkage {
+    pub(super) const NAMES: [(Self, &str); 12] = [
+        (Self::Public, "public"),
+        (Self::PublicNonAbi, "non_abi"),
+        (Self::Package, "package"),
+        (Self::PackageNonAbi, "package_non_abi"),
+        (Self::Hidden, "hidden"),
+        (Self::Shared, "shared"),
+        (Self::Private, "private"),
+        (Self::PublicExternal, "public_external"),
+        (Self::PackageExternal, "package_external"),
+        (Self::HiddenExternal, "hidden_external"),
+        (Self::SharedExternal, "shared_external"),
+        (Self::PrivateExternal, "private_external"),
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMES[self as usize].1
+    }
+
+    /// The one that goes unsaid.
+    pub(super) fn implied(is_definition: bool) -> Self {
+        if is_definition { Self::Public } else { Self::PublicExternal }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -57,6 +93,8 @@ pub(crate) struct Function {
     pub(crate) semantics: Vec<Symbol>,
     /// Attributes that we only carry, as they print between their brackets.
     pub(crate) attributes: Vec<Symbol>,
+    /// The effect lists before the first block, as they print between their brackets.
+    pub(crate) effect_lists: Vec<Symbol>,
     /// What it was made from, if our frontend made it. Not printed.
     pub(crate) decl: Option<DeclRef>,
     /// The generic function that it specializes, with the same conventions. Not printed.
@@ -88,6 +126,7 @@ impl Function {
             inlining: Inlining::Heuristic,
             semantics: Vec::new(),
             attributes: Vec::new(),
+            effect_lists: Vec::new(),
             decl: None,
             specialized_from: None,
             has_registered_derivative: false,
@@ -173,10 +212,13 @@ impl Global {
 pub(crate) struct Module {
     pub(crate) name: Symbol,
     pub(crate) stage: Stage,
+    /// Values of address-only types may be held directly, as under `-enable-sil-opaque-values`.
+    pub(crate) opaque_values: bool,
     pub(crate) imports: Vec<Symbol>,
     pub(crate) witness_tables: Vec<WitnessTable>,
     pub(crate) vtables: Vec<VTable>,
     pub(crate) differentiability_witnesses: PrimaryMap<WitnessId, DifferentiabilityWitness>,
+    pub(crate) text: ModuleText,
     functions: PrimaryMap<FuncId, Function>,
     globals: PrimaryMap<GlobalId, Global>,
     function_names: FxHashMap<Symbol, FuncId>,

@@ -1,7 +1,7 @@
 //! Who owns a value, which uses consume it, and what an instruction does to memory.
 
 use super::op::{OperandRule, ResultRule};
-use super::{Body, Def, Effects, Flag, InstId, Op, Use, ValueId};
+use super::{Body, Def, Effects, Flag, Imm, InstId, Op, Use, ValueId};
 use crate::types::{ParamConvention, SilType, Types};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -14,6 +14,16 @@ pub(crate) enum Ownership {
 }
 
 impl Ownership {
+    /// As it is written after `@`.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Owned => "owned",
+            Self::Guaranteed => "guaranteed",
+            Self::Unowned => "unowned",
+        }
+    }
+
     /// That of an argument passed with this convention, if its type is not trivial.
     pub(crate) fn of_convention(convention: ParamConvention) -> Self {
         match convention {
@@ -49,6 +59,7 @@ impl Body {
             let ownership = match self.def(value) {
                 Def::Result(_) if self.is_trivial(types, self.ty(value)) => continue,
                 Def::Undef | Def::Argument(_) => self.arg_ownership(value),
+                Def::Result(inst) if let Some(stated) = self.stated_ownership(inst) => stated,
                 Def::Result(inst) => match self.op(inst).row().result {
                     ResultRule::None => continue,
                     ResultRule::Owned => Ownership::Owned,
@@ -67,6 +78,11 @@ impl Body {
             }
         }
         Ownership::None
+    }
+
+    /// What `forwarding:` says, or what `unchecked_ownership_conversion` converts to.
+    pub(crate) fn stated_ownership(&self, inst: InstId) -> Option<Ownership> {
+        if let Some(&Imm::Ownership(stated)) = self.imms(inst).last() { Some(stated) } else { None }
     }
 
     fn special_result_ownership(&self, types: &Types, inst: InstId, value: ValueId) -> Ownership {

@@ -33,6 +33,8 @@ pub(crate) enum WitnessEntry {
         witness: TypeId,
     },
     BaseProtocol(DeclId),
+    /// An entry that names a conformance, as it prints. Conformances are looked up, so nothing reads it.
+    Carried(Symbol),
 }
 
 #[derive(Clone)]
