@@ -9,21 +9,43 @@ pub(crate) struct Module {
     pub(crate) name: &'static str,
     /// The names under which an `import` makes it visible.
     pub(crate) imported_as: &'static [&'static str],
-    files: &'static [(&'static str, &'static str)],
+    files: Files,
 }
+
+/// Paths and templates.
+type Files = &'static [(&'static str, &'static str)];
 
 macro_rules! embed {
     ($($path:literal)*) => { &[$((concat!($path, ".swift"), include_str!(concat!($path, ".swift")))),*] };
 }
 
-/// `Builtin` and `Swift` come first and are always needed. The rest need only be read when imported.
+const SWIFT: Files = embed! {
+    "Swift/Collections/Array" "Swift/Collections/ArrayStorage" "Swift/Collections/Collection"
+    "Swift/Collections/CollectionViews" "Swift/Collections/Dictionary" "Swift/Collections/Lazy"
+    "Swift/Collections/MutableCollection" "Swift/Collections/Ranges" "Swift/Collections/Sequence"
+    "Swift/Collections/SequenceViews" "Swift/Collections/Set" "Swift/Collections/SetAlgebra"
+    "Swift/Core/Assertions" "Swift/Core/Basics" "Swift/Core/Bool" "Swift/Core/Comparison"
+    "Swift/Core/KeyPaths" "Swift/Core/Literals" "Swift/Core/Operators" "Swift/Core/Optional"
+    "Swift/Numbers/FloatingPointProtocols" "Swift/Numbers/Floats" "Swift/Numbers/IntegerProtocols"
+    "Swift/Numbers/Integers" "Swift/Numbers/Numeric" "Swift/Numbers/SIMD" "Swift/Numbers/Vectors"
+    "Swift/System/Buffers" "Swift/System/Clocks" "Swift/System/Pointers" "Swift/System/Process"
+    "Swift/System/Random"
+    "Swift/Text/Character" "Swift/Text/NumberText" "Swift/Text/Printing" "Swift/Text/String"
+    "Swift/Text/StringStorage" "Swift/Text/StringViews" "Swift/Text/Unicode"
+};
+const DIFFERENTIATION: Files =
+    embed!("Differentiation/Differentiable" "Differentiation/Intrinsics" "Differentiation/Operators");
+const FOUNDATION: Files = embed!("Foundation/Format" "Foundation/Foundation" "Foundation/Strings");
+
+/// The first two are always needed; the rest only when imported. Entries of one name are one module.
 pub(crate) const MODULES: &[Module] = &[
     Module { name: "Builtin", imported_as: &["Builtin"], files: embed!("Builtin") },
-    Module { name: "Swift", imported_as: &["Swift"], files: embed!() },
-    Module { name: "_Differentiation", imported_as: &["_Differentiation"], files: embed!() },
-    Module { name: "Glibc", imported_as: &["Glibc", "Darwin", "Foundation"], files: embed!() },
-    Module { name: "Dispatch", imported_as: &["Dispatch", "Foundation"], files: embed!() },
-    Module { name: "Foundation", imported_as: &["Foundation"], files: embed!() },
+    Module { name: "Swift", imported_as: &["Swift"], files: SWIFT },
+    Module { name: "_Differentiation", imported_as: &["_Differentiation"], files: DIFFERENTIATION },
+    Module { name: "Builtin", imported_as: &["_Differentiation"], files: embed!("Differentiation/Builtin") },
+    Module { name: "Glibc", imported_as: &["Glibc", "Darwin", "Foundation"], files: embed!("Foundation/Glibc") },
+    Module { name: "Dispatch", imported_as: &["Dispatch", "Foundation"], files: embed!("Foundation/Dispatch") },
+    Module { name: "Foundation", imported_as: &["Foundation"], files: FOUNDATION },
 ];
 
 impl Module {

@@ -10,7 +10,7 @@
 //! Invariant: a line that is not a directive and has no `${` is copied unchanged.
 
 /// Each table's first row names its columns; the first column is the variable itself.
-const TABLES: &[(&str, &[&str])] = &[("integers", INTEGERS), ("floats", FLOATS)];
+const TABLES: &[(&str, &[&str])] = &[("integers", INTEGERS), ("floats", FLOATS), ("arities", ARITIES)];
 
 /// `twin` has the other signedness; `below` and `above` are the nearest Doubles whose integer parts do not fit.
 const INTEGERS: &[&str] = &[
@@ -29,6 +29,23 @@ const INTEGERS: &[&str] = &[
 
 const FLOATS: &[&str] =
     &["name bits builtin exponentBits significandBits libm", "Double 64 FPIEEE64 11 52", "Float 32 FPIEEE32 8 23 f"];
+
+/// The pieces of a differential operator's signature, for each number of parameters. A `~` stands for a space.
+const ARITIES: &[&str] = &[
+    "count generics params types args tangents scalars ones suffix",
+    "1 T:~Differentiable x:~T T x \
+     T.TangentVector \
+     T:~FloatingPoint,~T.TangentVector~==~T \
+     T(1~as~Int)",
+    "2 T:~Differentiable,~U:~Differentiable x:~T,~_~y:~U T,~U x,~y \
+     T.TangentVector,~U.TangentVector \
+     T:~FloatingPoint,~T.TangentVector~==~T,~U:~FloatingPoint,~U.TangentVector~==~U \
+     T(1~as~Int),~U(1~as~Int) _arity2",
+    "3 T:~Differentiable,~U:~Differentiable,~V:~Differentiable x:~T,~_~y:~U,~_~z:~V T,~U,~V x,~y,~z \
+     T.TangentVector,~U.TangentVector,~V.TangentVector \
+     T:~FloatingPoint,~T.TangentVector~==~T,~U:~FloatingPoint,~U.TangentVector~==~U,~V:~FloatingPoint,~V.TangentVector~==~V \
+     T(1~as~Int),~U(1~as~Int),~V(1~as~Int) _arity3",
+];
 
 /// A directive that makes no sense, by its line number.
 #[derive(Debug, PartialEq, Eq)]
@@ -124,7 +141,7 @@ fn rows(variable: &str, source: &str) -> Vec<Bindings> {
     };
     let bind = |row: &&str| {
         let names = table[0].split(' ').skip(1).map(|column| format!("{variable}.{column}"));
-        let cells = row.split(' ').chain(std::iter::repeat("")).map(str::to_owned);
+        let cells = row.split(' ').chain(std::iter::repeat("")).map(|cell| cell.replace('~', " "));
         std::iter::once(variable.to_owned()).chain(names).zip(cells).collect()
     };
     table[1..].iter().map(bind).collect()
@@ -151,6 +168,13 @@ mod tests {
         let template =
             "%for F in floats\n%for f in sin cos\n%if ${f} == sin\n${f}${F.libm}\n%else\n${F}\n%end\n%end\n%end";
         assert_eq!(expand(template).as_deref(), Ok("sin\nDouble\nsinf\nFloat\n"));
+    }
+
+    #[test]
+    fn the_library_expands() {
+        for module in crate::stdlib::MODULES {
+            assert_eq!(module.sources(|_| None).err(), None);
+        }
     }
 
     #[test]

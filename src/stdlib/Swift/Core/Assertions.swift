@@ -1,10 +1,10 @@
 // Stopping the program with a message. Assertions are checked at every optimization level.
 
-@inline(never)
+@inline(never) @_semantics("autodiff.nonvarying")
 func _fail(_ kind: String, _ message: String, file: StaticString, line: UInt) -> Never {
     var text: String = file.description
     text += ":"
-    text += line._bits.description
+    text += _decimal(line._bits, isNegative: false)
     text += ": "
     text += kind
     if !message.isEmpty {

@@ -64,10 +64,7 @@ extension Optional: Hashable where Wrapped: Hashable {
 extension Optional: CustomDebugStringConvertible {
     var debugDescription: String {
         guard let value = self else { return "nil" }
-        var text: String = "Optional("
-        _debugDescribe(value, to: &text)
-        text += ")"
-        return text
+        return "Optional(" + _debugDescribe(value) + ")"
     }
 }
 

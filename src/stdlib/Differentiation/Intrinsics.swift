@@ -1,0 +1,1 @@
+// What derivative code calls in the library.

@@ -1,0 +1,224 @@
+// `String(format:)`, with the conversions of C's printf and `%@`.
+
+%for T in integers
+extension ${T}: CVarArg {
+    var _formatArgument: _FormatArgument { _FormatArgument.integer(_bits) }
+}
+
+%end
+%for T in Double:real(self) Float:real(_double) String:text(self)
+extension ${T}: CVarArg {
+    var _formatArgument: _FormatArgument { _FormatArgument.${T.1} }
+}
+
+%end
+extension String {
+    @_semantics("autodiff.opaque")
+    init(format: __shared String, _ arguments: any CVarArg...) { self.init(format: format, arguments: arguments) }
+
+    @_semantics("autodiff.opaque")
+    init(format: __shared String, arguments: __shared [any CVarArg]) {
+        var formatter = _Formatter(format: format, arguments: arguments, offset: 0, nextArgument: 0)
+        self = ""
+        while formatter.offset < format._length {
+            let byte: Int = formatter.take()
+            if byte == 37 { append(formatter.convert()) } else { _appendByte(byte) }
+        }
+    }
+}
+
+/// What stands between `%` and the conversion's letter.
+struct _FormatOptions {
+    var isLeftAligned: Bool = false
+    var padsWithZeros: Bool = false
+    var isAlternate: Bool = false
+    var positiveSign: String = ""
+    var width: Int = 0
+    /// Negative if none is given.
+    var precision: Int = -1
+    var isWide: Bool = false
+
+    func padded(_ prefix: String, _ body: String) -> String {
+        let missing: Int = Swift.max(0, width - prefix._length - body._length)
+        if padsWithZeros && !isLeftAligned { return prefix + _zeros(missing) + body }
+        let spaces = String(repeating: " ", count: missing)
+        return isLeftAligned ? prefix + body + spaces : spaces + prefix + body
+    }
+}
+
+struct _Formatter {
+    let format: String
+    let arguments: [any CVarArg]
+    var offset: Int
+    var nextArgument: Int
+
+    mutating func take() -> Int {
+        offset += 1
+        return format._byteOrZero(offset - 1)
+    }
+
+    mutating func skip(_ character: Unicode.Scalar) -> Bool {
+        let matches: Bool = format._byteOrZero(offset) == character.value._bits
+        if matches { offset += 1 }
+        return matches
+    }
+
+    mutating func argument() -> _FormatArgument {
+        Builtin.condfail_message((nextArgument >= arguments.count)._value, "Too few arguments for the format")
+        nextArgument += 1
+        return arguments[nextArgument - 1]._formatArgument
+    }
+
+    mutating func number() -> Int {
+        if skip("*"), case .integer(let given) = argument() { return given }
+        var value: Int = 0
+        while _digitValue(format._byteOrZero(offset)) < 10 { value = value * 10 + take() - 48 }
+        return value
+    }
+
+    mutating func readOptions() -> _FormatOptions {
+        var options = _FormatOptions()
+        let start = offset
+        let position: Int = format._byteOrZero(offset) == 42 ? 0 : number()
+        if skip("$") { nextArgument = position - 1 } else { offset = start }
+        while true {
+            if skip("-") {
+                options.isLeftAligned = true
+            } else if skip("0") {
+                options.padsWithZeros = true
+            } else if skip("#") {
+                options.isAlternate = true
+            } else if skip("+") {
+                options.positiveSign = "+"
+            } else if skip(" ") {
+                if options.positiveSign.isEmpty { options.positiveSign = " " }
+            } else {
+                break
+            }
+        }
+        options.width = number()
+        if options.width < 0 {
+            options.isLeftAligned = true
+            options.width = 0 - options.width
+        }
+        if skip(".") { options.precision = number() }
+        while skip("h") {}
+        while skip("l") || skip("q") || skip("z") || skip("j") || skip("t") || skip("L") { options.isWide = true }
+        return options
+    }
+
+    /// Reads what follows a `%`.
+    mutating func convert() -> String {
+        let options: _FormatOptions = readOptions()
+        let letter: Int = take()
+        if letter == 37 || letter == 0 { return letter == 0 ? "" : "%" }
+        switch argument() {
+        case .integer(let value): return _format(integer: value, letter, options)
+        case .real(let value): return _format(real: value, letter, options)
+        case .text(let text): return text
+        }
+    }
+}
+
+func _format(integer value: Int, _ letter: Int, _ given: _FormatOptions) -> String {
+    var options = given
+    if letter == 99 { return options.padded("", Unicode.Scalar(_code: value & 255).description) }
+    let lower: Int = letter | 32
+    let isSigned: Bool = lower == 100 || lower == 105 || letter == 64
+    Builtin.condfail_message((!isSigned && lower != 117 && lower != 120 && lower != 111)._value, "The format does not take an integer here")
+    // Without a length modifier, C reads 32 bits.
+    let bits: Int = options.isWide || letter == 64 ? value : (isSigned ? Int32(_bits: value)._bits : value & 0xFFFF_FFFF)
+    let isNegative: Bool = isSigned && bits < 0
+    let radix: Int = lower == 120 ? 16 : (lower == 111 ? 8 : 10)
+    let digits: String = _integerText(isNegative ? 0 &- bits : bits, isNegative: false, radix: radix, uppercase: letter != lower)
+    var prefix: String = isNegative ? "-" : (isSigned ? options.positiveSign : "")
+    if options.isAlternate && bits != 0 && radix != 10 { prefix = radix == 8 ? "0" : (letter == lower ? "0x" : "0X") }
+    if options.precision >= 0 { options.padsWithZeros = false }
+    return options.padded(prefix, _zeros(options.precision - digits._length) + digits)
+}
+
+func _format(real value: Double, _ letter: Int, _ given: _FormatOptions) -> String {
+    var options = given
+    if letter == 64 { return value.description }
+    let lower: Int = letter | 32
+    Builtin.condfail_message((lower < 101 || lower > 103)._value, "The format does not take a floating-point number here")
+    var body: String = value.isNaN ? "nan" : "inf"
+    if value.isFinite {
+        body = _ExactDecimal(value.magnitude).text(lower, precision: options.precision < 0 ? 6 : options.precision, keepsZeros: options.isAlternate)
+    } else {
+        options.padsWithZeros = false
+    }
+    if letter != lower { body = body.uppercased() }
+    return options.padded(value._hasSignBit ? "-" : options.positiveSign, body)
+}
+
+/// All the digits of a finite Double that is not negative.
+struct _ExactDecimal {
+    /// Without leading zeros; empty for zero.
+    var digits: String = ""
+    /// How many places after the first digit's start the point stands.
+    var point: Int = 1
+
+    init(_ value: Double) {
+        if value.isZero { return }
+        let biased: Int = value.exponentBitPattern._bits
+        let significand: Int = value.significandBitPattern._bits | (biased == 0 ? 0 : 1 &<< 52)
+        let exponent: Int = Swift.max(biased, 1) - 1075
+        // Base 10^9, least significant first. Halving is multiplying by five and moving the point.
+        var limbs: [Int] = [significand % 1_000_000_000, significand / 1_000_000_000]
+        for _ in 0..<abs(exponent) {
+            var carry: Int = 0
+            for index in 0..<limbs.count {
+                carry += limbs[index] * (exponent < 0 ? 5 : 2)
+                limbs[index] = carry % 1_000_000_000
+                carry /= 1_000_000_000
+            }
+            if carry > 0 { limbs.append(carry) }
+        }
+        while let limb = limbs.popLast() {
+            let part: String = limb.description
+            if !digits.isEmpty { digits += _zeros(9 - part._length) }
+            if !digits.isEmpty || limb > 0 { digits += part }
+        }
+        point = digits._length + Swift.min(exponent, 0)
+    }
+
+    func digit(_ index: Int) -> Int { index._isOutside(digits._length) ? 48 : digits._byte(index) }
+
+    /// Keeps that many digits, rounding a tie to even.
+    func rounded(to count: Int) -> _ExactDecimal {
+        if count >= digits._length { return self }
+        var result = self
+        var roundsUp: Bool = digit(count) > 53 || (digit(count) == 53 && digit(count - 1) & 1 == 1)
+        for index in Swift.max(count + 1, 0)..<digits._length where digit(count) == 53 && digit(index) != 48 { roundsUp = true }
+        var kept: Int = Swift.max(count, 0)
+        while roundsUp && digit(kept - 1) == 57 { kept -= 1 }
+        result.digits = digits._bytes(0, roundsUp ? Swift.max(kept - 1, 0) : kept)
+        if roundsUp {
+            result.digits._appendByte(digit(kept - 1) + 1)
+            if kept == 0 { result.point += 1 }
+        }
+        return result
+    }
+
+    /// The digits with the point after `whole` of them, and `places` more.
+    func positional(whole: Int, places: Int) -> String {
+        var text: String = ""
+        for index in Swift.min(whole - 1, 0)..<whole + places {
+            if index == whole { text += "." }
+            text._appendByte(digit(index))
+        }
+        return text
+    }
+
+    /// As `%e`, `%f` or `%g` writes it.
+    func text(_ letter: Int, precision: Int, keepsZeros: Bool) -> String {
+        let significant: Int = letter == 101 ? precision + 1 : (letter == 102 ? point + precision : Swift.max(precision, 1))
+        let near: _ExactDecimal = rounded(to: significant)
+        let isScientific: Bool = letter == 101 || (letter == 103 && (near.point < -3 || near.point > significant))
+        let whole: Int = isScientific ? 1 : near.point
+        var places: Int = letter == 103 ? significant - whole : precision
+        while letter == 103 && !keepsZeros && places > 0 && near.digit(whole + places - 1) == 48 { places -= 1 }
+        return near.positional(whole: whole, places: places) + (isScientific ? _exponentText(near.point - 1) : "")
+    }
+}

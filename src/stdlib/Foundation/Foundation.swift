@@ -1,0 +1,37 @@
+// Foundation's dates and errors, as far as numerical programs use them.
+
+typealias TimeInterval = Double
+typealias CGFloat = Double
+
+struct Date: Comparable, Hashable {
+    var timeIntervalSince1970: Double
+
+    init() { timeIntervalSince1970 = Double(_now(wallClock: true)) / 1e9 }
+    init(timeIntervalSince1970: Double) { self.timeIntervalSince1970 = timeIntervalSince1970 }
+    init(timeIntervalSinceNow interval: Double) { self = Date().addingTimeInterval(interval) }
+
+    static var now: Date { Date() }
+    var timeIntervalSinceNow: Double { timeIntervalSince(Date()) }
+    var timeIntervalSinceReferenceDate: Double { timeIntervalSince1970 - 978_307_200 }
+    func timeIntervalSince(_ date: Date) -> Double { timeIntervalSince1970 - date.timeIntervalSince1970 }
+    func distance(to other: Date) -> Double { other.timeIntervalSince(self) }
+    func addingTimeInterval(_ interval: Double) -> Date { Date(timeIntervalSince1970: timeIntervalSince1970 + interval) }
+    func hash(into hasher: inout Hasher) { hasher.combine(timeIntervalSince1970) }
+    static func == (lhs: Date, rhs: Date) -> Bool { lhs.timeIntervalSince1970 == rhs.timeIntervalSince1970 }
+    static func < (lhs: Date, rhs: Date) -> Bool { lhs.timeIntervalSince1970 < rhs.timeIntervalSince1970 }
+}
+
+protocol LocalizedError: Error {
+    var errorDescription: String? { get }
+}
+
+extension LocalizedError {
+    var errorDescription: String? { nil }
+}
+
+extension Error {
+    var localizedDescription: String {
+        if let localized = self as? any LocalizedError, let text = localized.errorDescription { return text }
+        return "The operation could not be completed. (" + _typeName(type(of: self), qualified: true) + " error 1.)"
+    }
+}

@@ -1,0 +1,90 @@
+// Foundation's common string methods.
+
+struct CharacterSet {
+    let _contains: (Int) -> Bool
+
+    init(_ contains: @escaping (Int) -> Bool) { _contains = contains }
+    init(charactersIn string: String) { _contains = { (scalar: Int) -> Bool in _isAmong(scalar, string) } }
+
+    static var whitespaces: CharacterSet { CharacterSet(_isSpace) }
+    static var letters: CharacterSet { CharacterSet(_isLetter) }
+    static var punctuationCharacters: CharacterSet { CharacterSet(_isPunctuation) }
+    static var newlines: CharacterSet { CharacterSet(charactersIn: "\n\u{B}\u{C}\r\u{85}\u{2028}\u{2029}") }
+    static var decimalDigits: CharacterSet { CharacterSet(charactersIn: "0123456789") }
+    static var uppercaseLetters: CharacterSet { CharacterSet({ (scalar: Int) -> Bool in _lowercase(scalar) != scalar }) }
+    static var lowercaseLetters: CharacterSet { CharacterSet({ (scalar: Int) -> Bool in _uppercase(scalar) != scalar }) }
+    static var whitespacesAndNewlines: CharacterSet { whitespaces.union(newlines) }
+    static var alphanumerics: CharacterSet { letters.union(decimalDigits) }
+
+    func contains(_ member: Unicode.Scalar) -> Bool { _contains(member.value._bits) }
+    var inverted: CharacterSet { CharacterSet({ (scalar: Int) -> Bool in !self._contains(scalar) }) }
+
+    func union(_ other: CharacterSet) -> CharacterSet {
+        CharacterSet({ (scalar: Int) -> Bool in self._contains(scalar) || other._contains(scalar) })
+    }
+}
+
+extension StringProtocol {
+    @_disfavoredOverload
+    func contains<T: StringProtocol>(_ other: T) -> Bool { !range(of: other)._isNil }
+
+    func range<T: StringProtocol>(of other: T) -> Range<String.Index>? { other.isEmpty ? nil : firstRange(of: other._text) }
+
+    func replacingOccurrences<Target: StringProtocol, Replacement: StringProtocol>(
+        of target: Target, with replacement: Replacement
+    ) -> String {
+        target.isEmpty ? _text : replacing(target._text, with: replacement._text)
+    }
+
+    func components<T: StringProtocol>(separatedBy separator: T) -> [String] {
+        if separator.isEmpty { return [_text] }
+        let parts: [SubSequence] = split(separator: separator._text, omittingEmptySubsequences: false)
+        return parts.map({ (part: SubSequence) -> String in part._text })
+    }
+
+    func components(separatedBy separators: CharacterSet) -> [String] {
+        var parts: [String] = [""]
+        for scalar in _text.unicodeScalars {
+            if separators.contains(scalar) { parts.append("") } else { parts[parts.count - 1]._appendScalar(scalar.value._bits) }
+        }
+        return parts
+    }
+
+    func trimmingCharacters(in set: CharacterSet) -> String {
+        let text: String = _text
+        var start: Int = 0
+        var end: Int = text._length
+        while start < end && set._contains(text._scalar(start)) { start += text._scalarLength(start) }
+        while start < end && set._contains(text._scalar(text._scalarStart(before: end))) { end = text._scalarStart(before: end) }
+        return text._bytes(start, end)
+    }
+
+    /// Cuts or pads to a length in UTF-16 units.
+    func padding<T: StringProtocol>(toLength newLength: Int, withPad pad: T, startingAt padIndex: Int) -> String {
+        let filler = Array<Unicode.Scalar>(pad._text.unicodeScalars)
+        var own = _text.unicodeScalars.makeIterator()
+        var next = padIndex
+        var result: String = ""
+        var length: Int = 0
+        while length < newLength {
+            var scalar: Unicode.Scalar? = own.next()
+            if scalar._isNil {
+                scalar = filler[next % filler.count]
+                next += 1
+            }
+            result._appendScalar(scalar!.value._bits)
+            length += scalar!.value._bits > 0xFFFF ? 2 : 1
+        }
+        return result
+    }
+
+    var capitalized: String {
+        var result: String = ""
+        var startsWord: Bool = true
+        for character in _text {
+            result += startsWord ? character.uppercased() : character.lowercased()
+            startsWord = !character.isCased && character != "'"
+        }
+        return result
+    }
+}
