@@ -35,7 +35,7 @@ const SWIFT: Files = embed! {
 };
 const DIFFERENTIATION: Files =
     embed!("Differentiation/Differentiable" "Differentiation/Intrinsics" "Differentiation/Operators");
-const FOUNDATION: Files = embed!("Foundation/Format" "Foundation/Foundation" "Foundation/Strings");
+const FOUNDATION: Files = embed!("Foundation/Format" "Foundation/Strings");
 
 /// The first two are always needed; the rest only when imported. Entries of one name are one module.
 pub(crate) const MODULES: &[Module] = &[
@@ -45,6 +45,7 @@ pub(crate) const MODULES: &[Module] = &[
     Module { name: "Builtin", imported_as: &["_Differentiation"], files: embed!("Differentiation/Builtin") },
     Module { name: "Glibc", imported_as: &["Glibc", "Darwin", "Foundation"], files: embed!("Foundation/Glibc") },
     Module { name: "Dispatch", imported_as: &["Dispatch", "Foundation"], files: embed!("Foundation/Dispatch") },
+    Module { name: "FoundationEssentials", imported_as: &["Foundation"], files: embed!("Foundation/Essentials") },
     Module { name: "Foundation", imported_as: &["Foundation"], files: FOUNDATION },
 ];
 

@@ -28,18 +28,32 @@ extension StringProtocol {
     @_disfavoredOverload
     func contains<T: StringProtocol>(_ other: T) -> Bool { !range(of: other)._isNil }
 
-    func range<T: StringProtocol>(of other: T) -> Range<String.Index>? { other.isEmpty ? nil : firstRange(of: other._text) }
-
-    func replacingOccurrences<Target: StringProtocol, Replacement: StringProtocol>(
-        of target: Target, with replacement: Replacement
-    ) -> String {
-        target.isEmpty ? _text : replacing(target._text, with: replacement._text)
+    func range<T: StringProtocol>(
+        of other: T, options: String.CompareOptions = [], range: Range<String.Index>? = nil
+    ) -> Range<String.Index>? {
+        let matches: [Range<String.Index>] = _matches(of: other._text, options: options, range: range)
+        return options.contains(String.CompareOptions.backwards) ? matches.last : matches.first
     }
 
-    func components<T: StringProtocol>(separatedBy separator: T) -> [String] {
-        if separator.isEmpty { return [_text] }
-        let parts: [SubSequence] = split(separator: separator._text, omittingEmptySubsequences: false)
-        return parts.map({ (part: SubSequence) -> String in part._text })
+    func replacingOccurrences<Target: StringProtocol, Replacement: StringProtocol>(
+        of target: Target, with replacement: Replacement, options: String.CompareOptions = [], range: Range<String.Index>? = nil
+    ) -> String {
+        var result: String = ""
+        var start = startIndex
+        for match in _matches(of: target._text, options: options, range: range) {
+            result += _part(start, match.lowerBound)._text + replacement._text
+            start = match.upperBound
+        }
+        return result + _part(start, endIndex)._text
+    }
+
+    func _matches(of pattern: String, options: String.CompareOptions, range: Range<String.Index>?) -> [Range<String.Index>] {
+        let within: SubSequence = self[range ?? startIndex..<endIndex]
+        if pattern.isEmpty { return [] }
+        if !options.contains(String.CompareOptions.caseInsensitive) { return within.ranges(of: pattern) }
+        return within._text._caseFolded.ranges(of: pattern._caseFolded).map({ (found: Range<String.Index>) -> Range<String.Index> in
+            within._range(found.lowerBound._offset, found.upperBound._offset)
+        })
     }
 
     func components(separatedBy separators: CharacterSet) -> [String] {
@@ -84,6 +98,18 @@ extension StringProtocol {
         for character in _text {
             result += startsWord ? character.uppercased() : character.lowercased()
             startsWord = !character.isCased && character != "'"
+        }
+        return result
+    }
+}
+
+extension String {
+    /// In lower case, but for the few letters whose length that would change, so that offsets stay valid.
+    var _caseFolded: String {
+        var result: String = ""
+        for scalar in unicodeScalars {
+            let lower: String = scalar.description.lowercased()
+            result += lower._length == scalar.description._length ? lower : scalar.description
         }
         return result
     }

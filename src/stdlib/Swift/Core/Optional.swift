@@ -68,6 +68,7 @@ extension Optional: CustomDebugStringConvertible {
     }
 }
 
+// Swift's names for these mention `~Copyable`.
 @_silgen_name("$ss2qqoiyxxSgn_xyKXKtKRi_zlF")
 @_transparent func ?? <T>(optional: __owned T?, defaultValue: @autoclosure () throws -> T) rethrows -> T {
     if let value = optional { return value }
@@ -91,6 +92,7 @@ enum Result<Success, Failure: Error> {
         }
     }
 
+    @_silgen_name("$ss6ResultO3mapyAByqd__q_Gqd__xXERi_d__lF")
     func map<NewSuccess>(_ transform: (Success) -> NewSuccess) -> Result<NewSuccess, Failure> {
         switch self {
         case .success(let value): return .success(transform(value))

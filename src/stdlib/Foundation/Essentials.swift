@@ -1,4 +1,4 @@
-// Foundation's dates and errors, as far as numerical programs use them.
+// The part of Foundation that Swift keeps in FoundationEssentials: dates, errors and a few string methods.
 
 typealias TimeInterval = Double
 typealias CGFloat = Double
@@ -33,5 +33,27 @@ extension Error {
     var localizedDescription: String {
         if let localized = self as? any LocalizedError, let text = localized.errorDescription { return text }
         return "The operation could not be completed. (" + _typeName(type(of: self), qualified: true) + " error 1.)"
+    }
+}
+
+extension String {
+    struct CompareOptions: OptionSet {
+        typealias RawValue = UInt
+        typealias Element = String.CompareOptions
+        typealias ArrayLiteralElement = String.CompareOptions
+        let rawValue: UInt
+
+        static var caseInsensitive: CompareOptions { CompareOptions(rawValue: 1) }
+        static var literal: CompareOptions { CompareOptions(rawValue: 2) }
+        static var backwards: CompareOptions { CompareOptions(rawValue: 4) }
+        static func == (lhs: CompareOptions, rhs: CompareOptions) -> Bool { lhs.rawValue == rhs.rawValue }
+    }
+}
+
+extension StringProtocol {
+    func components<T: StringProtocol>(separatedBy separator: T) -> [String] {
+        if separator.isEmpty { return [_text] }
+        let parts: [SubSequence] = split(separator: separator._text, omittingEmptySubsequences: false)
+        return parts.map({ (part: SubSequence) -> String in part._text })
     }
 }
