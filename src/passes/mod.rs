@@ -3,4 +3,4 @@
 mod differentiation;
 mod lower;
 mod mandatory;
-mod specialize;
+pub(crate) mod specialize;

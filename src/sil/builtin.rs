@@ -41,7 +41,7 @@ builtins! {
         UToSCheckedTrunc "u_to_s_checked_trunc" UToUCheckedTrunc "u_to_u_checked_trunc"
         FAdd "fadd" FSub "fsub" FMul "fmul" FDiv "fdiv" FRem "frem" FNeg "fneg" Fma "int_fma" FAbs "int_fabs"
         Sqrt "int_sqrt" CopySign "int_copysign" Floor "int_floor" Ceil "int_ceil" FTrunc "int_trunc" Rint "int_rint"
-        Round "int_round"
+        Round "int_round" FMulAdd "int_fmuladd"
         FCmpOeq "fcmp_oeq" FCmpOne "fcmp_one" FCmpOlt "fcmp_olt" FCmpOle "fcmp_ole" FCmpOgt "fcmp_ogt"
         FCmpOge "fcmp_oge" FCmpOrd "fcmp_ord" FCmpUeq "fcmp_ueq" FCmpUne "fcmp_une" FCmpUlt "fcmp_ult"
         FCmpUle "fcmp_ule" FCmpUgt "fcmp_ugt" FCmpUge "fcmp_uge" FCmpUno "fcmp_uno"

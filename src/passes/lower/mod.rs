@@ -1,1 +1,5 @@
-//! Lowers canonical SIL to the form that code generation takes.
+//! The passes that bring canonical SIL down to what code generation takes.
+
+mod ownership;
+
+pub(crate) use ownership::eliminate_ownership;

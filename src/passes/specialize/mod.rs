@@ -1,1 +1,196 @@
-//! Removes generics and dynamic dispatch from a whole program.
+//! Specializes generic code, and turns dynamic dispatch into direct calls.
+//!
+//! ```sil
+//! %1 = witness_method $Square, #Shape.area
+//! apply %1<Square>(%0)         // becomes a call of Square's witness
+//! apply %report<Square>(%0)    // becomes a call of a copy of `report` for Square
+//! ```
+//!
+//! For a whole program this is a fixed point over the functions that the roots reach, and the types that they
+//! instantiate or put in existentials. Afterwards nothing that the roots reach mentions a generic parameter.
+//!
+//! Invariant: a specialization keeps the conventions of its generic function.
+
+mod calls;
+mod casts;
+mod dispatch;
+mod existentials;
+mod methods;
+mod opened;
+mod reachability;
+mod reflection;
+mod world;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+pub(crate) use reachability::{deallocators, eliminate_dead_functions, entry_points, is_exported, reachable_functions};
+
+use crate::base::{Diagnostics, Span};
+use crate::sil::{Body, Callee, FuncId, Imm, Inlining, Library, Module, Op};
+use crate::types::{TypeId, Types};
+
+/// What specialization reads and extends.
+pub(crate) struct Program<'a> {
+    pub(crate) module: &'a mut Module,
+    pub(crate) types: &'a Types,
+    pub(crate) library: &'a dyn Library,
+    pub(crate) diagnostics: &'a Diagnostics,
+}
+
+/// Specializes a whole program. It is kept between runs, as differentiation adds code.
+#[derive(Default)]
+pub(crate) struct Specializer {
+    specializations: FxHashMap<Callee, FuncId>,
+    world: world::World,
+    dispatchers: dispatch::Dispatchers,
+    witnesses: methods::WitnessIndex,
+}
+
+impl Specializer {
+    /// Specializes and links all that `roots` reach.
+    pub(crate) fn run(&mut self, program: Program<'_>, roots: &[FuncId]) {
+        Run::new(self, program, Scope::WholeProgram).reach_all(roots);
+    }
+
+    /// The specialization of one function, with all that it reaches.
+    pub(crate) fn specialize(&mut self, program: Program<'_>, callee: Callee, span: Span) -> Option<FuncId> {
+        let mut run = Run::new(self, program, Scope::WholeProgram);
+        let function = run.specialization(callee, span)?;
+        run.reach_all(&[function]);
+        Some(function)
+    }
+
+    /// After the last run: dispatchers have all their cases and may be inlined, and only what the entry points reach
+    /// is kept.
+    pub(crate) fn finish(self, module: &mut Module, types: &Types) {
+        self.dispatchers.functions().for_each(|function| module[function].inlining = Inlining::Heuristic);
+        reachability::keep_only_reachable(module, types);
+    }
+}
+
+/// `-generic-specializer`: specializes the calls of the module's own generic functions, where all types are known.
+pub(crate) fn specialize_generics(program: Program<'_>) {
+    let roots = program.module.function_ids();
+    Run::new(&mut Specializer::default(), program, Scope::Module).reach_all(&roots);
+}
+
+/// `-devirtualizer`: calls a witness or a class's method directly, where only one can be meant.
+pub(crate) fn devirtualize(program: Program<'_>) {
+    let mut state = Specializer::default();
+    let mut run = Run::new(&mut state, program, Scope::Module);
+    for function in run.module.function_ids() {
+        run.edit_body(function, Run::devirtualize_body);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    /// Other code may add types, and what cannot be resolved is left alone.
+    Module,
+    /// Every type is known, and what cannot be resolved is an error.
+    WholeProgram,
+}
+
+struct Run<'a> {
+    state: &'a mut Specializer,
+    module: &'a mut Module,
+    types: &'a Types,
+    library: &'a dyn Library,
+    diagnostics: &'a Diagnostics,
+    scope: Scope,
+    /// A stack, so that endless specialization meets the limit on depth before it has spread.
+    pending: Vec<FuncId>,
+    is_reached: SecondaryMap<FuncId, bool>,
+    is_endless: bool,
+}
+
+impl<'a> Run<'a> {
+    fn new<'p: 'a>(state: &'a mut Specializer, program: Program<'p>, scope: Scope) -> Self {
+        let Program { module, types, library, diagnostics } = program;
+        let (pending, is_reached) = Default::default();
+        Self { state, module, types, library, diagnostics, scope, pending, is_reached, is_endless: false }
+    }
+
+    fn reach_all(&mut self, roots: &[FuncId]) {
+        roots.iter().rev().for_each(|&root| self.reach(root));
+        while !self.pending.is_empty() {
+            while let Some(function) = self.pending.pop() {
+                self.define(function);
+                self.edit_body(function, Self::process);
+            }
+            self.note_deallocators();
+            self.update_dispatchers();
+        }
+    }
+
+    fn reach(&mut self, function: FuncId) {
+        let is_generic = self.types.as_sil_function(self.module[function].ty).is_none_or(|it| !it.signature.is_empty());
+        if (self.scope == Scope::Module || !is_generic) && !std::mem::replace(&mut self.is_reached[function], true) {
+            self.pending.push(function);
+        }
+    }
+
+    fn edit_body(&mut self, function: FuncId, edit: impl FnOnce(&mut Self, &mut Body)) {
+        if let Some(mut body) = self.module[function].take_body() {
+            edit(self, &mut body);
+            self.module[function].set_body(body);
+        }
+    }
+
+    /// Gives a library function its body, as canonical SIL.
+    fn link(&mut self, function: FuncId) {
+        if self.scope == Scope::WholeProgram && !self.module[function].is_definition() {
+            self.library.link(self.module, function);
+        }
+    }
+
+    fn process(&mut self, body: &mut Body) {
+        if self.scope == Scope::WholeProgram {
+            self.expand_casts(body);
+            self.outline_opened_types(body);
+        }
+        self.devirtualize_body(body);
+        self.specialize_calls(body);
+        for inst in body.all_insts() {
+            self.state.world.observe(self.types, body, inst);
+            if body.op(inst) == Op::FunctionRef {
+                body.function_imm(inst).into_iter().for_each(|function| self.reach(function));
+            }
+        }
+    }
+
+    /// Reports what a whole program cannot do without.
+    fn fail<T>(&self, span: Span, message: impl FnOnce() -> String) -> Option<T> {
+        if self.scope == Scope::WholeProgram && !self.is_endless {
+            self.diagnostics.error(span, message());
+        }
+        None
+    }
+}
+
+/// The types that an instruction mentions.
+fn mentioned_types(types: &Types, body: &Body, inst: crate::sil::InstId) -> smallvec::SmallVec<[TypeId; 8]> {
+    let values = body.operands(inst).iter().copied().chain(body.results(inst));
+    let mut mentioned: smallvec::SmallVec<_> = values.map(|value| body.ty(value).ty).collect();
+    for imm in body.imms(inst) {
+        match *imm {
+            Imm::Formal(ty) => mentioned.push(ty),
+            Imm::Type(ty) => mentioned.push(ty.ty),
+            Imm::Subs(subs) => mentioned.extend_from_slice(types.list(subs)),
+            _ => {}
+        }
+    }
+    mentioned
+}
+
+fn is_in_library(types: &Types, decl: crate::types::DeclId) -> bool {
+    types.ancestors(decl).last().is_some_and(|module| types.decl(module).name == "Swift")
+}
+
+impl Types {
+    /// For messages about specialized code, whose types need no signature.
+    pub(crate) fn display_concrete(&self, ty: TypeId) -> String {
+        self.display(ty, crate::types::SignatureId::EMPTY)
+    }
+}

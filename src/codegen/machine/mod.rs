@@ -1,0 +1,13 @@
+//! From Cranelift functions to machine code: targets, compilation, object files and running in this process.
+//!
+//! Nothing here knows of SIL.
+
+mod compile;
+mod debug;
+mod image;
+pub(super) mod jit;
+pub(super) mod object;
+mod target;
+
+pub(super) use image::{Data, Image, Referent};
+pub(super) use target::{Placement, Target};

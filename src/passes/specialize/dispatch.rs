@@ -1,0 +1,255 @@
+//! Dispatchers: functions that compare a value's dynamic type with each that it can have, and call the code for it.
+//!
+//! ```sil
+//! bb0(%0 : $Shape):                    // in place of class_method %0, #Shape.area
+//!   %1 = value_metatype %0
+//!   cond_br (%1 == Square.self), bb1, bb2
+//! bb1:
+//!   apply @Square.area(unchecked_ref_cast %0)
+//! ```
+//!
+//! Invariant: a dispatcher is rebuilt whenever it has gained a case, so it is not inlined until the last run is over.
+
+use rustc_hash::FxHashMap;
+
+use super::Run;
+use super::methods::MethodCall;
+use super::opened::Outlined;
+use crate::base::Span;
+use crate::sil::builtin::Builtin;
+use crate::sil::{BlockId, Body, Builder, FuncId, Function, Imm, Inlining, Linkage, Op, ValueId};
+use crate::types::{Coroutine, MetatypeRepr, SilFunctionType, SilType, SubsId, TypeId, TypeKind};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Dispatch {
+    /// On the class of the last argument.
+    Method(MethodCall),
+    /// On the last arguments, one for each opened type.
+    Opened(std::rc::Rc<Outlined>),
+}
+
+struct Dispatcher {
+    dispatch: Dispatch,
+    function: FuncId,
+    /// How many its body has.
+    cases: Option<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Dispatchers {
+    all: Vec<Dispatcher>,
+    by_dispatch: FxHashMap<Dispatch, FuncId>,
+}
+
+impl Dispatchers {
+    pub(super) fn functions(&self) -> impl Iterator<Item = FuncId> {
+        self.all.iter().map(|dispatcher| dispatcher.function)
+    }
+}
+
+impl Run<'_> {
+    pub(super) fn method_dispatcher(&mut self, call: MethodCall, span: Span) -> Option<FuncId> {
+        let subs = self.types.map_subs(call.subs, |ty| self.settled(ty));
+        let ty = self.types.sil_function(self.types.callee_type(call.ty, subs)?.clone());
+        let name = self.types.decl(call.method.decl).name;
+        Some(self.dispatcher(Dispatch::Method(MethodCall { subs, ..call }), name.as_str(), ty, span))
+    }
+
+    pub(super) fn dispatcher(&mut self, dispatch: Dispatch, name: &str, ty: TypeId, span: Span) -> FuncId {
+        let dispatchers = &mut self.state.dispatchers;
+        *dispatchers.by_dispatch.entry(dispatch).or_insert_with_key(|dispatch| {
+            let name: String = name.chars().filter(|&it| it.is_ascii_alphanumeric() || it == '_').collect();
+            let mut function =
+                Function::new(self.module.unused_name(&format!("$dispatch_{name}")), ty, Linkage::Private, span);
+            function.inlining = Inlining::Never;
+            let function = self.module.add_function(function);
+            dispatchers.all.push(Dispatcher { dispatch: dispatch.clone(), function, cases: None });
+            function
+        })
+    }
+
+    pub(super) fn update_dispatchers(&mut self) {
+        for index in 0..self.state.dispatchers.all.len() {
+            let Dispatcher { ref dispatch, function, cases: built } = self.state.dispatchers.all[index];
+            let (dispatch, cases) = (dispatch.clone(), self.cases(dispatch));
+            if built != Some(cases.len())
+                && !self.module.is_removed(function)
+                && let Some(body) = self.build_dispatcher(&dispatch, function, &cases)
+            {
+                self.module[function].set_body(body);
+                self.state.dispatchers.all[index].cases = Some(cases.len());
+                self.is_reached[function] = false;
+                self.reach(function);
+            }
+        }
+    }
+
+    /// Each case has a type for each argument that is dispatched on.
+    fn cases(&self, dispatch: &Dispatch) -> Vec<Vec<TypeId>> {
+        let world = &self.state.world;
+        match dispatch {
+            Dispatch::Method(call) => world.subclasses_of(self.types, call.class).map(|class| vec![class]).collect(),
+            Dispatch::Opened(outlined) => outlined.existentials.iter().fold(vec![Vec::new()], |cases, &existential| {
+                let contents = world.contents_of(self.types, existential);
+                cases.iter().flat_map(|case| contents.iter().map(move |&ty| [&case[..], &[ty]].concat())).collect()
+            }),
+        }
+    }
+
+    fn build_dispatcher(&mut self, dispatch: &Dispatch, function: FuncId, cases: &[Vec<TypeId>]) -> Option<Body> {
+        let (types, span) = (self.types, self.module[function].span);
+        let mut body = Body::for_function(types, self.module[function].ty, true);
+        let (entry, ty) = (body.entry(), types.as_sil_function(self.module[function].ty)?);
+        let args = body.args(entry).to_vec();
+        let mut builder = Builder::at_end(types, &mut body, entry);
+        builder.span = span;
+        let identities = match dispatch {
+            Dispatch::Method(_) => {
+                args.last().map(|&receiver| class_identity(&mut builder, receiver)).into_iter().collect()
+            }
+            Dispatch::Opened(outlined) => args[args.len() - outlined.existentials.len()..].to_vec(),
+        };
+        let mut exits = Exits { ty, normal: None, error: None, unwind: None };
+        for case in cases {
+            let (next, matched) = (builder.new_block(), builder.new_block());
+            let mut is_match = None;
+            for (&identity, &ty) in identities.iter().zip(case) {
+                let metatype = builder.metatype(ty, MetatypeRepr::Thick);
+                let expected = identity_of(&mut builder, metatype);
+                let is_same = builder.compare(Builtin::CmpEq, identity, expected);
+                is_match = Some(is_match.map_or(is_same, |all| builder.arithmetic(Builtin::And, &[all, is_same])));
+            }
+            is_match.into_iter().for_each(|is_match| _ = builder.cond_br(is_match, matched, next));
+            builder.move_to_end(matched);
+            match dispatch {
+                Dispatch::Method(call) => self.call_method(&mut builder, &mut exits, *call, case[0], &args),
+                Dispatch::Opened(outlined) => outlined.emit_case(&mut builder, &mut exits, case, &args),
+            }
+            builder.move_to_end(next);
+        }
+        builder.unreachable();
+        Some(body)
+    }
+
+    fn call_method(
+        &mut self,
+        builder: &mut Builder<'_>,
+        exits: &mut Exits<'_>,
+        call: MethodCall,
+        class: TypeId,
+        args: &[ValueId],
+    ) {
+        let Some(callee) = self.method_of(class, call) else {
+            let (class, name) = (self.types.display_concrete(class), self.types.decl(call.method.decl).name);
+            self.fail::<()>(builder.span, || format!("class '{class}' has no implementation of '{name}' in its table"));
+            builder.unreachable();
+            return;
+        };
+        let function = builder.function_ref(self.module, callee.function);
+        let types = self
+            .types
+            .callee_type(builder.type_of(function), callee.subs)
+            .into_iter()
+            .flat_map(|it| it.argument_types());
+        let args: Vec<_> = args.iter().zip(types).map(|(&arg, ty)| coerce(builder, arg, ty)).collect();
+        exits.call(builder, function, callee.subs, &args);
+    }
+}
+
+/// A pointer that is the same for equal types, from a thick metatype.
+pub(super) fn identity_of(builder: &mut Builder<'_>, metatype: ValueId) -> ValueId {
+    builder.convert(Op::UncheckedTrivialBitCast, metatype, SilType::object(TypeId::RAW_POINTER))
+}
+
+fn class_identity(builder: &mut Builder<'_>, receiver: ValueId) -> ValueId {
+    let ty = builder.type_of(receiver);
+    if matches!(builder.types.kind(ty), TypeKind::Metatype { .. }) {
+        return identity_of(builder, receiver);
+    }
+    let metatype = SilType::object(builder.types.metatype(ty, MetatypeRepr::Thick));
+    let metatype = builder.value(Op::ValueMetatype, &[receiver], &[], metatype);
+    identity_of(builder, metatype)
+}
+
+/// The value as another type with the same representation. A raw pointer and an address have the same.
+pub(super) fn coerce(builder: &mut Builder<'_>, value: ValueId, to: SilType) -> ValueId {
+    let (types, from) = (builder.types, builder.body.ty(value));
+    let is_reference = |ty| ty == TypeId::NATIVE_OBJECT || types.requires_class(ty, builder.body.signature);
+    let op = match (from.is_address, to.is_address) {
+        (false, true) => return builder.pointer_to_address(value, to.ty),
+        (true, false) => Op::AddressToPointer,
+        _ if types.same(from.ty, to.ty) => return value,
+        (true, true) => Op::UncheckedAddrCast,
+        _ if builder.is_trivial(from.ty) => Op::UncheckedTrivialBitCast,
+        _ if is_reference(from.ty) && is_reference(to.ty) => Op::UncheckedRefCast,
+        _ => Op::UncheckedValueCast,
+    };
+    builder.convert(op, value, to)
+}
+
+/// The blocks in which all the cases of a dispatcher end.
+pub(super) struct Exits<'t> {
+    ty: &'t SilFunctionType,
+    normal: Option<BlockId>,
+    error: Option<BlockId>,
+    unwind: Option<BlockId>,
+}
+
+impl Exits<'_> {
+    /// Goes to the block that ends with `op`, which is made on first use.
+    fn leave(builder: &mut Builder<'_>, exit: &mut Option<BlockId>, op: Op, value: Option<(ValueId, TypeId)>) {
+        let value = value.map(|(value, ty)| coerce(builder, value, SilType::object(ty)));
+        let block = *exit.get_or_insert_with(|| {
+            let (position, block) = (builder.position, builder.body.add_block());
+            let arg = value.map(|value| builder.owned_arg(block, builder.type_of(value)));
+            builder.move_to_end(block);
+            builder.effect(op, arg.as_slice(), &[]);
+            builder.position = position;
+            block
+        });
+        builder.br(block, value.as_slice());
+    }
+
+    pub(super) fn return_(&mut self, builder: &mut Builder<'_>, value: Option<ValueId>) {
+        let ty = self.ty.return_type(builder.types);
+        let value = value.unwrap_or_else(|| builder.tuple(&[]));
+        Self::leave(builder, &mut self.normal, Op::Return, Some((value, ty)));
+    }
+
+    /// Calls a function, and returns, throws or yields what it does.
+    pub(super) fn call(&mut self, builder: &mut Builder<'_>, function: ValueId, subs: SubsId, args: &[ValueId]) {
+        let callee = builder.types.callee_type(builder.type_of(function), subs);
+        if self.ty.coroutine != Coroutine::None {
+            return self.call_coroutine(builder, function, subs, args);
+        }
+        let Some((callee, error)) = callee.and_then(|callee| Some((callee, callee.error?))) else {
+            let result = builder.apply(function, subs, args);
+            return self.return_(builder, Some(result));
+        };
+        let (threw, returned) = (builder.new_block(), builder.new_block());
+        builder.try_apply(function, subs, args, [returned, threw]);
+        builder.move_to_end(returned);
+        let result = builder.owned_arg(returned, callee.return_type(builder.types));
+        self.return_(builder, Some(result));
+        builder.move_to_end(threw);
+        let thrown =
+            (!error.is_indirect()).then(|| (builder.owned_arg(threw, error.ty), self.ty.error.unwrap_or(error).ty));
+        Self::leave(builder, &mut self.error, if error.is_indirect() { Op::ThrowAddr } else { Op::Throw }, thrown);
+    }
+
+    fn call_coroutine(&mut self, builder: &mut Builder<'_>, function: ValueId, subs: SubsId, args: &[ValueId]) {
+        let call = builder.begin_apply(function, subs, args);
+        let mut results = builder.body.results(call);
+        let token = results.next_back();
+        let yields: Vec<_> =
+            results.zip(&self.ty.yields).map(|(value, to)| coerce(builder, value, to.sil_type())).collect();
+        let (unwind, resume) = (builder.new_block(), builder.new_block());
+        builder.effect(Op::Yield, &yields, &[Imm::Block(resume), Imm::Block(unwind)]);
+        builder.move_to_end(resume);
+        builder.effect(Op::EndApply, token.as_slice(), &[]);
+        self.return_(builder, None);
+        builder.move_to_end(unwind);
+        builder.effect(Op::AbortApply, token.as_slice(), &[]);
+        Self::leave(builder, &mut self.unwind, Op::Unwind, None);
+    }
+}
