@@ -4,13 +4,14 @@
 //! %for T in integers          a table from `TABLES`: binds ${T} and a ${T.column} for each column
 //! %for op in +:add -:sub      a list of words, whose parts are ${op}, ${op.1}, ${op.2}, ...
 //! %if ${T.sign} == s          also `!=`; may have an `%else`
+//! %let name = some text       binds ${name} for the rest of this turn of the loop
 //! %end
 //! ```
 //!
 //! Invariant: a line that is not a directive and has no `${` is copied unchanged.
 
 /// Each table's first row names its columns; the first column is the variable itself.
-const TABLES: &[(&str, &[&str])] = &[("integers", INTEGERS), ("floats", FLOATS), ("arities", ARITIES)];
+const TABLES: &[(&str, &[&str])] = &[("integers", INTEGERS), ("floats", FLOATS)];
 
 /// `twin` has the other signedness; `below` and `above` are the nearest Doubles whose integer parts do not fit.
 const INTEGERS: &[&str] = &[
@@ -29,23 +30,6 @@ const INTEGERS: &[&str] = &[
 
 const FLOATS: &[&str] =
     &["name bits builtin exponentBits significandBits libm", "Double 64 FPIEEE64 11 52", "Float 32 FPIEEE32 8 23 f"];
-
-/// The pieces of a differential operator's signature, for each number of parameters. A `~` stands for a space.
-const ARITIES: &[&str] = &[
-    "count generics params types args tangents scalars ones suffix",
-    "1 T:~Differentiable x:~T T x \
-     T.TangentVector \
-     T:~FloatingPoint,~T.TangentVector~==~T \
-     T(1~as~Int)",
-    "2 T:~Differentiable,~U:~Differentiable x:~T,~_~y:~U T,~U x,~y \
-     T.TangentVector,~U.TangentVector \
-     T:~FloatingPoint,~T.TangentVector~==~T,~U:~FloatingPoint,~U.TangentVector~==~U \
-     T(1~as~Int),~U(1~as~Int) _arity2",
-    "3 T:~Differentiable,~U:~Differentiable,~V:~Differentiable x:~T,~_~y:~U,~_~z:~V T,~U,~V x,~y,~z \
-     T.TangentVector,~U.TangentVector,~V.TangentVector \
-     T:~FloatingPoint,~T.TangentVector~==~T,~U:~FloatingPoint,~U.TangentVector~==~U,~V:~FloatingPoint,~V.TangentVector~==~V \
-     T(1~as~Int),~U(1~as~Int),~V(1~as~Int) _arity3",
-];
 
 /// A directive that makes no sense, by its line number.
 #[derive(Debug, PartialEq, Eq)]
@@ -79,6 +63,10 @@ impl Expander<'_> {
                 at = self.repeat(at, header, live)?;
             } else if let Some(condition) = line.strip_prefix("%if ") {
                 at = self.choose(at, condition, live)?;
+            } else if let Some(binding) = line.strip_prefix("%let ").filter(|_| live) {
+                let binding = self.resolve(at, binding, live)?;
+                let (name, text) = binding.split_once(" = ").ok_or(Malformed(at + 1))?;
+                self.bindings.push((name.to_owned(), text.to_owned()));
             } else if live {
                 substitute(line, &self.bindings, &mut self.output).ok_or(Malformed(at + 1))?;
                 self.output.push('\n');
@@ -141,7 +129,7 @@ fn rows(variable: &str, source: &str) -> Vec<Bindings> {
     };
     let bind = |row: &&str| {
         let names = table[0].split(' ').skip(1).map(|column| format!("{variable}.{column}"));
-        let cells = row.split(' ').chain(std::iter::repeat("")).map(|cell| cell.replace('~', " "));
+        let cells = row.split(' ').chain(std::iter::repeat("")).map(str::to_owned);
         std::iter::once(variable.to_owned()).chain(names).zip(cells).collect()
     };
     table[1..].iter().map(bind).collect()
@@ -168,6 +156,12 @@ mod tests {
         let template =
             "%for F in floats\n%for f in sin cos\n%if ${f} == sin\n${f}${F.libm}\n%else\n${F}\n%end\n%end\n%end";
         assert_eq!(expand(template).as_deref(), Ok("sin\nDouble\nsinf\nFloat\n"));
+    }
+
+    #[test]
+    fn a_binding_lasts_for_one_turn() {
+        let template = "%let x = outer\n%for n in 1 2\n%if ${n} == 1\n%let x = a b\n%end\n${x}\n%end";
+        assert_eq!(expand(template).as_deref(), Ok("a b\nouter\n"));
     }
 
     #[test]

@@ -1,80 +1,107 @@
 // The differential operators.
 
-%for N in arities
-func valueWithPullback<${N.generics}, R: Differentiable>(
-    at ${N.params}, of f: @differentiable(reverse) (${N.types}) -> R
-) -> (value: R, pullback: (R.TangentVector) -> (${N.tangents})) {
-    let result = Builtin.applyDerivative_vjp${N.suffix}(f, ${N.args})
+%for N in 1: 2:_arity2 3:_arity3
+%if ${N} == 1
+%let generics = T: Differentiable
+%let params = x: T
+%let types = T
+%let args = x
+%let tangents = T.TangentVector
+%let scalars = T: FloatingPoint, T.TangentVector == T
+%let ones = T(1 as Int)
+%end
+%if ${N} == 2
+%let generics = T: Differentiable, U: Differentiable
+%let params = x: T, _ y: U
+%let types = T, U
+%let args = x, y
+%let tangents = T.TangentVector, U.TangentVector
+%let scalars = T: FloatingPoint, T.TangentVector == T, U: FloatingPoint, U.TangentVector == U
+%let ones = T(1 as Int), U(1 as Int)
+%end
+%if ${N} == 3
+%let generics = T: Differentiable, U: Differentiable, V: Differentiable
+%let params = x: T, _ y: U, _ z: V
+%let types = T, U, V
+%let args = x, y, z
+%let tangents = T.TangentVector, U.TangentVector, V.TangentVector
+%let scalars = T: FloatingPoint, T.TangentVector == T, U: FloatingPoint, U.TangentVector == U, V: FloatingPoint, V.TangentVector == V
+%let ones = T(1 as Int), U(1 as Int), V(1 as Int)
+%end
+func valueWithPullback<${generics}, R: Differentiable>(
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+) -> (value: R, pullback: (R.TangentVector) -> (${tangents})) {
+    let result = Builtin.applyDerivative_vjp${N.1}(f, ${args})
     return (value: result.0, pullback: result.1)
 }
 
-func pullback<${N.generics}, R: Differentiable>(
-    at ${N.params}, of f: @differentiable(reverse) (${N.types}) -> R
-) -> (R.TangentVector) -> (${N.tangents}) {
-    Builtin.applyDerivative_vjp${N.suffix}(f, ${N.args}).1
+func pullback<${generics}, R: Differentiable>(
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+) -> (R.TangentVector) -> (${tangents}) {
+    Builtin.applyDerivative_vjp${N.1}(f, ${args}).1
 }
 
-func valueWithGradient<${N.generics}, R: FloatingPoint & Differentiable>(
-    at ${N.params}, of f: @differentiable(reverse) (${N.types}) -> R
-) -> (value: R, gradient: (${N.tangents})) where R.TangentVector == R {
-    let result = Builtin.applyDerivative_vjp${N.suffix}(f, ${N.args})
+func valueWithGradient<${generics}, R: FloatingPoint & Differentiable>(
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+) -> (value: R, gradient: (${tangents})) where R.TangentVector == R {
+    let result = Builtin.applyDerivative_vjp${N.1}(f, ${args})
     return (value: result.0, gradient: result.1(R(1 as Int)))
 }
 
-func gradient<${N.generics}, R: FloatingPoint & Differentiable>(
-    at ${N.params}, of f: @differentiable(reverse) (${N.types}) -> R
-) -> (${N.tangents}) where R.TangentVector == R {
-    Builtin.applyDerivative_vjp${N.suffix}(f, ${N.args}).1(R(1 as Int))
+func gradient<${generics}, R: FloatingPoint & Differentiable>(
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+) -> (${tangents}) where R.TangentVector == R {
+    Builtin.applyDerivative_vjp${N.1}(f, ${args}).1(R(1 as Int))
 }
 
-func valueWithGradient<${N.generics}, R: FloatingPoint & Differentiable>(
-    of f: @escaping @differentiable(reverse) (${N.types}) -> R
-) -> (${N.types}) -> (value: R, gradient: (${N.tangents})) where R.TangentVector == R {
-    { ${N.args} in valueWithGradient(at: ${N.args}, of: f) }
+func valueWithGradient<${generics}, R: FloatingPoint & Differentiable>(
+    of f: @escaping @differentiable(reverse) (${types}) -> R
+) -> (${types}) -> (value: R, gradient: (${tangents})) where R.TangentVector == R {
+    { ${args} in valueWithGradient(at: ${args}, of: f) }
 }
 
-func gradient<${N.generics}, R: FloatingPoint & Differentiable>(
-    of f: @escaping @differentiable(reverse) (${N.types}) -> R
-) -> (${N.types}) -> (${N.tangents}) where R.TangentVector == R {
-    { ${N.args} in gradient(at: ${N.args}, of: f) }
+func gradient<${generics}, R: FloatingPoint & Differentiable>(
+    of f: @escaping @differentiable(reverse) (${types}) -> R
+) -> (${types}) -> (${tangents}) where R.TangentVector == R {
+    { ${args} in gradient(at: ${args}, of: f) }
 }
 
-func valueWithDifferential<${N.generics}, R: Differentiable>(
-    at ${N.params}, of f: @differentiable(reverse) (${N.types}) -> R
-) -> (value: R, differential: (${N.tangents}) -> R.TangentVector) {
-    let result = Builtin.applyDerivative_jvp${N.suffix}(f, ${N.args})
+func valueWithDifferential<${generics}, R: Differentiable>(
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+) -> (value: R, differential: (${tangents}) -> R.TangentVector) {
+    let result = Builtin.applyDerivative_jvp${N.1}(f, ${args})
     return (value: result.0, differential: result.1)
 }
 
-func differential<${N.generics}, R: Differentiable>(
-    at ${N.params}, of f: @differentiable(reverse) (${N.types}) -> R
-) -> (${N.tangents}) -> R.TangentVector {
-    Builtin.applyDerivative_jvp${N.suffix}(f, ${N.args}).1
+func differential<${generics}, R: Differentiable>(
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+) -> (${tangents}) -> R.TangentVector {
+    Builtin.applyDerivative_jvp${N.1}(f, ${args}).1
 }
 
-func valueWithDerivative<${N.generics}, R: Differentiable>(
-    at ${N.params}, of f: @differentiable(reverse) (${N.types}) -> R
-) -> (value: R, derivative: R.TangentVector) where ${N.scalars} {
-    let result = Builtin.applyDerivative_jvp${N.suffix}(f, ${N.args})
-    return (value: result.0, derivative: result.1(${N.ones}))
+func valueWithDerivative<${generics}, R: Differentiable>(
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+) -> (value: R, derivative: R.TangentVector) where ${scalars} {
+    let result = Builtin.applyDerivative_jvp${N.1}(f, ${args})
+    return (value: result.0, derivative: result.1(${ones}))
 }
 
-func derivative<${N.generics}, R: Differentiable>(
-    at ${N.params}, of f: @differentiable(reverse) (${N.types}) -> R
-) -> R.TangentVector where ${N.scalars} {
-    valueWithDerivative(at: ${N.args}, of: f).derivative
+func derivative<${generics}, R: Differentiable>(
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+) -> R.TangentVector where ${scalars} {
+    valueWithDerivative(at: ${args}, of: f).derivative
 }
 
-func valueWithDerivative<${N.generics}, R: Differentiable>(
-    of f: @escaping @differentiable(reverse) (${N.types}) -> R
-) -> (${N.types}) -> (value: R, derivative: R.TangentVector) where ${N.scalars} {
-    { ${N.args} in valueWithDerivative(at: ${N.args}, of: f) }
+func valueWithDerivative<${generics}, R: Differentiable>(
+    of f: @escaping @differentiable(reverse) (${types}) -> R
+) -> (${types}) -> (value: R, derivative: R.TangentVector) where ${scalars} {
+    { ${args} in valueWithDerivative(at: ${args}, of: f) }
 }
 
-func derivative<${N.generics}, R: Differentiable>(
-    of f: @escaping @differentiable(reverse) (${N.types}) -> R
-) -> (${N.types}) -> R.TangentVector where ${N.scalars} {
-    { ${N.args} in derivative(at: ${N.args}, of: f) }
+func derivative<${generics}, R: Differentiable>(
+    of f: @escaping @differentiable(reverse) (${types}) -> R
+) -> (${types}) -> R.TangentVector where ${scalars} {
+    { ${args} in derivative(at: ${args}, of: f) }
 }
 
 %end

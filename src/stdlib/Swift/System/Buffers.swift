@@ -177,3 +177,17 @@ extension ${A} {
 }
 
 %end
+// MARK: What an argument becomes where a pointer is expected
+
+%for P in UnsafePointer<T> UnsafeRawPointer UnsafeMutablePointer<T> UnsafeMutableRawPointer
+@_transparent func _pointerArgument<T>(_ value: inout T) -> ${P} { ${P}(_rawValue: Builtin.addressof(&value)) }
+@_transparent func _pointerArgument<T>(_ pointer: UnsafeMutablePointer<T>) -> ${P} { ${P}(_rawValue: pointer._rawValue) }
+
+func _pointerArgument<T>(_ array: inout [T]) -> ${P} {
+    array._makeMutable()
+    return ${P}(_rawValue: array._firstSlot)
+}
+
+%end
+func _pointerArgument<T>(_ pointer: UnsafePointer<T>) -> UnsafeRawPointer { UnsafeRawPointer(pointer) }
+func _pointerArgument(_ pointer: UnsafeMutableRawPointer) -> UnsafeRawPointer { UnsafeRawPointer(pointer) }

@@ -45,6 +45,7 @@ extension String: _ExpressibleByBuiltinStringLiteral {
     init(_ substring: __shared Substring) { self = substring._text }
     init(_ scalars: String.UnicodeScalarView) { self = scalars._text }
     init<T: LosslessStringConvertible>(_ value: T) { self = value.description }
+    init<S: Sequence & LosslessStringConvertible>(_ other: S) where S.Element == Character { self = other.description }
 
     @_disfavoredOverload
     init<T: BinaryInteger>(_ value: T, radix: Int = 10, uppercase: Bool = false) {
