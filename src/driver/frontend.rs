@@ -80,6 +80,11 @@ fn library_override(path: &str) -> Option<String> {
 
 /// Checks the declarations and bodies of the user's module.
 pub(super) fn check_swift(compilation: &Compilation, parsed: Parsed, module_name: &str) -> Outcome {
-    let _ = (parsed.library, parsed.files, parsed.script, module_name);
+    let sema = crate::sema::Sema::new(&compilation.types, &compilation.sources, &compilation.diagnostics);
+    compilation.stage("declaring the library", || sema.declare_library(parsed.library));
+    if std::env::var_os("ADC_CHECK_LIBRARY").is_some() && cfg!(debug_assertions) {
+        sema.check_library();
+    }
+    compilation.stage("checking declarations", || sema.declare_module(module_name.into(), parsed.files, parsed.script));
     compilation.check()
 }

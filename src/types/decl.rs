@@ -82,6 +82,8 @@ pub(crate) struct Modifiers {
     /// Its type, or its result's, is written `T!`.
     pub(crate) is_implicitly_unwrapped: bool,
     pub(crate) rethrows: bool,
+    /// Declared directly in a block of code.
+    pub(crate) is_local: bool,
     /// Made by the compiler.
     pub(crate) is_implicit: bool,
     /// An implicit initializer that gives no initial value to the properties that it takes.

@@ -1,0 +1,163 @@
+//! Checks that each conformance has all its witnesses.
+
+use crate::base::{Diagnostic, Note};
+use crate::sema::Sema;
+use crate::types::{ConformanceId, Contents, DeclId, DeclKind, Known, Requirement, TypeId};
+
+impl Sema<'_> {
+    /// Those that one type or extension declares or implies.
+    pub(super) fn check_conformances_of(&self, context: DeclId) {
+        let Some(nominal) = self.nominal_of(context) else { return };
+        for id in self.types.conformances_of(nominal) {
+            if self.types.conformance(id).context == context {
+                self.check_conformance(id);
+            }
+        }
+    }
+
+    fn check_conformance(&self, id: ConformanceId) {
+        let conformance = self.types.conformance(id);
+        let (protocol, context) = (conformance.protocol, conformance.context);
+        let (span, name) = (self.decl(context).span, self.decl(protocol).name);
+        let (this, signature) = (self.self_type(context), self.generic_signature(context));
+        let shown = self.show(this, context);
+        if self.decl(conformance.nominal).kind != DeclKind::Class
+            && self.types.requires_class(self.types.existential_of(protocol), signature)
+        {
+            return self.error(span, format!("non-class type '{shown}' cannot conform to class protocol '{name}'"));
+        }
+        self.complete_type_witnesses(id);
+        let mut notes = self.missing_types(id);
+        if notes.is_empty() {
+            notes = self.unmet_protocol_requirements(id);
+        }
+        if notes.is_empty() {
+            notes = self.requirements_of(protocol).into_iter().flat_map(|it| self.missing_witness(id, it)).collect();
+        }
+        if !notes.is_empty() {
+            let message = format!("type '{shown}' does not conform to protocol '{name}'");
+            self.report(Diagnostic { notes, ..Diagnostic::error(span, message) });
+        }
+    }
+
+    fn missing_types(&self, id: ConformanceId) -> Vec<Note> {
+        let conformance = self.types.conformance(id);
+        let is_missing = |name| {
+            let is_declared = !self.direct_members(conformance.nominal, name, conformance.context).is_empty();
+            !is_declared && conformance.type_witness(name) == Some(TypeId::ERROR)
+        };
+        let associated = self.associated_types(conformance.protocol).into_iter().map(|it| self.decl(it));
+        let note = |it: &crate::types::Decl| Note {
+            span: it.span,
+            message: format!("protocol requires nested type '{}'", it.name),
+        };
+        associated.filter(|it| is_missing(it.name)).map(note).collect()
+    }
+
+    /// What the protocol asks of the type and of its associated types.
+    fn unmet_protocol_requirements(&self, id: ConformanceId) -> Vec<Note> {
+        let (types, conformance) = (self.types, self.types.conformance(id));
+        let (protocol, context) = (conformance.protocol, conformance.context);
+        let (args, signature) = (types.subs(&[self.self_type(context)]), self.generic_signature(context));
+        let applied = |ty| self.reduce(types.subst(ty, self.parameter_signature(protocol), args), context);
+        let requirements = self.decl(protocol).requirements.get().into_iter().flatten().map(|it| it.map_types(applied));
+        let note = |requirement: Requirement| {
+            let subject = self.show(requirement.subject(), context);
+            let message = match requirement {
+                Requirement::Conforms { protocol, .. } => {
+                    format!("'{subject}' does not conform to '{}'", self.decl(protocol).name)
+                }
+                Requirement::Superclass { class, .. } => {
+                    format!("'{subject}' does not inherit from '{}'", self.show(class, context))
+                }
+                Requirement::SameType { other, .. } => {
+                    format!("'{subject}' is not the same type as '{}'", self.show(other, context))
+                }
+                Requirement::Layout { .. } => format!("'{subject}' is not a class"),
+            };
+            Note { span: self.decl(context).span, message }
+        };
+        requirements.filter(|&it| !self.satisfies(it, signature)).map(note).collect()
+    }
+
+    /// Empty if there is a witness, or if an earlier error may be why there is none.
+    fn missing_witness(&self, id: ConformanceId, requirement: DeclId) -> Vec<Note> {
+        let conformance = self.types.conformance(id);
+        if let Some(witness) = self.witness(id, requirement) {
+            self.check_witness(id, requirement, witness.decl);
+            return Vec::new();
+        }
+        let (goal, decl) = (self.goal(id, requirement), self.decl(requirement));
+        if self.types.has(goal.ty, Contents::ERROR) {
+            return Vec::new();
+        }
+        let kind = match decl.kind {
+            DeclKind::Var => "property",
+            DeclKind::Init => "initializer",
+            DeclKind::Subscript => "subscript",
+            _ => "function",
+        };
+        let ty = self.types.display(goal.ty, goal.signature);
+        let message = format!("protocol requires {kind} '{}' with type '{ty}'", self.full_name(requirement));
+        let mut notes = vec![Note { span: decl.span, message }];
+        for candidate in self.own_candidates(conformance.nominal, requirement, conformance.context) {
+            let mismatch = self.match_witness(&goal, candidate).err();
+            notes.extend(
+                mismatch.map(|it| Note { span: self.decl(candidate).span, message: format!("candidate {it}") }),
+            );
+        }
+        notes.extend(self.obstacles_to_derivation(id));
+        notes
+    }
+
+    fn obstacles_to_derivation(&self, id: ConformanceId) -> Vec<Note> {
+        let crate::types::Conformance { nominal, protocol, context, .. } = *self.types.conformance(id);
+        let derivable = [Known::Equatable, Known::Hashable, Known::AdditiveArithmetic];
+        if self.decl(nominal).kind == DeclKind::Class
+            || !derivable.into_iter().any(|it| self.types.is_known(protocol, it))
+        {
+            return Vec::new();
+        }
+        let note = |(part, ty): (DeclId, TypeId)| {
+            let kind = if self.decl(part).kind == DeclKind::Case { "associated value" } else { "stored property" };
+            let (ty, protocol, name) = (self.show(ty, context), self.decl(protocol).name, self.decl(nominal).name);
+            let message = format!(
+                "{kind} type '{ty}' does not conform to protocol '{protocol}', preventing synthesized conformance of '{name}' to '{protocol}'"
+            );
+            Note { span: self.decl(part).span, message }
+        };
+        self.part_types(nominal)
+            .into_iter()
+            .filter(|&(_, ty)| !self.conforms(ty, protocol, context))
+            .map(note)
+            .collect()
+    }
+
+    fn check_witness(&self, id: ConformanceId, requirement: DeclId, witness: DeclId) {
+        let conformance = self.types.conformance(id);
+        let (decl, nominal, protocol) =
+            (self.decl(witness), self.decl(conformance.nominal), self.decl(conformance.protocol));
+        let is_open_class = nominal.kind == DeclKind::Class && !nominal.modifiers.is_final;
+        if decl.kind == DeclKind::Init
+            && is_open_class
+            && !decl.modifiers.is_required
+            && self.member_owner(witness) == Some(conformance.nominal)
+        {
+            let message = format!(
+                "initializer requirement '{}' can only be satisfied by a 'required' initializer in non-final class '{}'",
+                self.full_name(requirement),
+                nominal.name
+            );
+            self.error(decl.span, message);
+        } else if decl.modifiers.access == crate::types::Access::Private && !decl.modifiers.is_implicit {
+            let message = format!(
+                "{} '{}' must be as accessible as its enclosing type because it matches a requirement in protocol '{}'",
+                self.kind_name(witness),
+                self.full_name(witness),
+                protocol.name
+            );
+            self.error(decl.span, message);
+        }
+        self.inherit_differentiability(witness, requirement);
+    }
+}

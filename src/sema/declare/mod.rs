@@ -1,0 +1,199 @@
+//! Turns syntax into declarations, and finishes them in an order in which each step needs only those before it.
+//!
+//! Invariant: declaring looks nothing up, so every name of a batch exists before the first is resolved.
+
+mod accessors;
+mod hierarchy;
+mod locals;
+mod modifiers;
+
+use std::sync::Arc;
+
+use super::Sema;
+use super::origin::{Role, bound_names};
+use crate::base::Symbol;
+use crate::syntax::ast;
+use crate::types::{ConformanceId, Decl, DeclId, DeclKind, Modifiers};
+
+/// Where a declaration's syntax comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Placement {
+    Written,
+    /// At the top level of the file with top-level code.
+    Script,
+    Generated,
+    /// A generated initializer that sets each property that it takes.
+    Memberwise,
+}
+
+/// What has been declared but not finished.
+#[derive(Default)]
+pub(super) struct Queue {
+    /// Types, extensions and wrapped properties that are not yet tied to the declarations that they name.
+    unlinked: Vec<DeclId>,
+    /// Types, extensions and aliases that may still lack a signature or a type.
+    incomplete: Vec<DeclId>,
+    /// Those that may still lack type witnesses.
+    conformances: Vec<ConformanceId>,
+}
+
+impl Sema<'_> {
+    pub(super) fn declare_file(&self, file: &ast::File, module: DeclId, is_script: bool) {
+        for item in &file.items {
+            match &item.kind {
+                ast::StmtKind::Decl(decl) => {
+                    self.declare(decl, module, if is_script { Placement::Script } else { Placement::Written });
+                }
+                _ if is_script => {}
+                ast::StmtKind::Expr(_) => self.error(item.span, "expressions are not allowed at the top level"),
+                _ => self.error(item.span, "statements are not allowed at the top level"),
+            }
+        }
+    }
+
+    /// Declares one piece of syntax and all its members, and gives what it adds to `parent`.
+    pub(super) fn declare(&self, syntax: &Arc<ast::Decl>, parent: DeclId, placement: Placement) -> Vec<DeclId> {
+        let add = |kind, name: ast::Ident, index, parameters: &[ast::Parameter]| {
+            let mut decl = Decl::new(kind, name.name, Some(parent), name.span);
+            decl.labels = parameters.iter().map(|parameter| parameter.label.name).collect();
+            decl.modifiers = self.modifiers(syntax, index, parent, placement);
+            self.add_declaration(decl, syntax, index, Role::Plain)
+        };
+        let add_type = |kind, name, members: &[Arc<ast::Decl>]| {
+            let decl = add(kind, name, 0, &[]);
+            self.queue.borrow_mut().unlinked.push(decl);
+            let placement = if placement == Placement::Script { Placement::Written } else { placement };
+            for member in members {
+                self.declare(member, decl, placement);
+            }
+            vec![decl]
+        };
+        let keyword = |name: &str| ast::Ident { name: name.into(), span: syntax.keyword };
+        match &syntax.kind {
+            ast::DeclKind::Import(_) => Vec::new(),
+            ast::DeclKind::Operator(_) | ast::DeclKind::PrecedenceGroup(_) => {
+                self.declare_operator(syntax, parent);
+                Vec::new()
+            }
+            ast::DeclKind::Variable(variable) => {
+                let mut declared = Vec::new();
+                for (index, binding) in variable.bindings.iter().enumerate() {
+                    for (name, _) in bound_names(&binding.pattern) {
+                        declared.push(add(DeclKind::Var, name, index, &[]));
+                    }
+                }
+                declared.iter().for_each(|&var| self.declare_backing_storage(var, placement));
+                declared
+            }
+            ast::DeclKind::Function(function) => {
+                let kind = match function.kind {
+                    ast::FunctionKind::Func | ast::FunctionKind::Operator => DeclKind::Func,
+                    ast::FunctionKind::Deinit => DeclKind::Deinit,
+                    _ => DeclKind::Init,
+                };
+                vec![add(kind, function.name, 0, &function.parameters)]
+            }
+            ast::DeclKind::Subscript(subscript) => {
+                vec![add(DeclKind::Subscript, keyword("subscript"), 0, &subscript.parameters)]
+            }
+            ast::DeclKind::Cases(cases) => {
+                let add_case = |(index, case): (usize, &ast::EnumCaseDecl)| {
+                    add(DeclKind::Case, case.name, index, case.payload.as_deref().unwrap_or_default())
+                };
+                cases.iter().enumerate().map(add_case).collect()
+            }
+            ast::DeclKind::Nominal(nominal) => {
+                let kind = match nominal.keyword {
+                    ast::NominalKeyword::Struct => DeclKind::Struct,
+                    ast::NominalKeyword::Enum => DeclKind::Enum,
+                    ast::NominalKeyword::Class => DeclKind::Class,
+                    ast::NominalKeyword::Protocol => DeclKind::Protocol,
+                };
+                add_type(kind, nominal.name, &nominal.members)
+            }
+            ast::DeclKind::Extension(extension) => add_type(DeclKind::Extension, keyword(""), &extension.members),
+            ast::DeclKind::TypeAlias(alias) => add_type(DeclKind::TypeAlias, alias.name, &[]),
+            ast::DeclKind::AssociatedType(associated) => add_type(DeclKind::AssociatedType, associated.name, &[]),
+        }
+    }
+
+    fn add_declaration(&self, mut decl: Decl, syntax: &Arc<ast::Decl>, index: usize, role: Role) -> DeclId {
+        let parent = decl.parent.filter(|&parent| self.holds_locals(parent));
+        if decl.modifiers.is_implicit && role == Role::Plain {
+            decl.span = decl.parent.map_or(decl.span, |parent| self.decl(parent).span.or(decl.span));
+        }
+        let local_scope = parent.and_then(|parent| Some((parent, self.open_block(parent)?)));
+        if let Some((parent, _)) = local_scope {
+            decl.modifiers.is_local = true;
+            decl.discriminator = self.next_discriminator(parent, decl.name);
+        }
+        let id = self.types.declare(decl);
+        self.add_origin(id, syntax, index, role);
+        match local_scope {
+            Some((parent, block)) => self.add_local(id, parent, block),
+            None => self.add_to_tables(id),
+        }
+        id
+    }
+
+    /// Declares the stored property behind a lazy or wrapped one.
+    fn declare_backing_storage(&self, var: DeclId, placement: Placement) {
+        let decl = self.decl(var);
+        if self.is_foreign(var) || self.is_local(var) {
+            return;
+        }
+        let (name, role) = if self.annotations(var).has(ast::Modifier::Lazy) {
+            (format!("$__lazy_storage_$_{}", decl.name), Role::LazyStorage(var))
+        } else if self.is_wrapped(var) {
+            self.queue.borrow_mut().unlinked.push(var);
+            (format!("_{}", decl.name), Role::WrapperStorage(var))
+        } else {
+            return;
+        };
+        let modifiers =
+            Modifiers { is_stored: true, is_top_level: placement == Placement::Script, ..Modifiers::default() };
+        let backing = self.declare_companion(var, name.into(), role, modifiers);
+        if let Some(origin) = self.origin(var) {
+            origin.backing.get_or_init(|| backing);
+        }
+    }
+
+    /// Declares an implicit property beside `var`, with the same place in the source.
+    pub(super) fn declare_companion(&self, var: DeclId, name: Symbol, role: Role, modifiers: Modifiers) -> DeclId {
+        let original = self.decl(var);
+        let mut decl = Decl::new(DeclKind::Var, name, original.parent, original.span);
+        decl.modifiers = Modifiers {
+            access: if modifiers.is_stored { crate::types::Access::Private } else { original.modifiers.access },
+            is_static: original.modifiers.is_static,
+            no_derivative: original.modifiers.no_derivative,
+            is_final: true,
+            is_implicit: true,
+            ..modifiers
+        };
+        let syntax = super::derive::plain_variable(ast::Ident { name, span: original.span }, None, None);
+        self.add_declaration(decl, &syntax, 0, role)
+    }
+
+    /// Gives every queued type and extension its signature, its type, its fields and its type witnesses.
+    pub(super) fn finish_declarations(&self) {
+        loop {
+            self.link_declarations();
+            let decls = std::mem::take(&mut self.queue.borrow_mut().incomplete);
+            let conformances = std::mem::take(&mut self.queue.borrow_mut().conformances);
+            if decls.is_empty() && conformances.is_empty() {
+                return;
+            }
+            decls.iter().for_each(|&decl| self.complete(decl));
+            conformances.into_iter().for_each(|conformance| self.complete_type_witnesses(conformance));
+            decls.iter().flat_map(|&decl| self.decl(decl).fields()).for_each(|&field| self.complete(field));
+        }
+    }
+
+    /// Completes everything within `parent`, outside function bodies.
+    pub(super) fn complete_all(&self, parent: DeclId) {
+        for member in self.decl(parent).members() {
+            self.complete(member);
+            self.complete_all(member);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The nearest name to one that was not found.
+
+use super::tables::Scope;
+use crate::base::Symbol;
+use crate::sema::Sema;
+use crate::syntax::ast;
+use crate::types::{DeclId, TypeId};
+
+/// The closest candidate, if at most a third of the name has to change. A leading underscore marks a name as internal.
+pub(crate) fn nearest_name(name: Symbol, candidates: impl IntoIterator<Item = Symbol>) -> Option<Symbol> {
+    let is_offered = |it: &Symbol| *it != name && !it.as_str().starts_with(['_', '$']);
+    let distance = |it: Symbol| (strsim::osa_distance(name.as_str(), it.as_str()), it);
+    let (distance, nearest) = candidates.into_iter().filter(is_offered).map(distance).min()?;
+    (distance <= name.as_str().len() / 3).then_some(nearest)
+}
+
+impl Sema<'_> {
+    pub(crate) fn similar_name(&self, name: ast::Ident, context: DeclId) -> Option<Symbol> {
+        let mut scopes = vec![Scope::Library];
+        scopes.extend(self.user_module().map(Scope::Of));
+        for scope in self.types.ancestors(context).filter(|&it| self.nominal_of(it).is_some()) {
+            scopes.extend(self.member_scopes(self.self_type(scope), context));
+        }
+        let parameters = self.generic_parameters(context).iter().map(|param| param.name);
+        nearest_name(name.name, self.names_in(&scopes).into_iter().chain(parameters))
+    }
+
+    pub(crate) fn similar_member(&self, base: TypeId, name: Symbol, context: DeclId) -> Option<Symbol> {
+        nearest_name(name, self.names_in(&self.member_scopes(base, context)))
+    }
+
+    fn member_scopes(&self, base: TypeId, context: DeclId) -> Vec<Scope> {
+        let (nominal, mut owners) = self.member_sources(base, context);
+        owners.extend(nominal.into_iter().flat_map(|it| self.class_ancestry(it).chain(self.conformed_protocols(it))));
+        owners.into_iter().map(Scope::Of).collect()
+    }
+}
