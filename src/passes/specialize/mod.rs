@@ -184,7 +184,7 @@ fn mentioned_types(types: &Types, body: &Body, inst: crate::sil::InstId) -> smal
     mentioned
 }
 
-fn is_in_library(types: &Types, decl: crate::types::DeclId) -> bool {
+pub(crate) fn is_in_library(types: &Types, decl: crate::types::DeclId) -> bool {
     types.ancestors(decl).last().is_some_and(|module| types.decl(module).name == "Swift")
 }
 
