@@ -183,13 +183,14 @@ impl Run<'_> {
         is_own.then(|| Callee { function, subs: self.types.subs(args) })
     }
 
-    /// The library's subclasses are not all in the module, and nor are those of an open class in a mere module.
+    /// Only parsed SIL has the tables of all its classes at hand, and other modules may subclass an open one.
     fn is_never_overridden(&self, call: MethodCall, function: FuncId) -> bool {
         let types = self.types;
         let Some((class, _)) = types.as_nominal(call.class) else { return false };
         let modifiers = types.decl(class).modifiers;
-        let is_closed =
-            !is_in_library(types, class) && (self.scope == Scope::WholeProgram || modifiers.access != Access::Open);
+        let is_closed = self.module.text.is_parsed
+            && !is_in_library(types, class)
+            && (self.scope == Scope::WholeProgram || modifiers.access != Access::Open);
         let inherits = |other: DeclId| {
             types.class_chain(types.decl(other).ty()).any(|it| types.as_nominal(it).is_some_and(|it| it.0 == class))
         };

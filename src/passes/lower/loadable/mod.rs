@@ -13,13 +13,13 @@ mod signatures;
 use signatures::Signatures;
 
 use crate::sil::{Body, Builder, Imm, InstId, Module, Op, Stage, Use, ValueId};
-use crate::types::{SilType, Types};
+use crate::types::{SignatureId, SilType, TypeId, Types};
 
 pub(crate) fn loadable_by_address(module: &mut Module, types: &Types) {
     let mut signatures = Signatures::new(types);
     for (_, function) in module.functions_mut() {
         let old = function.ty;
-        function.ty = signatures.rewrite(old, Default::default());
+        function.ty = signatures.rewrite(old, SignatureId::EMPTY);
         let new = function.ty;
         if let Some(body) = function.body_mut() {
             let calls = retype_body(&mut signatures, body);
@@ -29,14 +29,14 @@ pub(crate) fn loadable_by_address(module: &mut Module, types: &Types) {
     }
     for global in module.globals().map(|(global, _)| global).collect::<Vec<_>>() {
         let global = &mut module[global];
-        global.ty.ty = signatures.rewrite(global.ty.ty, Default::default());
+        global.ty.ty = signatures.rewrite(global.ty.ty, SignatureId::EMPTY);
         global.initializer.iter_mut().for_each(|body| _ = retype_body(&mut signatures, body));
     }
     module.stage = Stage::Lowered;
 }
 
 /// Gives the calls whose callee's type changed, each with the type that it had.
-fn retype_body(signatures: &mut Signatures<'_>, body: &mut Body) -> Vec<(InstId, crate::types::TypeId)> {
+fn retype_body(signatures: &mut Signatures<'_>, body: &mut Body) -> Vec<(InstId, TypeId)> {
     let (types, signature) = (signatures.types, body.signature);
     let mut rewrite = |ty: SilType| ty.with(signatures.rewrite(ty.ty, signature));
     let insts: Vec<_> = body.all_insts().collect();
