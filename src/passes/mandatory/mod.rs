@@ -1,1 +1,63 @@
-//! The passes that turn raw SIL into canonical SIL, and the diagnostics that they give.
+//! The passes that turn raw SIL into canonical SIL, and that diagnose what only data flow shows.
+
+mod allocbox_to_stack;
+mod definite_init;
+mod exclusivity;
+mod raw_instructions;
+
+pub(crate) use allocbox_to_stack::promote_boxes;
+pub(crate) use definite_init::check_initialization;
+pub(crate) use exclusivity::check_exclusivity;
+pub(crate) use raw_instructions::lower_raw_instructions;
+
+use crate::base::{Diagnostics, SourceMap};
+use crate::sil::{Body, Builder, FuncId, Library, Module, Op, Stage, ValueId};
+use crate::types::{TypeId, Types};
+
+/// Makes a raw module canonical.
+pub(crate) fn canonicalize_module(module: &mut Module, types: &Types, sources: &SourceMap, diagnostics: &Diagnostics) {
+    if module.stage != Stage::Raw {
+        return;
+    }
+    for body in module.functions().filter_map(|(_, function)| function.body()) {
+        check_exclusivity(module, types, sources, diagnostics, body);
+    }
+    for body in module.functions_mut().filter_map(|(_, function)| function.body_mut()) {
+        canonicalize(types, diagnostics, body);
+    }
+    module.stage = Stage::Canonical;
+}
+
+/// Gives a declared function its canonical body, if the library has one. Returns whether it did.
+pub(crate) fn link(
+    module: &mut Module,
+    types: &Types,
+    library: &dyn Library,
+    diagnostics: &Diagnostics,
+    function: FuncId,
+) -> bool {
+    let is_linked = library.link(module, function);
+    if let Some(body) = module[function].body_mut().filter(|_| is_linked) {
+        canonicalize(types, diagnostics, body);
+    }
+    is_linked
+}
+
+fn canonicalize(types: &Types, diagnostics: &Diagnostics, body: &mut Body) {
+    check_initialization(types, diagnostics, body);
+    lower_raw_instructions(types, body);
+    promote_boxes(types, body);
+}
+
+/// A stack slot that lasts for the whole function, and so nests with all others.
+fn function_slot(types: &Types, body: &mut Body, ty: TypeId) -> ValueId {
+    let first = body.first_inst(body.entry()).expect("a block has a terminator");
+    let slot = Builder::before(types, body, first).alloc_stack(ty);
+    let exits: Vec<_> = body.blocks().map(|block| body.terminator(block)).collect();
+    for exit in exits {
+        if matches!(body.op(exit), Op::Return | Op::Throw | Op::ThrowAddr | Op::Unwind) {
+            Builder::before(types, body, exit).dealloc_stack(slot);
+        }
+    }
+    slot
+}

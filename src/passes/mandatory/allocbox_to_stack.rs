@@ -1,0 +1,48 @@
+//! Moves a variable from its box to the stack, when the box is never copied or passed on.
+//!
+//! ```sil
+//! %0 = alloc_box ${ var Int }      // becomes: %1 = alloc_stack $Int
+//! %1 = project_box %0, 0
+//! destroy_value %0                 // becomes: destroy_addr %1
+//! ```
+
+use super::function_slot;
+use crate::sil::{Body, Builder, InstId, Op};
+use crate::types::{Contents, Types};
+
+/// Returns whether it changed anything.
+pub(crate) fn promote_boxes(types: &Types, body: &mut Body) -> bool {
+    let boxes: Vec<_> = body.all_insts().filter(|&inst| body.op(inst) == Op::AllocBox).collect();
+    boxes.into_iter().filter(|&alloc| promote(types, body, alloc).is_some()).count() > 0
+}
+
+fn promote(types: &Types, body: &mut Body, alloc: InstId) -> Option<()> {
+    // An opened type does not exist yet where the slot would be allocated.
+    let ty = types.box_field_type(body.ty(body.result(alloc)).ty, 0).filter(|&ty| !types.has(ty, Contents::OPENED))?;
+    let users = local_users(body, alloc)?;
+    let slot = function_slot(types, body, ty);
+    for user in users.into_iter().rev() {
+        match body.op(user) {
+            Op::ProjectBox => body.replace_all_uses(body.result(user), slot),
+            Op::DestroyValue | Op::StrongRelease => Builder::before(types, body, user).destroy_addr(slot),
+            _ => {}
+        }
+        body.remove(user);
+    }
+    Some(())
+}
+
+/// The allocation and all that uses the box, each after its operand. `None` if the box may outlive the function.
+fn local_users(body: &Body, alloc: InstId) -> Option<Vec<InstId>> {
+    let (mut users, mut next) = (vec![alloc], 0);
+    while let Some(&inst) = users.get(next) {
+        match body.op(inst) {
+            Op::AllocBox | Op::BeginBorrow | Op::MoveValue => users.extend(body.users(body.result(inst))),
+            Op::ProjectBox | Op::EndBorrow | Op::DebugValue | Op::DestroyValue | Op::StrongRelease | Op::DeallocBox => {
+            }
+            _ => return None,
+        }
+        next += 1;
+    }
+    Some(users)
+}
