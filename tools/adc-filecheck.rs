@@ -4,5 +4,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    adc::driver::filecheck()
+    adc::driver::Tool::FileCheck.main()
 }

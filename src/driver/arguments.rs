@@ -76,6 +76,7 @@ fn spell_flag(command: &Command, flag: &str) -> (String, bool) {
     if argument.is_none() && !is_automatic && named(PASS_OPTION).is_some() {
         return (format!("--{PASS_OPTION}={flag}"), false);
     }
-    let takes_value = name == flag && argument.is_some_and(|argument| argument.get_action().takes_values());
+    let takes_value = name == flag
+        && argument.is_some_and(|argument| argument.get_action().takes_values() && !argument.is_require_equals_set());
     (format!("{}{flag}", if is_short { "-" } else { "--" }), takes_value)
 }

@@ -21,13 +21,20 @@ pub(super) struct ReportOptions {
     diagnostics_format: Format,
     /// Succeed if the diagnostics are those that the input's expected-error, -warning and -note comments ask for
     #[arg(long)]
-    pub(super) verify: bool,
+    verify: bool,
     /// Show no warnings
     #[arg(long)]
     suppress_warnings: bool,
     /// Show where the time goes
     #[arg(long)]
     time_passes: bool,
+}
+
+impl ReportOptions {
+    /// For input that is compiled many times.
+    pub(super) fn without_warnings() -> Self {
+        Self { suppress_warnings: true, ..Self::default() }
+    }
 }
 
 pub(super) struct Compilation {
@@ -42,9 +49,8 @@ pub(super) struct Compilation {
 }
 
 impl Compilation {
-    /// Runs `work`, then shows what it reported. An error fails the run, unless `-verify` expects it.
-    pub(super) fn run(options: &ReportOptions, work: impl FnOnce(&Self) -> Outcome) -> Outcome {
-        let compilation = Self {
+    pub(super) fn new(options: &ReportOptions) -> Self {
+        Self {
             sources: SourceMap::default(),
             diagnostics: Diagnostics::default(),
             types: Types::default(),
@@ -52,7 +58,12 @@ impl Compilation {
             inputs: RefCell::default(),
             times: RefCell::default(),
             started: Instant::now(),
-        };
+        }
+    }
+
+    /// Runs `work`, then shows what it reported. An error fails the run, unless `-verify` expects it.
+    pub(super) fn run(options: &ReportOptions, work: impl FnOnce(&Self) -> Outcome) -> Outcome {
+        let compilation = Self::new(options);
         let outcome = work(&compilation).and_then(|()| compilation.check());
         match outcome {
             Ok(()) | Err(Stop::Reported) if options.verify => compilation.compare_with_expectations(),

@@ -2,16 +2,44 @@
 
 use super::compilation::Compilation;
 use super::process::{Outcome, Stop};
-use crate::base::{Diagnostic, SourceFile, Symbol};
+use super::workbench::log;
+use crate::base::{Diagnostic, SourceFile, Span, Symbol};
+use crate::driver::pending::parse::{self, ParseOptions};
+use crate::driver::pending::silgen::{Extent, SilGen};
+use crate::sema::Sema;
+use crate::sil::{Library, Module};
 use crate::syntax::ast;
 use crate::{stdlib, syntax};
 
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Input")]
+pub(super) struct InputOptions {
+    /// The name of the module
+    #[arg(long, value_name = "NAME", default_value = "main")]
+    module_name: String,
+    /// In the SIL, values of any type are passed directly, and not by address
+    #[arg(long)]
+    enable_sil_opaque_values: bool,
+    /// Has no effect: such SIL is always read
+    #[arg(long)]
+    enable_objc_interop: bool,
+    /// Has no effect: such SIL is always read
+    #[arg(long)]
+    enable_library_evolution: bool,
+    /// Has no effect: such SIL is always read
+    #[arg(long, value_name = "FEATURE")]
+    enable_experimental_feature: Vec<String>,
+    /// Check all of the library, and not only what the program reaches
+    #[arg(long, hide = true)]
+    check_library: bool,
+}
+
 /// The user's Swift files, and the library that they import.
 pub(super) struct Parsed {
-    pub(super) library: Vec<(Symbol, ast::File)>,
-    pub(super) files: Vec<ast::File>,
+    library: Vec<(Symbol, ast::File)>,
+    files: Vec<ast::File>,
     /// The file that may have top-level code.
-    pub(super) script: Option<usize>,
+    script: Option<usize>,
 }
 
 pub(super) fn parse_swift(compilation: &Compilation, sources: &[&SourceFile]) -> Outcome<Parsed> {
@@ -55,10 +83,7 @@ fn script_file(sources: &[&SourceFile], files: &[ast::File]) -> Option<usize> {
 }
 
 /// Parses Builtin, Swift, and each module that one of the imports brings in.
-pub(super) fn parse_library(
-    compilation: &Compilation,
-    is_imported: impl Fn(&str) -> bool,
-) -> Outcome<Vec<(Symbol, ast::File)>> {
+fn parse_library(compilation: &Compilation, is_imported: impl Fn(&str) -> bool) -> Outcome<Vec<(Symbol, ast::File)>> {
     let is_needed = |name: &&str| matches!(*name, "Builtin" | "Swift") || is_imported(name);
     compilation.stage("parsing the library", || {
         let mut files = Vec::new();
@@ -79,12 +104,73 @@ fn library_override(path: &str) -> Option<String> {
 }
 
 /// Checks the declarations and bodies of the user's module.
-pub(super) fn check_swift(compilation: &Compilation, parsed: Parsed, module_name: &str) -> Outcome {
-    let sema = crate::sema::Sema::new(&compilation.types, &compilation.sources, &compilation.diagnostics);
-    compilation.stage("declaring the library", || sema.declare_library(parsed.library));
-    if std::env::var_os("ADC_CHECK_LIBRARY").is_some() && cfg!(debug_assertions) {
+pub(super) fn check_swift<'c>(
+    compilation: &'c Compilation,
+    parsed: Parsed,
+    options: &InputOptions,
+) -> Outcome<Sema<'c>> {
+    let sema = declare_library(compilation, parsed.library)?;
+    if options.check_library {
         sema.check_library();
     }
-    compilation.stage("checking declarations", || sema.declare_module(module_name.into(), parsed.files, parsed.script));
-    compilation.check()
+    let name = Symbol::new(&options.module_name);
+    compilation.stage("checking declarations", || sema.declare_module(name, parsed.files, parsed.script));
+    compilation.check().map(|()| sema)
+}
+
+fn declare_library(compilation: &Compilation, library: Vec<(Symbol, ast::File)>) -> Outcome<Sema<'_>> {
+    let sema = Sema::new(&compilation.types, &compilation.sources, &compilation.diagnostics);
+    compilation.stage("declaring the library", || sema.declare_library(library));
+    compilation.check().map(|()| sema)
+}
+
+/// Lowers Swift files to raw SIL, and runs `rest` on that and on the library that it draws from.
+pub(super) fn with_swift<T>(
+    compilation: &Compilation,
+    sources: &[&SourceFile],
+    options: &InputOptions,
+    extent: Extent,
+    rest: impl FnOnce(Module, &dyn Library) -> Outcome<T>,
+) -> Outcome<T> {
+    let sema = check_swift(compilation, parse_swift(compilation, sources)?, options)?;
+    let silgen = SilGen::new(&sema);
+    let module = compilation.stage("generating SIL", || silgen.lower_module(extent));
+    compilation.check()?;
+    rest(module, &silgen)
+}
+
+/// Parses a SIL file, and runs `rest` on its module and on the library that it draws from.
+pub(super) fn with_sil<T>(
+    compilation: &Compilation,
+    source: &SourceFile,
+    options: &InputOptions,
+    rest: impl FnOnce(Module, &dyn Library) -> Outcome<T>,
+) -> Outcome<T> {
+    if let Some(offset) = log::foreign_line(&source.text) {
+        let error =
+            Diagnostic::error(source.span(offset, offset), "this is a log with SIL in it, and not a SIL module");
+        let advice = format!("extract the SIL with: adc-sil-extract --from-log {}", source.name);
+        compilation.diagnostics.report(error.with_note(Span::NONE, advice));
+        return Err(Stop::Reported);
+    }
+    let imports = parse::imports(&source.text);
+    let sema = declare_library(compilation, parse_library(compilation, |name| imports.contains(&name))?)?;
+    let options = ParseOptions {
+        module_name: Symbol::new(&options.module_name),
+        opaque_values: options.enable_sil_opaque_values,
+    };
+    let module = compilation.stage("parsing SIL", || parse::read_module(source, &sema, &options));
+    compilation.check()?;
+    rest(module, &SilGen::new(&sema))
+}
+
+/// By its extension, or if that does not tell, by its text.
+pub(super) fn is_sil(source: &SourceFile) -> bool {
+    let has_sil = || {
+        source
+            .text
+            .lines()
+            .any(|line| line.starts_with("sil_stage ") || (line.starts_with("sil ") && line.contains('@')))
+    };
+    source.name.ends_with(".sil") || (!source.name.ends_with(".swift") && has_sil())
 }

@@ -3,11 +3,17 @@
 mod arguments;
 mod commands;
 mod compilation;
+mod controls;
 mod expectations;
 mod filecheck;
 mod files;
 mod frontend;
+mod link;
+mod pending;
+mod pipeline;
 mod process;
 mod render;
+mod validity;
+mod workbench;
 
-pub use commands::{adc, filecheck};
+pub use commands::Tool;

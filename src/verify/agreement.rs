@@ -136,7 +136,8 @@ impl Checker<'_> {
         home.is_some_and(|home| home.kind == DeclKind::Module && home.name == self.module.name)
     }
 
-    /// Whether the fields or cases that we know of the type are those that the module means.
+    /// Whether the fields or cases that we know of the type are those that the module means. A module that was read
+    /// may come from Swift's own library, whose layouts are not ours.
     pub(super) fn has_known_layout(&mut self, ty: TypeId) -> bool {
         let types = self.types;
         let Some((decl, _)) = types.as_nominal(ty) else { return self.is_declared(ty) };
@@ -147,7 +148,7 @@ impl Checker<'_> {
                 name,
                 "UnsafePointer" | "UnsafeMutablePointer" | "UnsafeRawPointer" | "UnsafeMutableRawPointer"
             );
-        let is_known = !self.options.is_foreign || self.is_own(decl) || is_shared;
+        let is_known = !self.module.text.is_parsed || self.is_own(decl) || is_shared;
         if !is_known {
             self.findings.skip(ty);
         }

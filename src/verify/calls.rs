@@ -10,13 +10,9 @@ impl<'a> Checker<'a> {
         self.types.as_sil_function(self.body.ty(value).ty)
     }
 
-    /// Without lowered addresses, only an `inout` parameter is passed as an address.
-    pub(super) fn has_opaque_values(&self) -> bool {
-        false
-    }
-
+    /// With opaque values, only an `inout` parameter is passed as an address.
     pub(super) fn argument_type(&self, param: SilParam) -> SilType {
-        if self.has_opaque_values() && !param.convention.is_inout() {
+        if self.module.opaque_values && !param.convention.is_inout() {
             SilType::object(param.ty)
         } else {
             param.sil_type()
@@ -24,7 +20,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn argument_types(&self, function: &SilFunctionType) -> Vec<SilType> {
-        let results = function.indirect_results().filter(|_| !self.has_opaque_values());
+        let results = function.indirect_results().filter(|_| !self.module.opaque_values);
         results
             .map(|result| SilType::address(result.ty))
             .chain(function.params.iter().map(|&param| self.argument_type(param)))
@@ -32,7 +28,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn return_type(&self, function: &SilFunctionType) -> SilType {
-        let direct = function.results.iter().filter(|result| self.has_opaque_values() || !result.is_indirect());
+        let direct = function.results.iter().filter(|result| self.module.opaque_values || !result.is_indirect());
         SilType::object(self.types.tuple_or_single(&direct.map(|result| result.ty).collect::<Vec<_>>()))
     }
 
@@ -40,7 +36,7 @@ impl<'a> Checker<'a> {
     pub(super) fn direct_error(&self, function: &SilFunctionType) -> Option<SilType> {
         function
             .error
-            .filter(|error| self.has_opaque_values() || !error.is_indirect())
+            .filter(|error| self.module.opaque_values || !error.is_indirect())
             .map(|error| SilType::object(error.ty))
     }
 

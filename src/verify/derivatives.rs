@@ -3,7 +3,7 @@
 use super::agreement::{Agreement, compare};
 use super::{Checker, Findings};
 use crate::base::Span;
-use crate::sil::{DifferentiabilityWitness, Flag, InstId, Module, Op, ValueId};
+use crate::sil::{Flag, InstId, Module, Op, ValueId, WitnessId};
 use crate::types::{
     Contents, DerivativeConfig, DerivativeKind, Differentiability, IndexSet, ParamConvention, Representation,
     SignatureId, SilType, TypeId, TypeKind, Types,
@@ -153,12 +153,9 @@ impl Checker<'_> {
     }
 }
 
-pub(super) fn check_witness(
-    types: &Types,
-    module: &Module,
-    witness: &DifferentiabilityWitness,
-    findings: &mut Findings,
-) {
+pub(super) fn check_witness(types: &Types, module: &Module, id: WitnessId, findings: &mut Findings) {
+    let witness = &module.differentiability_witnesses[id];
+    let spans = module.text.derivative_spans.get(&id).copied().unwrap_or_default();
     let is_linear = witness.kind == Differentiability::Linear;
     let config = with_default_result(witness.config.clone(), is_linear);
     let original = Original { types, ty: module[witness.original].ty, config: &config, context: SignatureId::EMPTY };
@@ -167,7 +164,7 @@ pub(super) fn check_witness(
         return;
     }
     let kinds = [Some(DerivativeKind::Jvp), (!is_linear).then_some(DerivativeKind::Vjp)];
-    for ((derivative, kind), span) in [witness.jvp, witness.vjp].into_iter().zip(kinds).zip([witness.span; 2]) {
+    for ((derivative, kind), span) in [witness.jvp, witness.vjp].into_iter().zip(kinds).zip(spans) {
         if let Some(derivative) = derivative {
             original.check_derivative(kind, module[derivative].ty, span.or(witness.span), findings);
         }

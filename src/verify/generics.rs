@@ -125,7 +125,7 @@ impl Checker<'_> {
             !self.is_own(protocol) && types.as_nominal(ty).is_none_or(|(decl, _)| !self.is_own(decl));
         is_external(protocol)
             || adopts_external
-            || (self.options.is_foreign && is_library_matter)
+            || (self.module.text.is_parsed && is_library_matter)
             || types
                 .class_chain(ty)
                 .any(|class| types.has(class, Contents::UNDECLARED) || is_uncertain(types, class, signature))

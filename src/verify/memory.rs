@@ -81,7 +81,7 @@ struct Order {
 impl Checker<'_> {
     pub(super) fn check_memory(&mut self, flow: &Flow) {
         let body = self.body;
-        if !body.has_ownership || self.has_opaque_values() {
+        if !body.has_ownership || self.module.opaque_values {
             return;
         }
         let results = self.ty.results.iter().filter(|result| result.is_indirect()).map(|_| Role::Result);

@@ -33,12 +33,6 @@ use crate::base::{Diagnostic, Note, OrderedMap, Span};
 use crate::sil::{BlockId, Body, FuncId, InstId, Module, ValueId};
 use crate::types::{SignatureId, SilFunctionType, SilType, TypeId, Types};
 
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Options {
-    /// The module was read from text, so the library that it was made with may lay its types out in another way.
-    pub(crate) is_foreign: bool,
-}
-
 pub(crate) struct Defect {
     pub(crate) diagnostic: Diagnostic,
     pub(crate) function: Option<FuncId>,
@@ -80,18 +74,18 @@ impl Findings {
 }
 
 /// Checks every function and table.
-pub(crate) fn module(types: &Types, module: &Module, options: Options) -> Findings {
-    let check = |&id: &FuncId| module[id].body().map(|body| function(types, module, id, body, options));
+pub(crate) fn module(types: &Types, module: &Module) -> Findings {
+    let check = |&id: &FuncId| module[id].body().map(|body| function(types, module, id, body));
     let functions =
         module.function_ids().par_iter().with_min_len(32).filter_map(check).reduce(Findings::default, Findings::merge);
     functions.merge(tables::check(types, module))
 }
 
 /// Checks one function. Its body may be one that a pass has taken from the module.
-pub(crate) fn function(types: &Types, module: &Module, id: FuncId, body: &Body, options: Options) -> Findings {
+pub(crate) fn function(types: &Types, module: &Module, id: FuncId, body: &Body) -> Findings {
     let mut findings = Findings::default();
     match types.as_sil_function(types.body_type(module[id].ty)) {
-        Some(ty) => Checker { types, module, id, ty, body, options, findings: &mut findings }.run(),
+        Some(ty) => Checker { types, module, id, ty, body, findings: &mut findings }.run(),
         None => drop(findings.report(module[id].span, "a function must have a SIL function type")),
     }
     findings.defects.iter_mut().for_each(|defect| defect.function = Some(id));
@@ -105,7 +99,6 @@ struct Checker<'a> {
     /// The function's type, as its body sees it.
     ty: &'a SilFunctionType,
     body: &'a Body,
-    options: Options,
     findings: &'a mut Findings,
 }
 
@@ -133,6 +126,9 @@ impl Checker<'_> {
             self.check_bound_parameters(inst);
             if self.findings.defects.len() == reported {
                 self.check_operands(inst);
+            }
+            if self.findings.defects.len() == reported {
+                self.check_results(inst);
             }
         }
         if self.findings.defects.iter().all(|defect| defect.is_derivative_type) {
@@ -162,12 +158,7 @@ impl Checker<'_> {
     }
 
     fn report_block(&mut self, block: BlockId, message: impl Into<String>) -> &mut Defect {
-        let span = self.block_span(block);
-        self.findings.report(span, message)
-    }
-
-    fn block_span(&self, _block: BlockId) -> Span {
-        self.module[self.id].span
+        self.findings.report(self.body.block_span(block).or(self.module[self.id].span), message)
     }
 
     /// Reports at the instruction or the block label that defines a value.

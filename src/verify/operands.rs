@@ -1,7 +1,10 @@
 //! The operand types of memory instructions, literals and conversions, and the way to the rules for all others.
 
+use smallvec::SmallVec;
+
 use super::Checker;
 use crate::sil::builtin::Builtin;
+use crate::sil::infer::result_types;
 use crate::sil::{InstId, Op, ValueId};
 use crate::types::{BuiltinType, Contents, DeclKind, SilType, TypeId, TypeKind};
 
@@ -54,6 +57,14 @@ impl Checker<'_> {
             }
             (Op::DifferentiabilityWitnessFunction, _) => self.check_witness_reference(inst),
             _ => self.check_aggregate(inst),
+        }
+    }
+
+    /// Where the types of results follow from the operands, they must be those.
+    pub(super) fn check_results(&mut self, inst: InstId) {
+        let results: SmallVec<[ValueId; 2]> = self.body.results(inst).collect();
+        if let Some(expected) = result_types(self.types, self.module, self.body, inst).filter(|_| !results.is_empty()) {
+            self.expect_types(inst, "result", &expected, &results);
         }
     }
 

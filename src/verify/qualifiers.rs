@@ -64,7 +64,7 @@ impl Checker<'_> {
     fn is_surely_address_only(&self, ty: TypeId) -> bool {
         let properties = self.types.properties(ty, self.signature());
         let is_constrained = || mentions_external_protocol(self.types, self.signature());
-        properties.is_address_only && !properties.is_uncertain && !self.has_opaque_values() && !is_constrained()
+        properties.is_address_only && !properties.is_uncertain && !self.module.opaque_values && !is_constrained()
     }
 
     /// `None` if it cannot be told. Swift's versions disagree about non-escaping closures.

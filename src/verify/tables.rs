@@ -44,7 +44,7 @@ pub(super) fn check(types: &Types, module: &Module) -> Findings {
             findings.report(table.span, "the vtable names a function that is not in the module");
         }
     }
-    for witness in module.differentiability_witnesses.values() {
+    for witness in module.differentiability_witnesses.keys() {
         derivatives::check_witness(types, module, witness, &mut findings);
     }
     findings
