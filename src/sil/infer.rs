@@ -5,11 +5,11 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::op::TypeRule;
-use super::{Body, Flag, Imm, InstId, Module, Op, ValueId};
+use super::{Body, Flag, Imm, InstId, Module, Op, Stage, ValueId};
 use crate::base::Symbol;
 use crate::types::{
     BuiltinType, Coroutine, DerivativeConfig, DerivativeKind, Differentiability, ParamConvention, ReferenceKind,
-    ResultConvention, SignatureId, SilFunctionType, SilType, SubsId, TypeId, TypeKind, Types,
+    ResultConvention, SignatureId, SilFunctionType, SilParam, SilType, SubsId, TypeId, TypeKind, Types,
 };
 
 pub(crate) type ResultTypes = SmallVec<[SilType; 2]>;
@@ -64,6 +64,19 @@ impl<'a> Shape<'a> {
         self.imms.contains(&Imm::Flag(flag))
     }
 
+    /// Whether only `inout` values are passed by address.
+    fn has_opaque_values(self) -> bool {
+        self.module.opaque_values && self.module.stage != Stage::Lowered
+    }
+
+    fn passed(self, param: SilParam) -> SilType {
+        if self.has_opaque_values() && !param.convention.is_inout() {
+            SilType::object(param.ty)
+        } else {
+            param.sil_type()
+        }
+    }
+
     fn derived_types(self) -> Option<ResultTypes> {
         let first = self.operand(0);
         Some(match self.op {
@@ -73,7 +86,7 @@ impl<'a> Shape<'a> {
             Op::BeginCowMutation => smallvec![SilType::object(TypeId::INT1), first],
             Op::BeginApply => {
                 let callee = self.callee()?;
-                let yields = callee.yields.iter().map(|it| it.sil_type().with(self.reduced(it.ty)));
+                let yields = callee.yields.iter().map(|it| self.passed(*it).with(self.reduced(it.ty)));
                 let tokens = 1 + usize::from(callee.coroutine == Coroutine::YieldOnce2);
                 yields.chain(std::iter::repeat_n(SilType::address(self.builtin("SILToken")), tokens)).collect()
             }
@@ -117,6 +130,9 @@ impl<'a> Shape<'a> {
         let index = || usize::try_from(find_imm!(self, Int)?).ok();
         let reference = |kind| Some(types.intern(TypeKind::Reference { kind, referent: first }));
         match self.op {
+            Apply if self.has_opaque_values() => {
+                Some(types.tuple_or_single(&self.callee()?.results.iter().map(|it| it.ty).collect::<Vec<_>>()))
+            }
             Apply => Some(self.callee()?.return_type(types)),
             PartialApply => self.closure_type(),
             StoreBorrow => Some(self.operand(1).ty),
@@ -249,10 +265,12 @@ impl<'a> Shape<'a> {
     pub(super) fn operand_type(self, index: usize, result: Option<SilType>) -> Option<SilType> {
         use Op::*;
         match self.op {
-            Apply | TryApply | BeginApply => self.callee()?.argument_types().nth(index.checked_sub(1)?),
-            PartialApply => {
+            Apply | TryApply | BeginApply if !self.has_opaque_values() => {
+                self.callee()?.argument_types().nth(index.checked_sub(1)?)
+            }
+            Apply | TryApply | BeginApply | PartialApply => {
                 let params = &self.callee()?.params;
-                params.get((params.len() + index).checked_sub(self.operands.len())?).map(|param| param.sil_type())
+                params.get((params.len() + index).checked_sub(self.operands.len())?).map(|&param| self.passed(param))
             }
             Store | StoreBorrow | Assign if index == 0 => Some(SilType::object(self.operand(1).ty)),
             CopyAddr | ExplicitCopyAddr | MarkUnresolvedMoveAddr if index == 0 => Some(self.operand(1)),

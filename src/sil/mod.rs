@@ -17,6 +17,7 @@ mod members;
 mod module;
 mod op;
 mod ownership;
+pub(crate) mod parse;
 pub(crate) mod print;
 mod syntax;
 mod tables;

@@ -10,6 +10,8 @@ use crate::types::{DeclId, DeclRef, TypeId};
 pub(crate) struct ModuleText {
     /// It was parsed, rather than made from Swift source.
     pub(crate) is_parsed: bool,
+    /// swiftc wrote it, against the real standard library.
+    pub(crate) is_dump: bool,
     /// Holds the Swift declarations.
     pub(crate) decl: Option<DeclId>,
     /// It is in the dialect of Swift 6.1 and later.
@@ -26,6 +28,8 @@ pub(crate) struct ModuleText {
     pub(super) locations: Vec<(u32, DebugLocation)>,
     /// How members were written after their `#`, where we would write them otherwise.
     pub(super) member_names: FxHashMap<DeclRef, Symbol>,
+    /// How the classes of vtables were written.
+    pub(super) class_names: FxHashMap<DeclId, Symbol>,
     /// The formal types of the methods in tables.
     pub(super) member_types: FxHashMap<DeclRef, TypeId>,
     /// The attributes of each vtable and witness table that has any, by the start of its span.

@@ -48,7 +48,7 @@ impl Types {
 
     /// The type that a declaration is a member of, looking through an extension.
     pub(crate) fn enclosing_type_decl(&self, decl: DeclId) -> Option<DeclId> {
-        let parent = self.decl(decl).parent?;
+        let parent = self.decl(decl).parent.filter(|_| !self.decl(decl).modifiers.is_local)?;
         match self.decl(parent).kind {
             DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Protocol => Some(parent),
             DeclKind::Extension => match self.kind(self.decl(parent).ty()) {
@@ -58,13 +58,6 @@ impl Types {
             },
             _ => None,
         }
-    }
-
-    /// Whether a type is declared directly in a function or a closure.
-    pub(crate) fn is_local_type(&self, decl: DeclId) -> bool {
-        use DeclKind::{Accessor, AutoClosure, Closure, Deinit, Func, Init, Var};
-        let is_code = |kind| matches!(kind, Func | Init | Deinit | Var | Accessor(_) | Closure | AutoClosure);
-        self.decl(decl).parent.is_some_and(|parent| is_code(self.decl(parent).kind))
     }
 }
 
@@ -238,7 +231,7 @@ impl<'a> TypePrinter<'a> {
     /// The name that a type is declared under. SIL has no local types, so one is given a name that is unique.
     pub(crate) fn declared_name(&mut self, decl: DeclId) {
         self.put(self.types.decl(decl).name.as_str());
-        if self.style != TypeStyle::Source && self.types.is_local_type(decl) {
+        if self.style != TypeStyle::Source && self.types.decl(decl).modifiers.is_local {
             self.put_display(format_args!("_local{}", decl.as_u32()));
         }
     }
@@ -416,6 +409,15 @@ fn representation_prefix(repr: MetatypeRepr) -> &'static str {
 }
 
 impl ReferenceKind {
+    /// The modifier of a property, and a space.
+    pub(crate) fn keyword(self) -> &'static str {
+        match self {
+            Self::Weak => "weak ",
+            Self::Unowned => "unowned ",
+            Self::Unmanaged => "unowned(unsafe) ",
+        }
+    }
+
     fn attribute(self) -> &'static str {
         match self {
             Self::Weak => "@sil_weak",

@@ -80,7 +80,7 @@ impl Sema<'_> {
         self.nominal_of(context).map_or(TypeId::ERROR, |nominal| self.reduce(self.declared_type(nominal), context))
     }
 
-    fn primary_associated_types(&self, protocol: DeclId) -> &[ast::GenericParameter] {
+    pub(crate) fn primary_associated_types(&self, protocol: DeclId) -> &[ast::GenericParameter] {
         self.generics(protocol).map_or(&[], |generics| &generics.parameters)
     }
 }

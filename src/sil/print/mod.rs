@@ -4,6 +4,7 @@
 //! `<missing>`.
 
 mod body;
+mod declarations;
 mod instruction;
 mod references;
 mod tables;
@@ -12,6 +13,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::body::Numbering;
+pub(crate) use self::declarations::declarations;
+pub(super) use self::references::member_text;
 use super::text::{Scope, ScopeParent, SourcePlace};
 use super::{Body, FuncId, Function, Global, Inlining, InstId, Linkage, Module};
 use crate::base::{SourceMap, Symbol};

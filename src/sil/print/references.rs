@@ -5,11 +5,13 @@ use crate::sil::Imm;
 use crate::sil::members::{ACCESSOR_NAMES, ENTRY_NAMES, named_decl};
 use crate::types::{DeclId, DeclKind, DeclRef, Entry, SignatureId, TypePrinter, TypeStyle, Types};
 
-/// The keywords that a method or a case is likely to be named with.
-const KEYWORDS: [&str; 16] = [
-    "default", "case", "in", "is", "as", "if", "else", "for", "do", "return", "repeat", "operator", "public",
-    "private", "internal", "static",
-];
+/// Whether a name needs backticks.
+pub(super) fn is_keyword(name: &str) -> bool {
+    const KEYWORDS: &str = "as break case catch class continue default defer do else enum extension false for func \
+        guard if import in inout internal is let nil operator private protocol public repeat return static struct \
+        super switch throw throws true try var where while";
+    KEYWORDS.split(' ').any(|keyword| keyword == name)
+}
 
 /// What follows the `#` in a reference to a member.
 pub(in crate::sil) fn member_text(types: &Types, module: Option<DeclId>, member: DeclRef) -> String {
@@ -27,7 +29,7 @@ pub(in crate::sil) fn member_text(types: &Types, module: Option<DeclId>, member:
     let is_field = member.entry == Entry::Function && named == member.decl && decl.kind == DeclKind::Var;
     let quote = if is_operator {
         "\""
-    } else if KEYWORDS.contains(&name) && !is_field {
+    } else if is_keyword(name) && !is_field {
         "`"
     } else {
         ""

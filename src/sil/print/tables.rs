@@ -48,7 +48,10 @@ impl Printer<'_> {
     fn vtable(&mut self, vtable: &VTable) {
         self.put("sil_vtable ");
         self.table_attributes(vtable.span);
-        self.type_printer().nominal(vtable.class, &[]);
+        match self.module.text.class_names.get(&vtable.class) {
+            Some(written) => self.put(written.as_str()),
+            None => self.type_printer().nominal(vtable.class, &[]),
+        }
         self.put(" {\n");
         for entry in &vtable.entries {
             self.put("  ");

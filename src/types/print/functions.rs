@@ -28,7 +28,7 @@ impl TypePrinter<'_> {
         });
     }
 
-    fn formal_parameter(&mut self, param: FunctionParam) {
+    pub(crate) fn formal_parameter(&mut self, param: FunctionParam) {
         self.put(if param.is_autoclosure { "@autoclosure " } else { "" });
         self.put(if param.no_derivative { "@noDerivative " } else { "" });
         let escapes = self.types.as_function(param.ty).is_some_and(|function| !function.is_noescape);

@@ -1,0 +1,368 @@
+//! A position in SIL text, and the tokens that can be read there.
+//!
+//! Invariant: the cursor always rests on the first byte of a token, or at the end. Tokens are not stored: the
+//! grammar says which kind it expects next, and that one is recognized in place.
+
+use std::borrow::Cow;
+
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take, take_till1, take_while_m_n, take_while1};
+use nom::character::complete::{char, digit1, hex_digit1};
+use nom::combinator::{map_opt, opt, recognize};
+use nom::multi::many0_count;
+use nom::sequence::{delimited, preceded};
+use nom::{IResult, Parser};
+
+/// Why the text at some place could not be read. It is boxed, so that results stay small.
+pub(super) struct Fault {
+    pub(super) start: usize,
+    pub(super) end: usize,
+    pub(super) message: String,
+}
+
+impl Fault {
+    /// Stops the reading, for a cause that has been reported already.
+    pub(super) fn reported() -> Box<Self> {
+        Box::new(Self { start: 0, end: 0, message: String::new() })
+    }
+}
+
+pub(super) type Parsed<T> = Result<T, Box<Fault>>;
+
+type Token<'a> = IResult<&'a [u8], &'a [u8], ()>;
+
+static IS_WORD_BYTE: [bool; 256] = {
+    let mut table = [true; 256];
+    let mut byte = 0_u8;
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
+pub(super) fn is_word_byte(byte: u8) -> bool {
+    IS_WORD_BYTE[usize::from(byte)]
+}
+
+fn word(input: &[u8]) -> Token<'_> {
+    take_while1(is_word_byte).parse(input)
+}
+
+/// Names of functions, globals and generated declarations hold `$` too.
+fn symbol(input: &[u8]) -> Token<'_> {
+    take_while1(|byte| is_word_byte(byte) || byte == b'$').parse(input)
+}
+
+fn number(input: &[u8]) -> Token<'_> {
+    recognize((opt(char('-')), alt((recognize((tag("0x"), hex_digit1)), digit1)))).parse(input)
+}
+
+fn string(input: &[u8]) -> Token<'_> {
+    let plain = take_till1(|byte| matches!(byte, b'"' | b'\\' | b'\n'));
+    recognize((char('"'), many0_count(alt((plain, preceded(char('\\'), take(1_usize))))), char('"'))).parse(input)
+}
+
+fn long_string(input: &[u8]) -> Token<'_> {
+    recognize((tag("\"\"\""), nom::bytes::complete::take_until("\"\"\""), tag("\"\"\""))).parse(input)
+}
+
+/// What follows a backslash.
+fn escape(input: &str) -> IResult<&str, char, ()> {
+    let hex = take_while_m_n(1, 8, |digit: char| digit.is_ascii_hexdigit());
+    let code = map_opt(delimited(tag("u{"), hex, char('}')), |hex| char::from_u32(u32::from_str_radix(hex, 16).ok()?));
+    let letter = map_opt(nom::character::complete::anychar, |letter| match letter {
+        'n' => Some('\n'),
+        'r' => Some('\r'),
+        't' => Some('\t'),
+        '0' => Some('\0'),
+        '"' | '\'' | '\\' => Some(letter),
+        _ => None,
+    });
+    alt((code, letter)).parse(input)
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    pub(super) text: &'a str,
+    pub(super) at: usize,
+    /// Where the last token ended.
+    pub(super) previous_end: usize,
+    /// Whether the next token is the first on its line.
+    pub(super) starts_line: bool,
+}
+
+impl<'a> Cursor<'a> {
+    pub(super) fn new(text: &'a str, at: usize) -> Self {
+        let mut cursor = Self { text, at, previous_end: at, starts_line: true };
+        cursor.advance(0);
+        cursor.starts_line = true;
+        cursor
+    }
+
+    #[inline]
+    pub(super) fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    /// The next byte, or 0 at the end.
+    #[inline]
+    pub(super) fn peek(&self) -> u8 {
+        self.text.as_bytes().get(self.at).copied().unwrap_or(0)
+    }
+
+    pub(super) fn is_done(&self) -> bool {
+        self.at >= self.text.len()
+    }
+
+    /// Whether the next token is this one, with no space before it.
+    pub(super) fn touches(&self, byte: u8) -> bool {
+        self.peek() == byte && self.at == self.previous_end
+    }
+
+    /// Whether the next token is this one, on the same line.
+    pub(super) fn continues_with(&self, byte: u8) -> bool {
+        self.peek() == byte && !self.starts_line
+    }
+
+    /// Steps over a token of this length, and the space and comments after it.
+    #[inline]
+    pub(super) fn advance(&mut self, length: usize) {
+        self.at += length;
+        (self.previous_end, self.starts_line) = (self.at, false);
+        loop {
+            match self.peek() {
+                b' ' | b'\t' | b'\r' => self.at += 1,
+                b'\n' => (self.at, self.starts_line) = (self.at + 1, true),
+                b'/' if self.skip_comment() => {}
+                _ => return,
+            }
+        }
+    }
+
+    fn skip_comment(&mut self) -> bool {
+        let rest = self.rest();
+        if rest.starts_with(b"//") {
+            self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+            return true;
+        }
+        let (mut length, mut depth) = (0, 0_usize);
+        while depth > 0 || length == 0 {
+            match rest.get(length..length + 2) {
+                Some(b"/*") => (length, depth) = (length + 2, depth + 1),
+                Some(b"*/") if depth > 0 => (length, depth) = (length + 2, depth - 1),
+                Some(_) if depth > 0 => length += 1,
+                // A comment that never ends is left for the grammar to refuse.
+                _ => return false,
+            }
+        }
+        self.starts_line |= rest[..length].contains(&b'\n');
+        self.at += length;
+        true
+    }
+
+    /// Goes on after a token that ended at `end`.
+    pub(super) fn resume(&mut self, end: usize) {
+        self.at = end.min(self.text.len());
+        self.advance(0);
+    }
+
+    /// Moves to the first token of the next line.
+    pub(super) fn skip_line(&mut self) {
+        self.advance(memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len()));
+    }
+
+    /// Steps over one token of any kind.
+    pub(super) fn skip_token(&mut self) {
+        let input = self.rest();
+        let length =
+            alt((long_string, string, symbol)).parse(input).map_or(input.len().min(1), |(_, token)| token.len());
+        self.advance(length);
+    }
+
+    /// The text from `start` to the end of the last token.
+    pub(super) fn since(&self, start: usize) -> &'a str {
+        &self.text[start..self.previous_end.max(start)]
+    }
+
+    #[inline]
+    pub(super) fn eat(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == byte;
+        if is_next {
+            self.advance(1);
+        }
+        is_next
+    }
+
+    /// Consumes punctuation, or a whole word.
+    #[inline]
+    pub(super) fn eat_text(&mut self, text: &str) -> bool {
+        let is_next = self.is_at(text);
+        if is_next {
+            self.advance(text.len());
+        }
+        is_next
+    }
+
+    #[inline]
+    pub(super) fn is_at(&self, text: &str) -> bool {
+        let ends_in_word = text.bytes().next_back().is_some_and(is_word_byte);
+        let rest = self.rest().strip_prefix(text.as_bytes());
+        rest.is_some_and(|rest| !ends_in_word || !rest.first().is_some_and(|&next| is_word_byte(next)))
+    }
+
+    /// Consumes a comma and a word, or neither.
+    pub(super) fn eat_clause(&mut self, keyword: &str) -> bool {
+        let mut ahead = *self;
+        let is_next = ahead.eat(b',') && ahead.eat_text(keyword);
+        if is_next {
+            *self = ahead;
+        }
+        is_next
+    }
+
+    #[inline]
+    pub(super) fn expect(&mut self, byte: u8) -> Parsed<()> {
+        if self.eat(byte) { Ok(()) } else { Err(self.expected(&format!("'{}'", char::from(byte)))) }
+    }
+
+    pub(super) fn expect_text(&mut self, text: &str) -> Parsed<()> {
+        if self.eat_text(text) { Ok(()) } else { Err(self.expected(&format!("'{text}'"))) }
+    }
+
+    #[inline]
+    fn peek_token(&self, skipped: usize, recognize: impl Fn(&'a [u8]) -> Token<'a>) -> Option<&'a str> {
+        let (_, token) = recognize(self.rest().get(skipped..)?).ok()?;
+        self.text.get(self.at + skipped..self.at + skipped + token.len())
+    }
+
+    #[inline]
+    fn token(&mut self, recognize: impl Fn(&'a [u8]) -> Token<'a>, what: &str) -> Parsed<&'a str> {
+        let token = self.peek_token(0, recognize).ok_or_else(|| self.expected(what))?;
+        self.advance(token.len());
+        Ok(token)
+    }
+
+    /// The next word, or nothing.
+    #[inline]
+    pub(super) fn peek_word(&self) -> &'a str {
+        self.peek_token(0, word).unwrap_or_default()
+    }
+
+    /// The word after the next byte, or nothing.
+    pub(super) fn peek_after_sigil(&self) -> &'a str {
+        self.peek_token(1, word).unwrap_or_default()
+    }
+
+    pub(super) fn is_at_value(&self) -> bool {
+        self.peek() == b'%' || self.is_at("undef")
+    }
+
+    #[inline]
+    pub(super) fn word(&mut self, what: &str) -> Parsed<&'a str> {
+        self.token(word, what)
+    }
+
+    /// A name, without the backticks that it may be in.
+    pub(super) fn identifier(&mut self, what: &str) -> Parsed<&'a str> {
+        if self.peek() != b'`' {
+            return self.token(symbol, what);
+        }
+        let quoted = |input| recognize((char('`'), take_till1(|it| it == b'`' || it == b'\n'), char('`'))).parse(input);
+        Ok(self.token(quoted, what)?.trim_matches('`'))
+    }
+
+    pub(super) fn try_identifier(&mut self) -> Option<&'a str> {
+        (is_word_byte(self.peek()) || self.peek() == b'`').then(|| self.identifier("a name").ok()).flatten()
+    }
+
+    /// The name after a sigil such as `%` or `@`.
+    #[inline]
+    pub(super) fn sigil_name(&mut self, sigil: u8, what: &str) -> Parsed<&'a str> {
+        if self.peek() != sigil {
+            return Err(self.expected(what));
+        }
+        self.advance(1);
+        self.token(symbol, what)
+    }
+
+    /// A decimal or hexadecimal number of any size, as it is written.
+    pub(super) fn number_text(&mut self) -> Parsed<&'a str> {
+        self.token(number, "a number")
+    }
+
+    pub(super) fn number<T: std::str::FromStr>(&mut self) -> Parsed<T> {
+        let start = self.at;
+        self.number_text()?.parse().map_err(|_| self.fault(start, "this number is out of range"))
+    }
+
+    /// The contents of a string literal, with its escapes resolved.
+    pub(super) fn string(&mut self) -> Parsed<Cow<'a, str>> {
+        let start = self.at;
+        if self.is_at("\"\"\"") {
+            let quoted = self.token(long_string, "the end of the string")?;
+            return Ok(quoted[3..quoted.len() - 3].trim().into());
+        }
+        let quoted = self.token(string, "a string")?;
+        let mut rest = &quoted[1..quoted.len() - 1];
+        let mut resolved = String::new();
+        while let Some((plain, escaped)) = rest.split_once('\\') {
+            let (after, character) =
+                escape(escaped).map_err(|_| self.fault(start, "this string has an invalid escape"))?;
+            resolved += plain;
+            resolved.push(character);
+            rest = after;
+        }
+        Ok(if resolved.is_empty() { rest.into() } else { (resolved + rest).into() })
+    }
+
+    /// Steps over a bracket and all up to its match, and gives what is between them.
+    pub(super) fn bracketed(&mut self, open: u8, close: u8) -> Parsed<&'a str> {
+        let opening = self.at;
+        self.expect(open)?;
+        let (start, mut depth) = (self.at, 0_usize);
+        while depth > 0 || self.peek() != close {
+            if self.is_done() || (self.starts_line && self.is_at("sil")) {
+                return Err(self.fault_at(opening, format!("this '{}' is never closed", char::from(open))));
+            }
+            depth = depth + usize::from(self.peek() == open) - usize::from(self.peek() == close);
+            if !self.eat_text("->") {
+                self.skip_token();
+            }
+        }
+        let inside = self.since(start);
+        self.advance(1);
+        Ok(inside)
+    }
+
+    /// A fault in the text from `start` to the end of the last token.
+    #[cold]
+    pub(super) fn fault(&self, start: usize, message: impl Into<String>) -> Box<Fault> {
+        Box::new(Fault { start, end: self.previous_end.max(start), message: message.into() })
+    }
+
+    /// A fault at one byte.
+    #[cold]
+    pub(super) fn fault_at(&self, start: usize, message: impl Into<String>) -> Box<Fault> {
+        Box::new(Fault { start, end: start + 1, message: message.into() })
+    }
+
+    /// A fault at the next token, or at the end of this line if that token is on another.
+    #[cold]
+    pub(super) fn expected(&self, what: &str) -> Box<Fault> {
+        if self.is_done() || (self.starts_line && self.previous_end < self.at) {
+            let ending = if self.is_done() { "file" } else { "line" };
+            return self.fault(self.previous_end, format!("expected {what} before the end of the {ending}"));
+        }
+        self.unexpected(what)
+    }
+
+    /// A fault at the next token.
+    #[cold]
+    pub(super) fn unexpected(&self, wanted: &str) -> Box<Fault> {
+        let mut ahead = *self;
+        ahead.skip_token();
+        let found: String = ahead.since(self.at).chars().take(40).collect();
+        ahead.fault(self.at, format!("expected {wanted}, found '{}'", found.escape_debug()))
+    }
+}

@@ -1,0 +1,161 @@
+//! Finds where each top-level item starts, and parses those that are Swift.
+//!
+//! Invariant: the items cover the file. Text that starts no item is at the end of the one before it.
+
+use std::sync::Arc;
+
+use super::cursor::Cursor;
+use crate::base::{Diagnostics, SourceFile, Symbol};
+use crate::syntax::{self, ast};
+
+/// The words that a Swift declaration can start with, after its attributes.
+const SWIFT_KEYWORDS: &str = "import struct class enum protocol extension actor typealias func var let init subscript \
+    operator precedencegroup macro public private internal fileprivate package open final static indirect prefix \
+    postfix infix nonisolated distributed weak unowned lazy dynamic mutating __consuming";
+
+/// How each module that a compiler prints goes on after its stage.
+const DUMP_IMPORTS: [&str; 6] = ["import", "Builtin", "import", "Swift", "import", "SwiftShims"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ItemKind {
+    Function,
+    Global,
+    /// Any other SIL item, or text that is none.
+    Other,
+    Swift {
+        end: usize,
+    },
+    /// What is wrong with it has been reported.
+    Broken,
+}
+
+pub(super) struct Item {
+    pub(super) start: usize,
+    pub(super) kind: ItemKind,
+}
+
+#[derive(Default)]
+pub(super) struct Outline {
+    pub(super) items: Vec<Item>,
+    pub(super) declarations: Vec<Arc<ast::Decl>>,
+    pub(super) imports: Vec<Symbol>,
+    pub(super) is_dump: bool,
+}
+
+/// The modules that the text imports.
+pub(crate) fn imports(text: &str) -> Vec<&str> {
+    let imported = |at: usize| {
+        let before = text[..at].bytes().rev().find(|&byte| byte != b' ');
+        let starts_declaration = matches!(before, None | Some(b'\n' | b';')) || text[..at].ends_with("@_exported ");
+        starts_declaration.then(|| Cursor::new(text, at + "import".len()).peek_word())
+    };
+    memchr::memmem::find_iter(text.as_bytes(), "import ").filter_map(imported).collect()
+}
+
+pub(super) fn outline(file: &SourceFile, diagnostics: &Diagnostics) -> Outline {
+    let mut cursor = Cursor::new(&file.text, if file.text.starts_with('\u{FEFF}') { 3 } else { 0 });
+    let mut outline = Outline { is_dump: is_dump(cursor), ..Outline::default() };
+    while !cursor.is_done() {
+        let start = cursor.at;
+        if is_swift_declaration(cursor) {
+            let end = outline.swift_declaration(file, start, diagnostics);
+            cursor = Cursor::new(&file.text, end);
+            while cursor.eat(b';') {}
+            continue;
+        }
+        if is_sil_item(&cursor) || outline.items.is_empty() {
+            let kind = match cursor.peek_word() {
+                "sil" => ItemKind::Function,
+                "sil_global" => ItemKind::Global,
+                _ => ItemKind::Other,
+            };
+            outline.items.push(Item { start, kind });
+        }
+        next_line_at_top(&mut cursor);
+    }
+    outline
+}
+
+impl Outline {
+    /// Gives the offset at which to go on.
+    fn swift_declaration(&mut self, file: &SourceFile, start: usize, diagnostics: &Diagnostics) -> usize {
+        let (declaration, end) = syntax::parse_sil_declaration(file, start, diagnostics);
+        let Some(declaration) = declaration.filter(|_| end > start) else {
+            self.items.push(Item { start, kind: ItemKind::Broken });
+            let mut cursor = Cursor::new(&file.text, start);
+            next_line_at_top(&mut cursor);
+            return cursor.at;
+        };
+        self.items.push(Item { start, kind: ItemKind::Swift { end } });
+        if let ast::DeclKind::Import(path) = &declaration.kind {
+            self.imports.extend(path.first().map(|module| module.name));
+        }
+        self.declarations.push(declaration);
+        end
+    }
+}
+
+fn is_dump(mut cursor: Cursor<'_>) -> bool {
+    let is_first = cursor.text[..cursor.at].trim().is_empty();
+    is_first
+        && cursor.eat_text("sil_stage")
+        && cursor.word("").is_ok()
+        && DUMP_IMPORTS.iter().all(|it| cursor.eat_text(it))
+}
+
+fn is_sil_item(cursor: &Cursor<'_>) -> bool {
+    cursor.is_at("sil") || cursor.rest().starts_with(b"sil_")
+}
+
+/// A line that starts with an attribute may instead go on with a function's type.
+fn is_swift_declaration(mut cursor: Cursor<'_>) -> bool {
+    while cursor.sigil_name(b'@', "").is_ok() {
+        while cursor.touches(b'.') {
+            cursor.advance(1);
+            cursor.skip_token();
+        }
+        for (open, close) in [(b'<', b'>'), (b'(', b')')] {
+            if cursor.touches(open) && cursor.bracketed(open, close).is_err() {
+                return false;
+            }
+        }
+    }
+    let word = cursor.peek_word();
+    !word.starts_with("sil") && SWIFT_KEYWORDS.split(' ').any(|keyword| keyword == word)
+}
+
+/// Moves to the next line that is outside braces. An unindented `sil` ends any that are open.
+fn next_line_at_top(cursor: &mut Cursor<'_>) {
+    let (text, mut depth) = (cursor.text.as_bytes(), 0_usize);
+    loop {
+        let rest = &text[cursor.at..];
+        let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+        // Most lines have nothing that matters.
+        if memchr::memchr3(b'{', b'}', b'/', line)
+            .is_none_or(|at| line[at..].starts_with(b"//") && !line[..at].contains(&b'"'))
+        {
+            cursor.advance(line.len());
+        } else {
+            depth = depth_after_line(cursor, depth);
+        }
+        let is_unindented = text[..cursor.at].ends_with(b"\n");
+        if depth == 0 || cursor.is_done() || (is_unindented && is_sil_item(cursor) && !is_label(*cursor)) {
+            return;
+        }
+    }
+}
+
+fn depth_after_line(cursor: &mut Cursor<'_>, mut depth: usize) -> usize {
+    loop {
+        depth = (depth + usize::from(cursor.peek() == b'{')).saturating_sub(usize::from(cursor.peek() == b'}'));
+        cursor.skip_token();
+        if cursor.starts_line || cursor.is_done() {
+            return depth;
+        }
+    }
+}
+
+fn is_label(mut cursor: Cursor<'_>) -> bool {
+    cursor.skip_token();
+    cursor.touches(b':') || cursor.touches(b'(')
+}

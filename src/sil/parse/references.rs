@@ -1,0 +1,192 @@
+//! References to members, such as `#Point.x` or `#Equatable."==" : <Self> (Self.Type) -> ...`.
+//!
+//! Invariant: a member that nothing declares, or that cannot be told from its overloads, is an external declaration.
+//! It is never taken for another.
+
+use rustc_hash::FxHashMap;
+
+use super::Parser;
+use super::cursor::Parsed;
+use super::types::LOCAL_CONTEXTS;
+use crate::base::{Span, Symbol};
+use crate::sil::members::{ACCESSOR_NAMES, ENTRY_NAMES, formal_type};
+use crate::sil::print::member_text;
+use crate::types::{Decl, DeclId, DeclKind, DeclRef, Entry, TypeId, TypeKind};
+
+#[derive(Default)]
+pub(super) struct ReferenceState<'a> {
+    /// By their text and their canonical formal type.
+    resolved: FxHashMap<(&'a str, Option<TypeId>), DeclRef>,
+}
+
+/// A reference as it is written.
+#[derive(Clone, Copy)]
+struct Path<'a> {
+    /// All that follows the `#`.
+    text: &'a str,
+    owner: &'a str,
+    name: &'a str,
+    /// `(a:b:)`, or nothing.
+    labels: &'a str,
+    /// What follows the `!`.
+    suffix: &'a str,
+}
+
+impl<'a> Parser<'a> {
+    fn path(&mut self) -> Parsed<Path<'a>> {
+        if !self.cursor.eat(b'#') {
+            return Err(self.cursor.expected("a member, such as '#Point.x'"));
+        }
+        let (start, mut owner) = (self.cursor.at, "");
+        let name = loop {
+            while self.cursor.peek() == b'<' && LOCAL_CONTEXTS.iter().any(|context| self.cursor.eat_text(context)) {}
+            let name_start = self.cursor.at;
+            if self.cursor.peek() == b'"' {
+                self.cursor.string()?;
+                break self.cursor.since(name_start).trim_matches('"');
+            }
+            let name = self.cursor.identifier("a name")?;
+            if !self.cursor.touches(b'.') {
+                break name;
+            }
+            owner = self.cursor.since(start);
+            self.cursor.advance(1);
+        };
+        let labels = if self.cursor.touches(b'(') { self.cursor.bracketed(b'(', b')')? } else { "" };
+        let suffix = if self.cursor.touches(b'!') { self.suffix()? } else { "" };
+        Ok(Path { text: self.cursor.since(start), owner, name, labels, suffix })
+    }
+
+    /// `!getter.1.foreign`, or `!vjp.SSU.<T where T : Differentiable>`.
+    fn suffix(&mut self) -> Parsed<&'a str> {
+        let start = self.cursor.at + 1;
+        loop {
+            self.cursor.advance(1);
+            if self.cursor.peek() == b'<' {
+                self.generic_signature()?;
+            } else {
+                self.cursor.word("the kind of the member")?;
+            }
+            if !self.cursor.touches(b'.') {
+                return Ok(self.cursor.since(start));
+            }
+        }
+    }
+
+    pub(super) fn field_or_case(&mut self) -> Parsed<DeclId> {
+        self.path().map(|path| self.resolve_member(path, None).decl)
+    }
+
+    pub(super) fn selector(&mut self) -> Parsed<DeclRef> {
+        self.path().map(|path| self.resolve_member(path, None))
+    }
+
+    /// A method, and its formal type if that follows.
+    pub(super) fn method(&mut self) -> Parsed<(DeclRef, Option<TypeId>)> {
+        let path = self.path()?;
+        let mut ahead = self.cursor;
+        let has_type = ahead.eat(b':') && ahead.peek() != b'$' && !ahead.is_at("nil") && {
+            let mut after = ahead;
+            after.sigil_name(b'@', "").is_err() || !(after.starts_line || matches!(after.peek(), b'[' | b'}' | 0))
+        };
+        if has_type {
+            self.cursor = ahead;
+        }
+        let ty = if has_type { Some(self.formal_type()?) } else { None };
+        Ok((self.resolve_member(path, ty), ty))
+    }
+
+    fn resolve_member(&mut self, path: Path<'a>, ty: Option<TypeId>) -> DeclRef {
+        let key = (path.text, ty.map(|ty| self.types.canonical(ty)));
+        if let Some(&member) = self.references.resolved.get(&key) {
+            return member;
+        }
+        let member = self.find_member(path, ty).unwrap_or_else(|| self.external_member(path));
+        if member_text(self.types, Some(self.module_decl), member) != path.text {
+            self.module.text.member_names.insert(member, Symbol::new(path.text));
+        }
+        self.references.resolved.insert(key, member);
+        member
+    }
+
+    /// Its name is the whole of its text.
+    fn external_member(&self, path: Path<'_>) -> DeclRef {
+        let is_case = path.suffix.starts_with("enumelt");
+        let mut decl =
+            Decl::new(if is_case { DeclKind::Case } else { DeclKind::Var }, Symbol::new(path.text), None, Span::NONE);
+        decl.modifiers.is_external = true;
+        DeclRef { decl: self.types.declare(decl), entry: if is_case { Entry::Case } else { Entry::Function } }
+    }
+
+    fn find_member(&self, path: Path<'_>, ty: Option<TypeId>) -> Option<DeclRef> {
+        // Swift 5 adds the number of times that the function is uncurried. Anything else makes it another function.
+        let mut words = path.suffix.split('.').filter(|word| word.parse::<u8>().is_err());
+        let kind = words.next().unwrap_or_default();
+        let accessor = ACCESSOR_NAMES.iter().find(|(_, name)| *name == kind).map(|&(accessor, _)| accessor);
+        let entry = ENTRY_NAMES.iter().find(|(_, name)| *name == kind).map(|&(entry, _)| entry);
+        if words.next().is_some() || (accessor.is_none() && entry.is_none() && !kind.is_empty()) {
+            return None;
+        }
+        let candidates = self.members_named(self.owner(path.owner)?, path.name).into_iter().filter(|&decl| {
+            let label = |label: &Symbol| if label.is_empty() { "_" } else { label.as_str() };
+            path.labels.is_empty()
+                || self.types.decl(decl).labels.iter().map(label).eq(path.labels.split_terminator(':'))
+        });
+        let reference = |decl| {
+            let decl = if let Some(kind) = accessor { self.sema.accessor(decl, kind)? } else { decl };
+            let implied = match self.types.decl(decl).kind {
+                DeclKind::Case => Entry::Case,
+                DeclKind::Init => Entry::Initializer,
+                _ => Entry::Function,
+            };
+            Some(DeclRef { decl, entry: entry.unwrap_or(implied) })
+        };
+        self.choose_overload(candidates.filter_map(reference).collect(), ty)
+    }
+
+    /// Our library may lack the overload that is meant, so one of its methods must match even if it is alone.
+    fn choose_overload(&self, mut candidates: Vec<DeclRef>, ty: Option<TypeId>) -> Option<DeclRef> {
+        let is_settled = matches!(*candidates, [only] if !self.sema.is_library(only.decl));
+        if let Some(written) = ty.filter(|_| !is_settled) {
+            let written = self.call_shape(written);
+            candidates.retain(|&it| formal_type(self.types, it).is_some_and(|ty| self.call_shape(ty) == written));
+        }
+        if let [only] = *candidates { Some(only) } else { None }
+    }
+
+    /// What tells overloads apart: whether it is static, and the types of its parameters and its result.
+    fn call_shape(&self, method: TypeId) -> Option<(bool, Vec<TypeId>)> {
+        let outer = self.types.as_function(method)?;
+        let inner = self.types.as_function(outer.result)?;
+        let is_static = matches!(self.types.kind(outer.params.first()?.ty), TypeKind::Metatype { .. });
+        let parts = inner.params.iter().map(|param| param.ty).chain([inner.result]);
+        Some((is_static, parts.map(|ty| self.types.canonical(self.types.reduce(ty, outer.signature))).collect()))
+    }
+
+    /// The type or protocol that a dotted path names.
+    pub(super) fn owner(&self, path: &str) -> Option<DeclId> {
+        let mut names = path.split('.').map(|name| name.trim_matches('`'));
+        let first = names.next().filter(|first| !self.is_local_type(first))?;
+        let is_type = |&decl: &DeclId| {
+            matches!(
+                self.types.decl(decl).kind,
+                DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Protocol
+            )
+        };
+        let top = |name: &str| {
+            self.types
+                .member_named(self.module_decl, Symbol::new(name))
+                .filter(is_type)
+                .or_else(|| self.sema.library_type(name))
+        };
+        let outermost = top(first).or_else(|| match self.module_named(first)? {
+            module if module == self.module_decl => top(names.next()?),
+            _ => self.sema.library_type(names.next()?),
+        })?;
+        names.try_fold(outermost, |outer, name| self.members_named(outer, name).into_iter().find(is_type))
+    }
+
+    fn members_named(&self, owner: DeclId, name: &str) -> Vec<DeclId> {
+        self.sema.sil_members(owner, Symbol::new(name))
+    }
+}

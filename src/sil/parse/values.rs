@@ -1,0 +1,233 @@
+//! The names of values, and what the types that are written at their uses say about them.
+//!
+//! A value's type is stated, or inferred from its instruction. An inferred one gives way to a written one wherever
+//! our idea of the library or of a lowering could be the cause of the difference.
+
+use std::collections::hash_map::Entry;
+
+use cranelift_entity::{EntityRef, EntitySet};
+use rustc_hash::FxHashMap;
+
+use super::Parser;
+use super::cursor::Parsed;
+use crate::base::{Diagnostic, Span};
+use crate::sil::{Def, Op, ValueId, infer};
+use crate::types::{Contents, SilType, TypeId, TypeKind};
+
+const UNKNOWN: SilType = SilType::object(TypeId::UNKNOWN);
+
+#[derive(Clone, Copy)]
+pub(super) struct Name<'a> {
+    pub(super) text: &'a str,
+    pub(super) start: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Binding {
+    value: ValueId,
+    /// Where it was defined, or else first used.
+    start: usize,
+    is_defined: bool,
+}
+
+#[derive(Default)]
+pub(super) struct ValueTable<'a> {
+    bindings: FxHashMap<&'a str, Binding>,
+    /// The values whose types have been written down.
+    stated: EntitySet<ValueId>,
+    placeholders: EntitySet<ValueId>,
+    /// How many names are used and not yet defined.
+    pending: usize,
+    /// A value was used without a type before its definition, so inference must run again.
+    has_untyped_forward_use: bool,
+}
+
+impl ValueTable<'_> {
+    pub(super) fn clear(&mut self) {
+        // Clearing takes as long as the table is large, which one huge function would make every later one pay.
+        self.bindings.clear();
+        self.bindings.shrink_to(1024);
+        self.stated.clear();
+        self.placeholders.clear();
+        (self.pending, self.has_untyped_forward_use) = (0, false);
+    }
+}
+
+impl<'a> Parser<'a> {
+    fn name_span(&self, name: Name<'_>) -> Span {
+        self.file.span(name.start, name.start + 1 + name.text.len())
+    }
+
+    pub(super) fn define(&mut self, name: Name<'a>, value: ValueId, is_stated: bool) -> Parsed<()> {
+        let table = &mut self.body.values;
+        if is_stated {
+            table.stated.insert(value);
+        }
+        let binding = Binding { value, start: name.start, is_defined: true };
+        let Some(earlier) = table.bindings.insert(name.text, binding) else { return Ok(()) };
+        let earlier_name = Name { start: earlier.start, ..name };
+        if earlier.is_defined {
+            return Err(self.redefinition(
+                &format!("value '%{}'", name.text),
+                self.name_span(name),
+                self.name_span(earlier_name),
+            ));
+        }
+        table.pending -= 1;
+        let written = self.body.body.ty(earlier.value);
+        if written.ty == TypeId::UNKNOWN {
+            table.has_untyped_forward_use = true;
+        } else {
+            self.annotate(value, written, self.name_span(earlier_name));
+        }
+        self.body.body.replace_all_uses(earlier.value, value);
+        Ok(())
+    }
+
+    /// Defines a name whose definition is faulty, so that its uses are not.
+    pub(super) fn poison(&mut self, name: &'a str) {
+        let value = self.body.body.undef(SilType::object(TypeId::ERROR));
+        let earlier = self
+            .body
+            .values
+            .bindings
+            .insert(name, Binding { value, start: self.cursor.previous_end - name.len() - 1, is_defined: true });
+        self.body.values.pending -= usize::from(earlier.is_some_and(|earlier| !earlier.is_defined));
+    }
+
+    /// `%name` or `undef`.
+    #[inline]
+    pub(super) fn bare_value(&mut self) -> Parsed<ValueId> {
+        if self.cursor.peek() != b'%' && self.cursor.eat_text("undef") {
+            return Ok(self.body.body.undef(UNKNOWN));
+        }
+        let name = self.value_name()?;
+        Ok(match self.body.values.bindings.entry(name.text) {
+            Entry::Occupied(entry) => entry.get().value,
+            Entry::Vacant(entry) => {
+                self.body.values.pending += 1;
+                let value = self.body.body.undef(UNKNOWN);
+                self.body.values.placeholders.insert(value);
+                entry.insert(Binding { value, start: name.start, is_defined: false }).value
+            }
+        })
+    }
+
+    /// Whether the value stands in for one that is defined further down.
+    pub(super) fn is_forward_use(&self, value: ValueId) -> bool {
+        self.body.values.placeholders.contains(value)
+    }
+
+    /// A value and its type, which Swift 6.1 leaves out.
+    pub(super) fn typed_value(&mut self) -> Parsed<ValueId> {
+        let (start, value) = (self.cursor.at, self.bare_value()?);
+        if self.cursor.eat(b':') {
+            let written = self.sil_type()?;
+            self.annotate(value, written, self.span_since(start));
+        } else {
+            self.module.text.omits_operand_types = true;
+        }
+        Ok(value)
+    }
+
+    /// Takes note of a type that is written for a value.
+    #[inline]
+    pub(super) fn annotate(&mut self, value: ValueId, written: SilType, span: Span) {
+        if self.body.body.ty(value) != written {
+            self.reconcile(value, written, span);
+        }
+        self.body.values.stated.insert(value);
+    }
+
+    fn reconcile(&mut self, value: ValueId, written: SilType, span: Span) {
+        let (body, ty) = (&self.body.body, self.body.body.ty(value));
+        let is_stated = self.body.values.stated.contains(value);
+        let is_known = !matches!(ty.ty, TypeId::UNKNOWN | TypeId::ERROR);
+        let is_reliable = is_stated || self.is_inferred_reliably(value);
+        if is_known && (ty.is_address != written.is_address || (is_reliable && self.differs(ty.ty, written.ty))) {
+            let [actual, written] = [ty, written].map(|ty| self.types.display_sil(ty, body.signature));
+            let name = self.sema.sources.text(span).split([' ', ':', '(', '<']).next().unwrap_or_default();
+            let error =
+                Diagnostic::error(span, format!("'{name}' has type '{actual}', but is written here as '{written}'"));
+            let definition = match body.def(value) {
+                Def::Result(inst) => body.span(inst),
+                Def::Argument(block) => body.block_span(block),
+                Def::Undef => Span::NONE,
+            };
+            self.diagnostics.report(if definition.is_none() {
+                error
+            } else {
+                error.with_note(definition, "it is defined here")
+            });
+        } else if !is_stated && ty.ty != TypeId::ERROR {
+            self.body.body.set_type(value, written);
+        }
+    }
+
+    /// Whether a written type that differs from the inferred one is sure to be a mistake.
+    fn is_inferred_reliably(&self, value: ValueId) -> bool {
+        let body = &self.body.body;
+        let is_from_layout = body.defined_by(value, Op::DestructureStruct).is_some();
+        !is_from_layout && !self.is_dump && self.is_plain(body.ty(value).ty, 0)
+    }
+
+    /// Whether a type is made of nominal types, builtins and tuples alone.
+    fn is_plain(&self, ty: TypeId, depth: usize) -> bool {
+        let mut is_plain = depth < 4;
+        match self.types.kind(ty) {
+            kind @ (TypeKind::Builtin(_) | TypeKind::Nominal { .. } | TypeKind::Tuple(_)) => {
+                kind.for_each_operand(self.types, |operand, _| {
+                    is_plain = is_plain && self.is_plain(operand, depth + 1)
+                });
+                is_plain
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether two types are sure to be different. An undeclared one may be an alias for anything.
+    pub(super) fn differs(&self, left: TypeId, right: TypeId) -> bool {
+        let (types, signature) = (self.types, self.generic_scope());
+        let is_doubtful = |ty| types.has(ty, Contents::ERROR.and(Contents::UNDECLARED).and(Contents::OPAQUE));
+        let reduced = |ty| {
+            let own = types.as_sil_function(ty).map(|function| function.signature).filter(|own| !own.is_empty());
+            (
+                own.map(|own| types.canonical_signature(own)),
+                types.canonical(types.reduce(types.body_type(ty), own.unwrap_or(signature))),
+            )
+        };
+        !types.same(left, right) && !is_doubtful(left) && !is_doubtful(right) && reduced(left) != reduced(right)
+    }
+
+    /// Reports the names that were never defined, and infers what had to wait for a later definition.
+    pub(super) fn finish_values(&mut self) {
+        if self.body.values.pending > 0 {
+            let undefined = self.body.values.bindings.iter().filter(|(_, binding)| !binding.is_defined);
+            let mut names: Vec<_> = undefined.map(|(text, binding)| Name { text, start: binding.start }).collect();
+            names.sort_unstable_by_key(|name| name.start);
+            for name in names {
+                self.diagnostics.error(self.name_span(name), format!("use of undefined value '%{}'", name.text));
+            }
+        }
+        if self.body.values.has_untyped_forward_use {
+            self.infer_again();
+        }
+    }
+
+    fn infer_again(&mut self) {
+        let (body, stated) = (&mut self.body.body, &self.body.values.stated);
+        let mut pending: Vec<_> = (0..body.insts.len()).rev().map(crate::sil::InstId::new).collect();
+        while let Some(inst) = pending.pop() {
+            let inferred = infer::result_types(self.types, &self.module, body, inst).unwrap_or_default();
+            for (result, ty) in body.results(inst).zip(inferred) {
+                let is_better = |old: SilType| {
+                    self.types.has(old.ty, Contents::UNDECLARED) && !self.types.has(ty.ty, Contents::UNDECLARED)
+                };
+                if !stated.contains(result) && is_better(body.ty(result)) {
+                    body.set_type(result, ty);
+                    pending.extend(body.users(result));
+                }
+            }
+        }
+    }
+}
