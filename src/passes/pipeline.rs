@@ -1,0 +1,142 @@
+//! The order of the passes, at `-Onone` and at `-O`.
+
+use super::edit::{Analyses, Editor};
+use super::{Context, Pass, copies, lower, specialize};
+use crate::analysis::Summaries;
+use crate::base::OrderedSet;
+use crate::sil::{Body, FuncId};
+
+/// How far a pipeline takes a module.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Goal {
+    /// Specialized, differentiated and optimized.
+    Canonical,
+    /// Also lowered for code generation.
+    Codegen,
+}
+
+/// The passes that clean up after any other, and after each other.
+const SIMPLIFY: &[Pass] =
+    &[Pass::Combine, Pass::Sroa, Pass::Mem2Reg, Pass::CopyPropagation, Pass::SimplifyCfg, Pass::Dce];
+
+/// A fixed point is nearly always reached well before this many rounds. The limit keeps the cost linear if not.
+const ROUNDS: usize = 10;
+
+/// Smaller functions are inlined anyway, so their signatures do not matter.
+const SIGNATURE_SIZE: usize = 40;
+
+/// Specializes and links all that the entry points reach.
+pub(super) fn specialize_program(context: &mut Context<'_>) {
+    let roots = specialize::entry_points(context.module, context.types);
+    let mut specializer = std::mem::take(&mut context.specializer);
+    specializer.run(context.program(), &roots);
+    context.specializer = specializer;
+}
+
+pub(super) fn eliminate_ownership(editor: &mut Editor<'_>) -> bool {
+    if editor.body.has_ownership {
+        copies::release_early(editor);
+    }
+    lower::eliminate_ownership(editor.types, editor.body)
+}
+
+impl Context<'_> {
+    /// Compiles a whole program.
+    pub(crate) fn run_pipeline(&mut self, optimize: bool, goal: Goal) {
+        (self.optimize, self.keeps_barriers) = (optimize, true);
+        self.run(Pass::SpecializeProgram);
+        if self.has_failed() {
+            return;
+        }
+        self.keeps_barriers = false;
+        std::mem::take(&mut self.specializer).finish(self.module, self.types);
+        self.optimize_program();
+        if goal == Goal::Codegen || optimize {
+            self.run(Pass::EliminateOwnership);
+        }
+        if optimize {
+            self.optimize_program();
+        }
+    }
+
+    /// One stage of optimization, of all that the entry points reach. The rest is dropped.
+    fn optimize_program(&mut self) {
+        self.optimized.clear();
+        self.optimize_from(&self.module.function_ids());
+        self.run(Pass::EliminateDeadFunctions);
+    }
+
+    /// Optimizes, callees first, all that `roots` reach and that has not been optimized yet. At `-Onone` that is only
+    /// to inline what must be, and to clean up after it.
+    pub(crate) fn optimize_from(&mut self, roots: &[FuncId]) {
+        for function in self.bottom_up(roots) {
+            self.optimize_function(function);
+        }
+    }
+
+    fn bottom_up(&mut self, roots: &[FuncId]) -> Vec<FuncId> {
+        let (mut reached, mut next) = (roots.iter().copied().collect::<OrderedSet<_>>(), 0);
+        while let Some(&function) = reached.get_index(next) {
+            reached.extend(self.module[function].body().into_iter().flat_map(Body::referenced_functions));
+            next += 1;
+        }
+        self.fresh_call_graph().components().iter().flatten().copied().filter(|it| reached.contains(it)).collect()
+    }
+
+    fn optimize_function(&mut self, function: FuncId) {
+        if self.has_failed() || !self.optimized.insert(function) {
+            return;
+        }
+        let analyses = &mut Analyses::default();
+        let inline = if self.optimize { Pass::Inline } else { Pass::MandatoryInlining };
+        let mut changed = true;
+        for _ in 0..ROUNDS {
+            // Simplifying may turn the call of a closure into a direct call.
+            changed |= self.step(function, inline, analyses).is_some();
+            if !changed && self.optimize {
+                changed = self.extend(function, Pass::ClosureSpecialize, analyses);
+            }
+            if !std::mem::take(&mut changed) {
+                break;
+            }
+            self.repeat(function, SIMPLIFY, analyses);
+        }
+        if self.optimize {
+            if self.module[function].body().is_some_and(|body| body.has_ownership && body.size() > SIGNATURE_SIZE) {
+                self.extend(function, Pass::FunctionSignatures, analyses);
+            }
+            self.summarize(function);
+        }
+    }
+
+    /// Runs a pass that may add functions, and optimizes those.
+    fn extend(&mut self, function: FuncId, pass: Pass, analyses: &mut Analyses) -> bool {
+        let added = self.step(function, pass, analyses);
+        added.iter().flatten().for_each(|&function| self.optimize_function(function));
+        added.is_some()
+    }
+
+    fn summarize(&mut self, function: FuncId) {
+        if let Some(summary) = self.edit(function, |it| Summaries::summarize(&it.aliases(), function, it.body)) {
+            self.facts.summaries.record(summary);
+        }
+    }
+
+    /// Promotes memory to values, folds what it can, and removes what is dead. Says whether that changed anything.
+    pub(crate) fn simplify(&mut self, function: FuncId) -> bool {
+        self.repeat(function, SIMPLIFY, &mut Analyses::default())
+    }
+
+    /// Runs passes in turn until none has anything left to do.
+    fn repeat(&mut self, function: FuncId, passes: &[Pass], analyses: &mut Analyses) -> bool {
+        let (mut changed, mut idle) = (false, 0);
+        for &pass in passes.iter().cycle().take(ROUNDS * passes.len()) {
+            idle = if self.step(function, pass, analyses).is_some() { 0 } else { idle + 1 };
+            changed |= idle == 0;
+            if idle == passes.len() {
+                break;
+            }
+        }
+        changed
+    }
+}
