@@ -170,9 +170,9 @@ impl<'a> Context<'a> {
         analyses: &mut Analyses,
         edit: impl FnOnce(&mut Editor<'_>) -> T,
     ) -> Option<T> {
-        let Self { types, sources, keeps_barriers, ref facts, .. } = *self;
+        let Self { types, sources, diagnostics, keeps_barriers, ref facts, .. } = *self;
         self.module.edit_body(function, |module, body| {
-            edit(&mut Editor { types, module, sources, facts, keeps_barriers, function, body, analyses })
+            edit(&mut Editor { types, module, sources, diagnostics, facts, keeps_barriers, function, body, analyses })
         })
     }
 }

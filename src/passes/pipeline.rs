@@ -1,7 +1,7 @@
 //! The order of the passes, at `-Onone` and at `-O`.
 
 use super::edit::{Analyses, Editor};
-use super::{Context, Pass, copies, lower, specialize};
+use super::{Context, Pass, copies, lower, mandatory, specialize};
 use crate::analysis::Summaries;
 use crate::base::OrderedSet;
 use crate::sil::{Body, FuncId};
@@ -33,6 +33,11 @@ pub(super) fn specialize_program(context: &mut Context<'_>) {
     context.specializer = specializer;
 }
 
+pub(super) fn check_exclusivity(editor: &mut Editor<'_>) -> bool {
+    mandatory::check_exclusivity(editor.module, editor.types, editor.sources, editor.diagnostics, editor.body);
+    false
+}
+
 pub(super) fn eliminate_ownership(editor: &mut Editor<'_>) -> bool {
     if editor.body.has_ownership {
         copies::release_early(editor);
@@ -44,6 +49,7 @@ impl Context<'_> {
     /// Compiles a whole program.
     pub(crate) fn run_pipeline(&mut self, optimize: bool, goal: Goal) {
         (self.optimize, self.keeps_barriers) = (optimize, true);
+        self.run(Pass::Diagnostics);
         self.run(Pass::SpecializeProgram);
         if self.has_failed() {
             return;
@@ -57,13 +63,16 @@ impl Context<'_> {
         if optimize {
             self.optimize_program();
         }
+        if goal == Goal::Codegen {
+            self.run(Pass::LoadableAddress);
+        }
     }
 
     /// One stage of optimization, of all that the entry points reach. The rest is dropped.
     fn optimize_program(&mut self) {
         self.optimized.clear();
         self.optimize_from(&self.module.function_ids());
-        self.run(Pass::EliminateDeadFunctions);
+        specialize::keep_only_reachable(self.module, self.types);
     }
 
     /// Optimizes, callees first, all that `roots` reach and that has not been optimized yet. At `-Onone` that is only

@@ -8,7 +8,7 @@ use petgraph::visit::{Dfs, EdgeFiltered, Walker};
 
 use super::edit::Editor;
 use super::{Context, closure, combine, copies, dce, inline, mem2reg, signatures, simplify_cfg, sroa, witnesses};
-use super::{pipeline, specialize};
+use super::{lower, mandatory, pipeline, specialize};
 use crate::sil::FuncId;
 
 /// What a pass works on.
@@ -57,6 +57,16 @@ macro_rules! passes {
 
 // Each row ends with the analyses that the pass needs, and those that it invalidates when it changes something.
 passes! {
+    /// Run all the mandatory passes, which make raw SIL canonical
+    Diagnostics "diagnostics" Module(|it| mandatory::canonicalize_module(it.module, it.types, it.sources, it.diagnostics)) [] -> [CallGraph];
+    /// Check that memory is initialized before it is used
+    DefiniteInit "definite-init" Function(|it| mandatory::check_initialization(it.types, it.diagnostics, it.body)) [] -> [Dominators];
+    /// Lower the instructions that only raw SIL has
+    RawInstLowering "raw-sil-inst-lowering" Function(|it| mandatory::lower_raw_instructions(it.types, it.body)) [] -> [Dominators];
+    /// Check that accesses to one variable do not overlap
+    StaticExclusivity "diagnose-static-exclusivity" Function(pipeline::check_exclusivity) [] -> [];
+    /// Move boxes that do not escape to the stack
+    AllocBoxToStack "allocbox-to-stack" Function(|it| mandatory::promote_boxes(it.types, it.body)) [] -> [Dominators];
     /// Inline transparent functions and coroutines
     MandatoryInlining "mandatory-inlining" Function(inline::run_mandatory) [CallGraph] -> [Dominators];
     /// Inline the calls that are worth it
@@ -89,6 +99,8 @@ passes! {
     EliminateDeadFunctions "sil-deadfuncelim" Module(|it| specialize::eliminate_dead_functions(it.module, it.types)) [] -> [CallGraph];
     /// Turn ownership into retains and releases
     EliminateOwnership "ownership-model-eliminator" Function(pipeline::eliminate_ownership) [] -> [Dominators];
+    /// Pass large loadable values by address
+    LoadableAddress "loadable-address" Module(|it| lower::loadable_by_address(it.module, it.types)) [] -> [CallGraph];
 }
 
 impl Pass {
@@ -107,7 +119,8 @@ impl Pass {
 
     /// Whether a pipeline cannot do without it.
     pub(crate) fn is_required(self) -> bool {
-        matches!(self, Self::MandatoryInlining | Self::SpecializeProgram | Self::EliminateOwnership)
+        use Pass::{Diagnostics, EliminateOwnership, LoadableAddress, MandatoryInlining, SpecializeProgram};
+        matches!(self, Diagnostics | MandatoryInlining | SpecializeProgram | EliminateOwnership | LoadableAddress)
     }
 
     pub(super) fn run(self) -> Run {

@@ -11,7 +11,7 @@ pub(super) use lifetimes::lifetime_users;
 pub(super) use ssa::{reaching_values, repair_uses};
 
 use crate::analysis::{Aliases, CallGraph, Dominators, Loops, Shapes, Summaries};
-use crate::base::SourceMap;
+use crate::base::{Diagnostics, SourceMap};
 use crate::sil::{Body, Builder, Effects, FuncId, InstId, Module, Op, Ownership, Use, ValueId};
 use crate::types::{Contents, SilType, TypeId, Types};
 
@@ -39,6 +39,7 @@ pub(super) struct Editor<'a> {
     pub(super) types: &'a Types,
     pub(super) module: &'a Module,
     pub(super) sources: &'a SourceMap,
+    pub(super) diagnostics: &'a Diagnostics,
     pub(super) facts: &'a Facts,
     /// Differentiation is still to come.
     pub(super) keeps_barriers: bool,

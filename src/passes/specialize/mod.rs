@@ -24,7 +24,9 @@ mod world;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-pub(crate) use reachability::{deallocators, eliminate_dead_functions, entry_points, is_exported, reachable_functions};
+pub(crate) use reachability::{
+    deallocators, eliminate_dead_functions, entry_points, is_exported, keep_only_reachable, reachable_functions,
+};
 
 use crate::base::{Diagnostics, Span};
 use crate::sil::{Body, Callee, FuncId, Imm, Inlining, Library, Module, Op};
