@@ -15,6 +15,7 @@ mod calls;
 mod casts;
 mod dispatch;
 mod existentials;
+mod key_paths;
 mod methods;
 mod opened;
 mod reachability;
@@ -149,6 +150,7 @@ impl<'a> Run<'a> {
 
     fn process(&mut self, body: &mut Body) {
         if self.scope == Scope::WholeProgram {
+            self.expand_key_paths(body);
             self.expand_casts(body);
             self.outline_opened_types(body);
         }
