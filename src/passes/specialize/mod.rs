@@ -30,6 +30,7 @@ pub(crate) use reachability::{
 };
 
 use crate::base::{Diagnostics, Span};
+use crate::passes::mandatory;
 use crate::sil::{Body, Callee, FuncId, Imm, Inlining, Library, Module, Op};
 use crate::types::{TypeId, Types};
 
@@ -144,7 +145,7 @@ impl<'a> Run<'a> {
     /// Gives a library function its body, as canonical SIL.
     fn link(&mut self, function: FuncId) {
         if self.scope == Scope::WholeProgram && !self.module[function].is_definition() {
-            self.library.link(self.module, function);
+            mandatory::link(self.module, self.types, self.library, self.diagnostics, function);
         }
     }
 
