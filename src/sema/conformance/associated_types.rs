@@ -86,12 +86,15 @@ impl Sema<'_> {
     /// Whether the written signature of a declaration names the type `name`, bare or as a member of `Self`.
     fn mentions_type(&self, decl: DeclId, name: Symbol, nominal: DeclId) -> bool {
         let is_self = |base: &ast::TypeExpr| matches!(&base.kind, ast::TypeExprKind::Named { name, .. } if name.name == "Self" || name.name == self.decl(nominal).name);
-        let is_parameter = self.generic_parameters(decl).iter().any(|param| param.name == name);
+        let means_another = || {
+            self.generic_parameters(decl).iter().any(|param| param.name == name)
+                || (!self.is_requirement(decl) && self.is_declared_outside(nominal, name))
+        };
         let mut is_mentioned = false;
         for ty in self.written_parameters(decl).iter().map(|parameter| &parameter.ty).chain(self.written_result(decl)) {
             walk_type(ty, &mut |ty| {
                 if let ast::TypeExprKind::Named { base, name: written, .. } = &ty.kind {
-                    is_mentioned |= written.name == name && base.as_deref().map_or(!is_parameter, is_self);
+                    is_mentioned |= written.name == name && base.as_deref().map_or_else(|| !means_another(), is_self);
                 }
             });
         }
@@ -102,12 +105,14 @@ impl Sema<'_> {
 impl Inference<'_> {
     fn run(&self, evidence: Evidence) -> Option<TypeId> {
         let declared = || self.declared().or_else(|| self.sema.derive_type_witness(self.nominal, self.name));
-        let inferred = || self.from_own_members().or_else(|| self.from_equations(Evidence::Declared));
+        let inferred = || self.by_own_members().or_else(|| self.by_equations(Evidence::Declared));
         let guessed = || {
-            let found = self.from_protocol_aliases().or_else(|| self.from_protocol_extensions());
-            found.or_else(|| self.default()).or_else(|| self.from_equations(Evidence::Any))
+            let found = self.by_protocol_aliases().or_else(|| self.by_protocol_extensions());
+            found.or_else(|| self.default()).or_else(|| self.by_equations(Evidence::Any))
         };
-        let found = declared().or_else(inferred).or_else(|| self.generic_parameter());
+        // The library names a generic parameter after the associated type that it witnesses.
+        let by_convention = || self.generic_parameter().filter(|_| self.sema.is_library(self.context));
+        let found = declared().or_else(by_convention).or_else(inferred).or_else(|| self.generic_parameter());
         found.or_else(|| if evidence == Evidence::Any { guessed() } else { None })
     }
 
@@ -176,7 +181,7 @@ impl Inference<'_> {
         telling
     }
 
-    fn from_own_members(&self) -> Option<TypeId> {
+    fn by_own_members(&self) -> Option<TypeId> {
         let mut agreed: Vec<TypeId> = Vec::new();
         for requirement in self.telling_requirements() {
             let offered = self.offered_by_own_members(requirement);
@@ -260,13 +265,16 @@ impl Inference<'_> {
     }
 
     /// From a protocol's `where Element == Iterator.Element`.
-    fn from_equations(&self, evidence: Evidence) -> Option<TypeId> {
+    fn by_equations(&self, evidence: Evidence) -> Option<TypeId> {
+        self.protocols.iter().flat_map(|&protocol| self.requirements(protocol)).find_map(|it| self.solve(it, evidence))
+    }
+
+    /// The other side of an equation that has the name on one side.
+    fn solve(&self, requirement: Requirement, evidence: Evidence) -> Option<TypeId> {
         let this = self.sema.types.member(self.sema.types.param(0, 0), self.name);
-        self.protocols.iter().flat_map(|&protocol| self.requirements(protocol)).find_map(|requirement| {
-            let Requirement::SameType { subject, other } = requirement else { return None };
-            let other = if subject == this { other } else { Some(subject).filter(|_| other == this)? };
-            self.known(self.as_conforming(other, TypeId::UNKNOWN, evidence))
-        })
+        let Requirement::SameType { subject, other } = requirement else { return None };
+        let other = if subject == this { other } else { Some(subject).filter(|_| other == this)? };
+        self.known(self.as_conforming(other, TypeId::UNKNOWN, evidence))
     }
 
     /// Whether the requirements of the protocol extension around a member hold, if the name means `ty`.
@@ -280,7 +288,7 @@ impl Inference<'_> {
         })
     }
 
-    fn from_protocol_aliases(&self) -> Option<TypeId> {
+    fn by_protocol_aliases(&self) -> Option<TypeId> {
         let sema = self.sema;
         let members =
             self.protocols.iter().flat_map(|&protocol| sema.direct_members(protocol, self.name, self.context));
@@ -290,14 +298,17 @@ impl Inference<'_> {
         })
     }
 
-    fn from_protocol_extensions(&self) -> Option<TypeId> {
+    fn by_protocol_extensions(&self) -> Option<TypeId> {
         let sema = self.sema;
         self.telling_requirements().into_iter().find_map(|requirement| {
             let candidates =
                 self.protocols.iter().flat_map(|&it| sema.default_candidates(it, requirement, self.context));
             let offers = candidates.filter_map(|candidate| {
                 let ty = self.as_conforming(sema.written_type(candidate)?, TypeId::UNKNOWN, Evidence::Any);
-                let offered = self.offer(requirement, ty).filter(|&offered| self.meets_bounds(offered))?;
+                let mut conditions = sema.types.signature(sema.generic_signature(candidate)).requirements.iter();
+                let offered =
+                    self.offer(requirement, ty).or_else(|| conditions.find_map(|&it| self.solve(it, Evidence::Any)));
+                let offered = offered.filter(|&offered| self.meets_bounds(offered))?;
                 self.extension_applies(candidate, offered).then_some((candidate, offered))
             });
             let best = offers.reduce(|best, next| if sema.is_better_witness(next.0, best.0) { next } else { best });

@@ -54,8 +54,21 @@ impl Sema<'_> {
             }
         }
         let nominal = self.nominal_of(scope)?;
-        let mut bounds = std::iter::once(nominal).chain(self.bounds_on_self(scope, context));
-        bounds.any(|bound| !self.member_types(bound, name, context).is_empty()).then_some(TypeName::MemberOf(scope))
+        let bounds = std::iter::once(nominal).chain(self.bounds_on_self(scope, context));
+        let found = bounds.map(|bound| self.member_types(bound, name, context)).find(|found| !found.is_empty())?;
+        // A member's own signature is what an associated type is inferred from, so there an outer type goes first.
+        let is_inferred =
+            self.decl(found[0]).kind == DeclKind::AssociatedType && self.decl(nominal).kind != DeclKind::Protocol;
+        let yields = is_inferred && self.is_pending(Request::Type, context) && self.is_declared_outside(nominal, name);
+        (!yields).then_some(TypeName::MemberOf(scope))
+    }
+
+    /// Whether the name means a type in the scope that declares `nominal`.
+    pub(in crate::sema) fn is_declared_outside(&self, nominal: DeclId, name: Symbol) -> bool {
+        let decl = self.decl(nominal);
+        let found =
+            decl.parent.and_then(|parent| self.declared_type_named(ast::Ident { name, span: decl.span }, parent));
+        found.is_some_and(|found| self.decl(found).parent.is_some_and(|it| self.nominal_of(it).is_none()))
     }
 
     /// What the `where` clauses between `context` and a protocol or its extension ask of `Self`.
