@@ -112,9 +112,11 @@ pub(super) fn check_swift<'c>(
     let sema = declare_library(compilation, parsed.library)?;
     if options.check_library {
         sema.check_library();
+ sema.check_library_bodies();
     }
     let name = Symbol::new(&options.module_name);
     compilation.stage("checking declarations", || sema.declare_module(name, parsed.files, parsed.script));
+ compilation.stage("checking bodies", || sema.check_user_bodies());
     compilation.check().map(|()| sema)
 }
 

@@ -3,6 +3,7 @@
 //! Each fact about a declaration is worked out when it is first asked for, so the order of declarations never matters.
 //! Invariant: a failure is reported once and leaves the error type behind, which silences all that depends on it.
 
+mod body;
 mod check;
 mod conformance;
 mod declare;
@@ -35,6 +36,7 @@ pub(crate) struct Sema<'a> {
     queue: RefCell<declare::Queue>,
     conformances: conformance::State,
     derived: derive::State,
+ bodies: body::State,
     differentiation: differentiation::State,
     deferred: check::Deferred,
     library: RefCell<Vec<DeclId>>,
@@ -68,6 +70,7 @@ impl<'a> Sema<'a> {
             queue: RefCell::default(),
             conformances: conformance::State::default(),
             derived: derive::State::default(),
+ bodies: body::State::default(),
             differentiation: differentiation::State::default(),
             deferred: check::Deferred::default(),
             library: RefCell::default(),
@@ -123,10 +126,7 @@ impl<'a> Sema<'a> {
         self.library_modules().into_iter().for_each(|module| self.check_module(module));
     }
 
-    fn infer_variable_type(&self, var: DeclId) -> TypeId {
-        self.error(self.decl(var).span, "type annotation missing in pattern");
-        TypeId::ERROR
-    }
+    
 
     fn add_module(&self, name: Symbol) -> DeclId {
         self.types.declare(Decl::new(DeclKind::Module, name, None, Span::NONE))

@@ -17,6 +17,20 @@ pub(crate) struct Expr {
     pub(crate) span: Span,
 }
 
+impl Expr {
+    pub(in crate::sema) fn unit(span: Span) -> Self {
+        Self { kind: ExprKind::Tuple(Vec::new()), ty: TypeId::VOID, span }
+    }
+
+    /// This value, after running the statements.
+    pub(in crate::sema) fn after(self, statements: Vec<Stmt>) -> Self {
+        if statements.is_empty() {
+            return self;
+        }
+        Self { ty: self.ty, span: self.span, kind: ExprKind::Sequence(statements, Box::new(self)) }
+    }
+}
+
 /// A declaration with an argument for each generic parameter in its signature, outer ones first.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct DeclRef {

@@ -69,7 +69,14 @@ pub(crate) struct Function {
     pub(crate) self_parameter: Option<LocalId>,
     /// In source order. An accessor has the new value first, then the indices.
     pub(crate) parameters: Vec<LocalId>,
-    /// The type of what `return` gives. `()` in an initializer.
+    /// The type of what `return` gives: `()` in an initializer, and what stands behind a `some P`.
     pub(crate) result: TypeId,
     pub(crate) block: Block,
+}
+
+impl Function {
+    /// A function of one statement, without parameters.
+    pub(super) fn returning(statement: Stmt, result: TypeId, span: Span) -> Self {
+        Self { self_parameter: None, parameters: Vec::new(), result, block: Block { statements: vec![statement], span } }
+    }
 }

@@ -17,6 +17,12 @@ pub(crate) struct Stmt {
     pub(crate) span: Span,
 }
 
+impl Stmt {
+    pub(in crate::sema) fn of(value: Expr) -> Self {
+        Self { span: value.span, kind: StmtKind::Expr(value) }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum StmtKind {
     /// The value is dropped. A value of type `Never` ends the path.
@@ -127,6 +133,12 @@ pub(crate) struct Pattern {
     /// The type of the value that is matched.
     pub(crate) ty: TypeId,
     pub(crate) span: Span,
+}
+
+impl Pattern {
+    pub(in crate::sema) fn local(&self) -> Option<LocalId> {
+        if let PatternKind::Local(local) = self.kind { Some(local) } else { None }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,0 +1,198 @@
+//! Type inference for one expression.
+//!
+//! `generate` turns syntax into drafts and constraints. `relate` and `overload` propagate what is certain, which
+//! settles most expressions in linear time. `search` decides the rest, with `guess` and `rank`. `build` turns the
+//! solution into the typed tree, and `diagnose` explains why there is none.
+
+mod build;
+mod closure;
+mod commit;
+mod constraint;
+mod diagnose;
+mod draft;
+mod generate;
+mod guess;
+mod names;
+mod overload;
+mod rank;
+mod relate;
+mod search;
+mod state;
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use constraint::{Constraint, Origin, Reason, Score};
+use diagnose::Failure;
+use draft::{Checked, ClosureShape, ClosureSite, Draft, DraftId, DraftKind, Resolution, ScopeEntry, ScopeId, Use, UseId};
+pub(super) use draft::LiteralKind;
+pub(super) use names::Operand;
+pub(super) use rank::Comparison;
+use state::{Change, Entry, Variable};
+
+use super::{Checker, Purpose};
+use crate::base::{Diagnostic, Span, limits};
+use crate::sema::tree::{Expr, LocalId};
+use crate::syntax::ast;
+use crate::types::{DeclId, TypeId, Types};
+
+pub(super) struct Solver<'c, 'a> {
+    checker: &'c mut Checker<'a>,
+    types: &'a Types,
+    /// The declaration whose generic signature applies.
+    context: DeclId,
+
+    drafts: Vec<Draft<'a>>,
+    uses: Vec<Rc<Use<'a>>>,
+    closures: Vec<ClosureSite<'a>>,
+    scopes: Vec<ScopeEntry>,
+    scope: ScopeId,
+    /// Closure parameters whose types had holes when their statements were entered, and are inferred here.
+    open_locals: Vec<(LocalId, TypeId)>,
+
+    variables: Vec<Variable>,
+    entries: Vec<Entry>,
+    queues: [VecDeque<usize>; Constraint::PRIORITIES],
+    trail: Vec<Change>,
+    origin: Origin,
+    score: Score,
+    resolutions: Vec<Option<Rc<Resolution>>>,
+    shapes: Vec<Option<Rc<ClosureShape>>>,
+    checked: Vec<Option<Rc<Checked>>>,
+    ambiguities: Vec<UseId>,
+
+    steps: usize,
+    is_probing: bool,
+    /// Keeps open what is nearly always safe to decide early. Slower, so only for a second try.
+    is_lenient: bool,
+    is_diagnosing: bool,
+    /// A variable that nothing determines is no failure.
+    allows_unknowns: bool,
+    /// Set by a mistake that no choice of types could mend, such as an unknown name. Empty if already reported.
+    mistakes: Option<Vec<Diagnostic>>,
+    failure: Option<Rc<Failure>>,
+}
+
+/// The type that the context wants, and what for. Variables in it are holes to fill.
+pub(super) type Expected = Option<(TypeId, Purpose)>;
+
+/// Makes the draft of an expression. It runs once for each try.
+type Generate<'g, 'a> = &'g dyn Fn(&mut Solver<'_, 'a>) -> DraftId;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Strict,
+    Lenient,
+    Diagnosing,
+}
+
+/// Why a try gave no expression.
+struct Unsolved {
+    diagnostics: Vec<Diagnostic>,
+    /// No other try can do better.
+    is_final: bool,
+    /// The expression is a call or a name, whose own type is worth telling.
+    is_use: bool,
+}
+
+impl<'a> Checker<'a> {
+    /// After an error, the result has the error type.
+    pub(super) fn check_expr(&mut self, expr: &'a ast::Expr, expected: Expected) -> Expr {
+        self.infer(expr.span, expected, &|solver| solver.generate(expr))
+    }
+
+    pub(super) fn converts(&mut self, from: TypeId, to: TypeId) -> bool {
+        let context = self.context;
+        let mut solver = Solver::new(self, context, Span::NONE);
+        solver.convert(from, to) && solver.solve()
+    }
+
+    fn infer(&mut self, span: Span, expected: Expected, generate: Generate<'_, 'a>) -> Expr {
+        if expected.is_some_and(|(ty, _)| self.is_error(ty)) {
+            return self.poison(span);
+        }
+        let mut outcome = self.try_solving(Mode::Strict, span, expected, generate);
+        if outcome.as_ref().is_err_and(|unsolved| !unsolved.is_final) {
+            outcome = self.try_solving(Mode::Lenient, span, expected, generate);
+        }
+        if let Err(Unsolved { is_final: false, is_use, .. }) = outcome {
+            if is_use && let Some(value) = expected.and_then(|wanted| self.blame_context(span, wanted, generate)) {
+                return value;
+            }
+            outcome = self.try_solving(Mode::Diagnosing, span, expected, generate);
+        }
+        outcome.unwrap_or_else(|unsolved| {
+            unsolved.diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
+            self.poison(span)
+        })
+    }
+
+    /// If the expression is sound on its own, the fault is the mismatch with its context, unless it never returns.
+    fn blame_context(&mut self, span: Span, wanted: (TypeId, Purpose), generate: Generate<'_, 'a>) -> Option<Expr> {
+        let (alone, trial) = self.on_trial(|this| this.try_solving(Mode::Strict, span, None, generate));
+        let value = alone.ok().filter(|_| !trial.has_failed)?;
+        if self.is_never(value.ty) && wanted.1.allows_never() {
+            self.accept(trial);
+            return Some(value);
+        }
+        let message = self.mismatch_message(wanted.1, value.ty, wanted.0);
+        Some(self.error(span, message))
+    }
+
+    fn try_solving(&mut self, mode: Mode, span: Span, expected: Expected, generate: Generate<'_, 'a>) -> Result<Expr, Unsolved> {
+        let context = self.context;
+        let mut solver = Solver::new(self, context, span);
+        (solver.is_lenient, solver.is_diagnosing) = (mode == Mode::Lenient, mode == Mode::Diagnosing);
+        let mut root = generate(&mut solver);
+        let is_use = matches!(solver.drafts[root].kind, DraftKind::Use(_));
+        if let Some((ty, purpose)) = expected {
+            let ty = solver.open_holes(ty, span);
+            solver.demand_value(root, ty, purpose);
+            root = solver.add(DraftKind::Coerce(root), ty, span);
+        }
+        if solver.mistakes.is_none() && solver.solve() {
+            return Ok(solver.build_root(root));
+        }
+        let is_final = solver.mistakes.is_some();
+        Err(Unsolved { diagnostics: solver.into_diagnostics(span), is_final, is_use })
+    }
+}
+
+impl<'c, 'a> Solver<'c, 'a> {
+    fn new(checker: &'c mut Checker<'a>, context: DeclId, span: Span) -> Self {
+        Self {
+            types: checker.types,
+            checker,
+            context,
+            drafts: Vec::new(),
+            uses: Vec::new(),
+            closures: Vec::new(),
+            scopes: Vec::new(),
+            scope: None,
+            open_locals: Vec::new(),
+            variables: Vec::new(),
+            entries: Vec::new(),
+            queues: Default::default(),
+            trail: Vec::new(),
+            origin: Origin { span, reason: Reason::Other },
+            score: Score::default(),
+            resolutions: Vec::new(),
+            shapes: Vec::new(),
+            checked: Vec::new(),
+            ambiguities: Vec::new(),
+            steps: 0,
+            is_probing: false,
+            is_lenient: false,
+            is_diagnosing: false,
+            allows_unknowns: false,
+            mistakes: None,
+            failure: None,
+        }
+    }
+
+    /// Counts work, and says whether to go on.
+    fn spend(&mut self, steps: usize) -> bool {
+        self.steps += steps;
+        self.steps <= limits::SOLVER_STEPS && self.mistakes.is_none()
+    }
+}

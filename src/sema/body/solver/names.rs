@@ -1,0 +1,386 @@
+//! Drafts for names, members and calls: tells types from values, and finds locals and the implicit `self`.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::constraint::{Constraint, Reason};
+use super::draft::{Arguments, DraftId, DraftKind, LiteralKind, MemberStyle, ScopeEntry, ScopeId, Target, Use};
+use super::state::{Flags, Role};
+use super::{Expected, Solver};
+use crate::base::{Diagnostic, Span, Symbol};
+use crate::sema::body::facts::with_holes;
+use crate::sema::body::{Checker, Purpose};
+use crate::sema::tree::{self, Expr, LocalId};
+use crate::sema::{Candidate, Found};
+use crate::syntax::ast::{self, ExprKind};
+use crate::types::{Contents, DeclId, Fixity, FunctionType, Requirement, TupleElement, TypeId, TypeKind};
+
+/// An argument of a call that the checker makes up.
+#[derive(Clone, Copy)]
+pub(in crate::sema::body) enum Operand<'o, 'a> {
+    Checked(&'o Expr),
+    Written(&'a ast::Expr),
+}
+
+impl<'a> Checker<'a> {
+    /// Checks `base.name(arguments)` as if it were written.
+    pub(in crate::sema::body) fn call_member(
+        &mut self,
+        base: &Expr,
+        name: &str,
+        arguments: &[(Symbol, Operand<'_, 'a>)],
+        span: Span,
+    ) -> Expr {
+        self.infer(span, None, &|solver| {
+            let base = solver.operand(Operand::Checked(base));
+            let arguments = solver.operands(arguments);
+            solver.member(base, MemberStyle::Written, ast::Ident { name: name.into(), span }, Some(arguments), span)
+        })
+    }
+
+    /// Checks a call of one of the library's functions as if it were written.
+    pub(in crate::sema::body) fn call_library(
+        &mut self,
+        name: &str,
+        arguments: &[(Symbol, Operand<'_, 'a>)],
+        expected: Expected,
+        span: Span,
+    ) -> Expr {
+        let (sema, name) = (self.sema, ast::Ident { name: name.into(), span });
+        let modules = sema.library_modules().into_iter().take(1);
+        let found: Rc<[DeclId]> = modules.flat_map(|module| sema.lookup_in_module(module, name.name, module)).collect();
+        self.infer(span, expected, &|solver| {
+            let arguments = solver.operands(arguments);
+            solver.add_use(Target::Free(Rc::clone(&found)), (name, None), Some(arguments), span)
+        })
+    }
+
+    /// Checks what a `for` loop runs over, when the type of its elements is written.
+    pub(in crate::sema::body) fn check_sequence_of(&mut self, sequence: &'a ast::Expr, element: TypeId) -> Expr {
+        self.infer(sequence.span, None, &|solver| {
+            let draft = solver.generate(sequence);
+            let own = solver.member_type(solver.drafts[draft].ty, "Element".into());
+            let reason = Reason::Value(Purpose::Annotation, own, element);
+            solver.demand(Constraint::Convert { from: own, to: element }, sequence.span, reason);
+            draft
+        })
+    }
+
+    /// Checks `pattern ~= subject`.
+    pub(in crate::sema::body) fn call_match(&mut self, pattern: &'a ast::Expr, subject: &Expr, expected: Expected) -> Expr {
+        self.infer(pattern.span, expected, &|solver| {
+            let operands = [solver.generate(pattern), solver.operand(Operand::Checked(subject))];
+            solver.operator(ast::Ident { name: "~=".into(), span: pattern.span }, Fixity::Infix, &operands, pattern.span)
+        })
+    }
+}
+
+impl<'a> Solver<'_, 'a> {
+    fn operands(&mut self, arguments: &[(Symbol, Operand<'_, 'a>)]) -> Arguments {
+        let labels = arguments.iter().map(|argument| argument.0).collect();
+        Arguments { labels, values: arguments.iter().map(|argument| self.operand(argument.1)).collect(), trailing: 0 }
+    }
+
+    fn operand(&mut self, operand: Operand<'_, 'a>) -> DraftId {
+        match operand {
+            Operand::Checked(Expr { kind: tree::ExprKind::InOut(place), .. }) => {
+                let operand = self.operand(Operand::Checked(place));
+                self.add(DraftKind::InOut(operand), place.ty, place.span)
+            }
+            Operand::Checked(expr) => self.add(DraftKind::Checked(Rc::new(expr.clone())), expr.ty, expr.span),
+            Operand::Written(expr) => self.generate(expr),
+        }
+    }
+
+    /// The entries of a scope, innermost first.
+    pub(super) fn scope_entries(&self, scope: ScopeId) -> impl Iterator<Item = &ScopeEntry> {
+        let entry = |scope: ScopeId| scope.map(|index| &self.scopes[index]);
+        std::iter::successors(entry(scope), move |inner| entry(inner.parent))
+    }
+
+    fn find_local(&self, name: Symbol) -> Option<(LocalId, TypeId)> {
+        let locals = &self.checker.locals;
+        let inner = self.scope_entries(self.scope).find(|entry| locals[entry.local].name == name);
+        inner.map(|entry| (entry.local, entry.ty)).or_else(|| self.checker.find_local(name).map(|it| (it, locals[it].ty)))
+    }
+
+    fn local(&mut self, name: Symbol, span: Span) -> Option<DraftId> {
+        let (local, mut ty) = self.find_local(name)?;
+        if self.types.has(ty, Contents::VARIABLE) && self.scope_entries(self.scope).all(|entry| entry.local != local) {
+            let known = self.open_locals.iter().find(|open| open.0 == local).map(|open| open.1);
+            ty = known.unwrap_or_else(|| self.open_holes(ty, span));
+            self.open_locals.push((local, ty));
+        }
+        let draft = self.add(DraftKind::Local(local), ty, span);
+        if !self.checker.unwrapped_locals.contains(&local) {
+            return Some(draft);
+        }
+        let result = self.fresh(span);
+        self.demand(Constraint::Unwrappable { optional: ty, result }, span, Reason::Other);
+        Some(self.add(DraftKind::MaybeForce(draft), result, span))
+    }
+
+    pub(super) fn annotated_type(&mut self, written: &ast::TypeExpr) -> TypeId {
+        let ty = self.checker.annotated_type(written);
+        self.open_holes(ty, written.span)
+    }
+
+    /// Puts variables of this solver in place of any others, under the requirements of the types that they are in.
+    pub(super) fn open_holes(&mut self, ty: TypeId, span: Span) -> TypeId {
+        let types = self.types;
+        if !types.has(ty, Contents::VARIABLE) {
+            return ty;
+        }
+        let mut opened = FxHashMap::default();
+        let ty = types.transform(ty, false, Contents::VARIABLE, |part| {
+            self.variable(part).map(|hole| *opened.entry(hole).or_insert_with(|| self.fresh(span)))
+        });
+        let ty = self.normalize(ty);
+        self.constrain_arguments(ty, span);
+        ty
+    }
+
+    fn constrain_arguments(&mut self, ty: TypeId, span: Span) {
+        let types = self.types;
+        if !types.has(ty, Contents::VARIABLE) {
+            return;
+        }
+        types.kind(ty).for_each_operand(types, |operand, _| self.constrain_arguments(operand, span));
+        let &TypeKind::Nominal { decl, args } = types.kind(ty) else { return };
+        let signature = types.decl(decl).signature();
+        for (param, &arg) in types.signature(signature).params.iter().zip(types.list(args)) {
+            if let Some(variable) = self.variable(arg) {
+                self.variables[variable].role = Role::GenericParameter(param.name);
+            }
+        }
+        for (index, requirement) in types.signature(signature).requirements.iter().enumerate() {
+            let requirement: Requirement = requirement.map_types(|ty| self.open(ty, signature, args));
+            self.demand(requirement.into(), span, Reason::requirement(None, decl, index, requirement));
+        }
+    }
+
+    /// The type that an expression spells, if it spells one.
+    pub(super) fn written_type(&mut self, expr: &ast::Expr) -> Option<TypeId> {
+        let ty = with_holes(self.types, |holes| self.spelled_type(expr, &[], holes))?;
+        Some(self.open_holes(ty, expr.span))
+    }
+
+    pub(super) fn is_type(&self, expr: &ast::Expr) -> bool {
+        with_holes(self.types, |holes| self.spelled_type(expr, &[], holes)).is_some()
+    }
+
+    fn spelled_type(&self, expr: &ast::Expr, arguments: &[ast::TypeExpr], holes: &dyn Fn() -> TypeId) -> Option<TypeId> {
+        let (sema, types, context) = (self.checker.sema, self.types, self.context);
+        let spelled = |inner: &ast::Expr| self.spelled_type(inner, &[], holes);
+        match &expr.kind {
+            ExprKind::Name(ast::DeclName { base, labels: None }) if self.find_local(base.name).is_none() => {
+                matches!(sema.lookup_unqualified(*base, context), Found::Type)
+                    .then(|| sema.named_type(None, *base, arguments, context, Some(holes)))?
+            }
+            ExprKind::Member(base, ast::DeclName { base: name, labels: None }) => match self.module(base) {
+                Some(module) => sema.module_type(module, *name, arguments, context, Some(holes)),
+                None if name.name == "Type" => spelled(base).map(|instance| self.dynamic_type(instance)),
+                None if name.name == "Protocol" => spelled(base).map(|instance| self.checker.metatype(instance)),
+                None => sema.named_type(Some(spelled(base)?), *name, arguments, context, Some(holes)),
+            },
+            ExprKind::Specialize(base, arguments) => self.spelled_type(base, arguments, holes),
+            ExprKind::Type(written) => Some(sema.resolve_type_with(written, context, Some(holes))),
+            ExprKind::Paren(inner) | ExprKind::OptionalChain(inner) => spelled(inner),
+            ExprKind::BindOptional(payload) => spelled(payload).map(|payload| types.optional(payload)),
+            ExprKind::Array(elements) if elements.len() == 1 => spelled(&elements[0]).map(|element| types.array(element)),
+            ExprKind::Dictionary(pairs) if pairs.len() == 1 => {
+                Some(types.known_type(crate::types::Known::Dictionary, &[spelled(&pairs[0].0)?, spelled(&pairs[0].1)?]))
+            }
+            ExprKind::Tuple(elements) if !elements.is_empty() => {
+                let element = |it: &ast::Argument| Some(TupleElement { label: it.label.name, ty: spelled(&it.value)? });
+                Some(types.intern(TypeKind::Tuple(elements.iter().map(element).collect::<Option<_>>()?)))
+            }
+            _ => None,
+        }
+    }
+
+    fn module(&self, expr: &ast::Expr) -> Option<DeclId> {
+        let ExprKind::Name(name) = &expr.kind else { return None };
+        if self.find_local(name.base.name).is_some() {
+            return None;
+        }
+        if let Found::Module(module) = self.checker.sema.lookup_unqualified(name.base, self.context) { Some(module) } else { None }
+    }
+
+    pub(super) fn add_use(
+        &mut self,
+        target: Target,
+        (name, labels): (ast::Ident, Option<&'a [Symbol]>),
+        arguments: Option<Arguments>,
+        span: Span,
+    ) -> DraftId {
+        let (id, result) = (self.uses.len(), self.fresh(span));
+        self.uses.push(Rc::new(Use { target, name, labels, arguments, result, span }));
+        self.resolutions.push(None);
+        self.demand(Constraint::Resolve(id, None), span, Reason::Use(id));
+        self.add(DraftKind::Use(id), result, span)
+    }
+
+    pub(super) fn member(&mut self, base: DraftId, style: MemberStyle, name: ast::Ident, arguments: Option<Arguments>, span: Span) -> DraftId {
+        self.add_use(Target::Member(base, style), (name, None), arguments, span)
+    }
+
+    pub(super) fn applied(&mut self, callee: DraftId, arguments: Option<Arguments>, span: Span) -> DraftId {
+        if arguments.is_none() {
+            return callee;
+        }
+        let name = ast::Ident { name: Symbol::EMPTY, span: self.drafts[callee].span };
+        self.add_use(Target::Value(callee), (name, None), arguments, span)
+    }
+
+    pub(super) fn operator(&mut self, name: ast::Ident, fixity: Fixity, operands: &[DraftId], span: Span) -> DraftId {
+        let candidates = self.checker.sema.lookup_operator(name.name, fixity, self.context);
+        if candidates.is_empty() {
+            let message = match fixity {
+                Fixity::Prefix => format!("'{}' is not a prefix unary operator", name.name),
+                Fixity::Postfix => format!("'{}' is not a postfix unary operator", name.name),
+                Fixity::Infix => format!("cannot find operator '{}' in scope", name.name),
+            };
+            return self.mistake(Diagnostic::error(name.span, message));
+        }
+        self.add_use(Target::Operator(candidates), (name, None), Some(Arguments::unlabelled(operands)), span)
+    }
+
+    pub(super) fn member_base(&mut self, base: &'a ast::Expr, implicit: Option<TypeId>) -> (DraftId, MemberStyle) {
+        if !matches!(base.kind, ExprKind::Super) {
+            return (self.generate_link(base, implicit), MemberStyle::Written);
+        }
+        let superclass = self.checker.self_type().and_then(|class| self.types.superclass(class));
+        let (Some(this), Some(superclass)) = (self.local("self".into(), base.span), superclass) else {
+            let message = "'super' can only be used in the members of a class that has a superclass";
+            return (self.mistake(Diagnostic::error(base.span, message)), MemberStyle::Super);
+        };
+        let is_static = self.checker.instance_type(self.drafts[this].ty).is_some();
+        let ty = if is_static { self.checker.metatype(superclass) } else { superclass };
+        (self.coerce_draft(this, ty, Purpose::Value, base.span), MemberStyle::Super)
+    }
+
+    pub(super) fn call(&mut self, callee: &'a ast::Expr, written: &'a ast::Arguments, implicit: Option<TypeId>, span: Span) -> DraftId {
+        if let Some(special) = self.special_call(callee, written, span) {
+            return special;
+        }
+        let Some(ty) = self.written_type(callee) else { return self.name(callee, Some(written), implicit, span) };
+        let arguments = self.arguments(written);
+        // `T(literal)` makes the literal a `T` directly.
+        if let ([Symbol::EMPTY], &[value]) = (&arguments.labels[..], &arguments.values[..])
+            && let DraftKind::Literal(literal) = &self.drafts[value].kind
+            && self.is_settled(ty)
+            && self.checker.is_expressible_by(ty, LiteralKind::of(literal))
+        {
+            return self.coerce_draft(value, ty, Purpose::Coercion, span);
+        }
+        let metatype = self.add(DraftKind::Metatype, self.checker.metatype(ty), callee.span);
+        self.applied(metatype, Some(arguments), span)
+    }
+
+    /// Calls whose types no declaration could state, and delegation to another initializer.
+    fn special_call(&mut self, callee: &'a ast::Expr, written: &'a ast::Arguments, span: Span) -> Option<DraftId> {
+        match (&callee.kind, &written.items[..]) {
+            (ExprKind::Name(name), [operand]) if name.base.name == "type" && operand.label.name == "of" => {
+                let (value, result) = (self.generate(&operand.value), self.fresh(span));
+                self.demand(Constraint::TypeOf { operand: self.drafts[value].ty, result }, span, Reason::Other);
+                Some(self.add(DraftKind::TypeOf(value), result, span))
+            }
+            (ExprKind::Name(name), [function, body]) if name.base.name == "withoutActuallyEscaping" => {
+                let (function, body) = (self.generate(&function.value), self.generate(&body.value));
+                let escaping = FunctionType { is_noescape: false, ..self.types.as_function(self.drafts[function].ty)?.clone() };
+                let escaping = self.add(DraftKind::Escape(function), self.types.function(escaping), span);
+                Some(self.applied(body, Some(Arguments::unlabelled(&[escaping])), span))
+            }
+            (ExprKind::Member(base, name), _) if name.base.name == "init" && self.checker.initializer().is_some() => {
+                let is_super = matches!(base.kind, ExprKind::Super);
+                let own = self.checker.self_type()?;
+                let ty = match &base.kind {
+                    ExprKind::Name(this) if this.base.name == "self" => own,
+                    ExprKind::Super => self.types.superclass(own)?,
+                    _ => return None,
+                };
+                let metatype = self.add(DraftKind::Metatype, self.checker.metatype(ty), base.span);
+                let arguments = self.arguments(written);
+                let call = self.member(metatype, MemberStyle::Written, name.base, Some(arguments), span);
+                Some(self.add(DraftKind::Delegate { call, is_super }, TypeId::VOID, span))
+            }
+            _ => None,
+        }
+    }
+
+    /// A callee with its arguments, or a name alone.
+    pub(super) fn name(&mut self, callee: &'a ast::Expr, written: Option<&'a ast::Arguments>, implicit: Option<TypeId>, span: Span) -> DraftId {
+        let found = match &callee.kind {
+            ExprKind::Name(name) => self.unqualified(name).map(|target| (target, name)),
+            ExprKind::Member(base, name) if name.base.name == "self" => Err(self.generate_link(base, implicit)),
+            ExprKind::Member(base, name) => self.qualified(base, name.base, implicit).map(|target| (target, name)),
+            ExprKind::ImplicitMember(name) => {
+                let ty = implicit.unwrap_or_else(|| self.fresh_with(Flags::IMPLICIT_BASE, Role::Value, span));
+                let base = self.add(DraftKind::Metatype, self.checker.metatype(ty), callee.span);
+                Ok((Target::Member(base, MemberStyle::Implicit), name))
+            }
+            _ => Err(self.generate_link(callee, implicit)),
+        };
+        let arguments = written.map(|written| self.arguments(written));
+        match found {
+            Ok((target, name)) => self.add_use(target, (name.base, name.labels.as_deref()), arguments, span),
+            Err(value) => self.applied(value, arguments, span),
+        }
+    }
+
+    /// Where to look for a member, or else the draft that stands for it.
+    fn qualified(&mut self, base: &'a ast::Expr, name: ast::Ident, implicit: Option<TypeId>) -> Result<Target, DraftId> {
+        let Some(module) = self.module(base) else {
+            let (base, style) = self.member_base(base, implicit);
+            return Ok(Target::Member(base, style));
+        };
+        let found = self.checker.sema.lookup_in_module(module, name.name, self.context);
+        if found.is_empty() {
+            let message = format!("module '{}' has no member named '{}'", self.types.decl(module).name, name.name);
+            return Err(self.mistake(Diagnostic::error(name.span, message)));
+        }
+        Ok(Target::Free(found.into()))
+    }
+
+    /// Where to look for a name, or else the draft that stands for it.
+    fn unqualified(&mut self, name: &ast::DeclName) -> Result<Target, DraftId> {
+        let (sema, ident) = (self.checker.sema, name.base);
+        if let Some(local) = name.labels.is_none().then(|| self.local(ident.name, ident.span)).flatten() {
+            return Err(local);
+        }
+        let fixities = [Fixity::Infix, Fixity::Prefix, Fixity::Postfix];
+        if fixities.iter().any(|&fixity| sema.is_operator_declared(ident.name, fixity)) {
+            let all = fixities.map(|fixity| sema.lookup_operator(ident.name, fixity, self.context));
+            return Ok(Target::Operator(all.concat().into()));
+        }
+        match sema.lookup_unqualified(ident, self.context) {
+            Found::Values(found) => Ok(match found.first() {
+                Some(&Candidate { self_context: Some(owner), .. }) => {
+                    Target::Member(self.implicit_self(owner, ident.span), MemberStyle::Unqualified)
+                }
+                _ => Target::Free(found.iter().map(|candidate| candidate.decl).collect()),
+            }),
+            Found::Module(_) => Err(self.mistake(Diagnostic::error(ident.span, "expected module member name after module name"))),
+            Found::Nothing if let Some(&global) = sema.bodies.guarded_constants.borrow().get(&ident.name) => {
+                Ok(Target::Free([global].into()))
+            }
+            Found::Nothing | Found::Type => {
+                let in_scope = self.scope_entries(self.scope).map(|entry| self.checker.locals[entry.local].name);
+                let diagnostic = self.checker.unknown_name(ident, in_scope.collect());
+                Err(self.mistake(diagnostic))
+            }
+        }
+    }
+
+    fn implicit_self(&mut self, owner: DeclId, span: Span) -> DraftId {
+        let sema = self.checker.sema;
+        let is_innermost = sema.type_context(self.context) == Some(owner);
+        let this = is_innermost.then(|| self.local("self".into(), span)).flatten();
+        this.unwrap_or_else(|| {
+            let ty = sema.reduce(sema.self_type(owner), self.context);
+            self.add(DraftKind::Metatype, self.checker.metatype(ty), span)
+        })
+    }
+}
