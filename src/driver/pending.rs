@@ -2,21 +2,7 @@
 
 pub(super) use crate::passes;
 
-pub(super) mod silgen {
-    pub(crate) enum Extent {
-        Written,
-        Whole,
-    }
-    pub(crate) use crate::sil::NoLibrary as SilGen;
-    impl SilGen {
-        pub(crate) fn new(_: &crate::sema::Sema) -> Self {
-            Self
-        }
-        pub(crate) fn lower_module(&self, _: Extent) -> crate::sil::Module {
-            panic!("silgen is not connected yet")
-        }
-    }
-}
+pub(super) use crate::silgen;
 
 pub(super) mod parse {
     pub(crate) struct ParseOptions {

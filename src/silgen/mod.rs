@@ -1,1 +1,172 @@
-//! Checked Swift to raw SIL.
+//! Checked Swift to raw SIL in ownership form, with Swift's conventions and symbol names.
+//!
+//! Invariant: referring to a function only declares it. `link` gives it its body, so the library is checked and
+//! lowered only as far as a program reaches into it.
+
+mod access;
+mod accessors;
+mod apply;
+mod builtins;
+mod calls;
+mod captures;
+mod casts;
+mod classes;
+mod cleanups;
+mod closures;
+mod conventions;
+mod conversions;
+mod declarations;
+mod definitions;
+mod derivatives;
+mod emitter;
+mod enums;
+mod existentials;
+mod expressions;
+mod globals;
+mod initializers;
+mod library;
+mod literals;
+mod loops;
+mod patterns;
+mod places;
+mod reabstraction;
+mod statements;
+mod symbols;
+
+mod values;
+mod variables;
+mod vtables;
+mod witnesses;
+
+use std::cell::{OnceCell, RefCell};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::Symbol;
+use crate::sema::Sema;
+use crate::sil::{Body, FuncId, Library, Module};
+use crate::types::{AccessorKind, DeclId, DeclKind, DeclRef, Entry, TypeId, Types};
+
+/// How much of the user's module to lower at once.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    /// The code that the user wrote. Passes ask for the rest as they reach it.
+    Written,
+    /// Implicit members, witness tables and vtables too, so that the module stands without its source.
+    Whole,
+}
+
+/// Lowers declarations into one module.
+pub(crate) struct SilGen<'a> {
+    types: &'a Types,
+    sema: &'a Sema<'a>,
+    names: RefCell<FxHashMap<DeclRef, Symbol>>,
+    function_types: RefCell<FxHashMap<DeclRef, TypeId>>,
+    /// Closures and thunks, which are made along with their first user and wait here for `link`.
+    unlinked: RefCell<FxHashMap<FuncId, Body>>,
+    /// The classes that have a subclass, and the members that have an override.
+    overridden: OnceCell<FxHashSet<DeclId>>,
+    /// What `member_of` has found.
+    members: RefCell<FxHashMap<(DeclId, Symbol), Option<DeclRef>>>,
+    /// The library's functions by their `@_semantics`.
+    semantics: OnceCell<FxHashMap<Symbol, DeclId>>,
+}
+
+impl<'a> SilGen<'a> {
+    pub(crate) fn new(sema: &'a Sema<'a>) -> Self {
+        Self {
+            types: sema.types,
+            sema,
+            names: RefCell::default(),
+            function_types: RefCell::default(),
+            unlinked: RefCell::default(),
+            overridden: OnceCell::new(),
+            members: RefCell::default(),
+            semantics: OnceCell::new(),
+        }
+    }
+
+    /// Lowers the user's module, which has been checked without errors.
+    pub(crate) fn lower_module(&self, extent: Extent) -> Module {
+        let mut module = Module::default();
+        let Some(root) = self.sema.user_module() else { return module };
+        module.name = self.types.decl(root).name;
+        let libraries = self.sema.library_modules().into_iter();
+        module.imports = libraries.map(|library| self.types.decl(library).name).collect();
+        self.declare_main(&mut module, root);
+        for decl in self.user_declarations() {
+            if extent == Extent::Whole || !self.types.decl(decl).modifiers.is_implicit {
+                self.declare_entry_points(&mut module, decl, extent);
+            }
+        }
+        self.add_registered_derivatives(&mut module);
+        self.link_user_functions(&mut module, extent);
+        module
+    }
+
+    fn user_declarations(&self) -> Vec<DeclId> {
+        self.declarations_in(self.sema.user_module().into_iter().collect())
+    }
+
+    /// Every declaration in some modules, each before its members.
+    fn declarations_in(&self, mut pending: Vec<DeclId>) -> Vec<DeclId> {
+        let mut found = Vec::new();
+        while let Some(decl) = pending.pop() {
+            found.push(decl);
+            pending.extend(self.types.decl(decl).members().into_iter().rev());
+        }
+        found
+    }
+
+    fn declare_entry_points(&self, module: &mut Module, decl: DeclId, extent: Extent) {
+        let is_whole = extent == Extent::Whole;
+        match self.types.decl(decl).kind {
+            DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Extension if is_whole => {
+                self.add_witness_tables(module, decl);
+                self.link_vtable(module, decl);
+            }
+            _ if self.is_local(decl) || self.is_requirement(decl) => {}
+            DeclKind::Func | DeclKind::Accessor(_) if self.sema.body(decl).is_some() => {
+                self.declare(module, DeclRef::function(decl));
+                self.add_c_entry_point(module, decl);
+                self.add_differentiability_witnesses(module, DeclRef::function(decl));
+            }
+            DeclKind::Var if self.types.decl(decl).modifiers.is_stored && self.is_lazy_global(decl) => {
+                self.declare(module, DeclRef { decl, entry: Entry::GlobalAddressor });
+            }
+            DeclKind::Var if self.sema.is_wrapped(decl) => {
+                let getter = self.sema.accessor(decl, AccessorKind::Get);
+                getter.into_iter().for_each(|getter| _ = self.declare(module, DeclRef::function(getter)));
+            }
+            DeclKind::Init => {
+                let allocator = DeclRef { decl, entry: Entry::Allocator };
+                self.declare(module, allocator);
+                self.add_differentiability_witnesses(module, allocator);
+            }
+            DeclKind::Deinit => _ = self.declare(module, DeclRef { decl, entry: Entry::Deallocator }),
+            _ => {}
+        }
+    }
+
+    /// Defines the user's functions that are declared, and those that they declare in turn.
+    fn link_user_functions(&self, module: &mut Module, extent: Extent) {
+        let mut done = 0;
+        loop {
+            let functions = module.function_ids().split_off(done);
+            if functions.is_empty() {
+                return;
+            }
+            done += functions.len();
+            for function in functions {
+                let is_wanted = |it: DeclRef| {
+                    !self.sema.is_library(it.decl)
+                        && (extent == Extent::Whole || !self.types.decl(it.decl).modifiers.is_implicit)
+                };
+                if module[function].decl.is_none_or(is_wanted) {
+                    self.link(module, function);
+                }
+            }
+        }
+    }
+}
+mod shim;

@@ -1,0 +1,79 @@
+//! Finds the library's declaration behind a symbol that a parsed module declares.
+//!
+//! Only declarations whose own name and whose type's name both appear in the demangled symbol are mangled.
+
+use super::SilGen;
+use crate::base::Symbol;
+use crate::mangle::demangle::{Style, demangle};
+use crate::sil::{FuncId, Module};
+use crate::types::{AccessorKind, DeclId, DeclKind, DeclRef, Entry};
+
+impl SilGen<'_> {
+    /// Ties a function that the module declares to the library's declaration of that symbol, and gives it the
+    /// library's attributes.
+    pub(super) fn adopt(&self, module: &mut Module, function: FuncId) -> Option<DeclRef> {
+        let origin = self.find_symbol(module[function].name)?;
+        let function = &mut module[function];
+        (function.is_transparent, function.semantics) = (false, Vec::new());
+        function.attributes.clear();
+        self.add_attributes(function, origin);
+        Some(origin)
+    }
+
+    fn find_symbol(&self, symbol: Symbol) -> Option<DeclRef> {
+        let types = self.types;
+        let Some(text) = demangle(symbol.as_str(), Style::Full) else {
+            let mut functions = self.sema.library_modules().into_iter().flat_map(|module| types.decl(module).members());
+            return functions
+                .find(|&it| self.sema.attribute_string(it, "_silgen_name") == Some(symbol))
+                .map(DeclRef::function);
+        };
+        let is_mentioned = |decl: DeclId| {
+            let name = types.decl(decl).name.as_str();
+            let is_whole_word = |(at, _): (usize, &str)| {
+                let is_continued = text[at + name.len()..].starts_with(|it: char| it.is_alphanumeric() || it == '_');
+                text[..at].ends_with(['.', '_']) && !is_continued
+            };
+            text.match_indices(name).any(is_whole_word)
+        };
+        let mut contexts = self.sema.library_modules();
+        while let Some(context) = contexts.pop() {
+            for member in types.decl(context).members() {
+                match types.decl(member).kind {
+                    DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Protocol | DeclKind::Extension => {
+                        contexts.extend(self.sema.nominal_of(member).is_some_and(is_mentioned).then_some(member));
+                    }
+                    _ if is_mentioned(member) => {
+                        if let Some(found) = self.functions_of(member).into_iter().find(|&it| self.symbol(it) == symbol)
+                        {
+                            return Some(found);
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        None
+    }
+
+    /// All the functions that a declaration gives rise to.
+    fn functions_of(&self, decl: DeclId) -> Vec<DeclRef> {
+        use AccessorKind::{Get, Modify, Read, Set};
+        self.sema.complete(decl);
+        let data = self.types.decl(decl);
+        let entries: &[Entry] = match data.kind {
+            DeclKind::Func => &[Entry::Function],
+            DeclKind::Init if self.owning_class(decl).is_some() => &[Entry::Allocator, Entry::Initializer],
+            DeclKind::Init => &[Entry::Allocator],
+            DeclKind::Var if data.modifiers.is_stored && self.is_lazy_global(decl) => &[Entry::GlobalAddressor],
+            DeclKind::Var | DeclKind::Subscript => &[],
+            _ => return Vec::new(),
+        };
+        let defaults = (0..data.labels.len()).filter(|&index| self.sema.default_value(decl, index).is_some());
+        let entries = entries.iter().copied().chain(defaults.map(|index| Entry::DefaultArgument(index as u16)));
+        let kinds =
+            [Get, Set, Modify, Read].into_iter().filter(|_| matches!(data.kind, DeclKind::Var | DeclKind::Subscript));
+        let accessors = kinds.filter_map(|kind| self.sema.accessor(decl, kind)).map(DeclRef::function);
+        entries.map(|entry| DeclRef { decl, entry }).chain(accessors).collect()
+    }
+}
