@@ -57,11 +57,18 @@ impl Module {
         &self,
         replacement: impl Fn(&str) -> Option<String>,
     ) -> Result<Vec<(&'static str, String)>, String> {
-        let expand = |&(path, embedded): &(&'static str, &str)| {
-            let text = template::expand(replacement(path).as_deref().unwrap_or(embedded))
-                .map_err(|template::Malformed(line)| format!("{path}:{line}: malformed template line"))?;
-            Ok((path, text))
+        let source = |&(path, text): &(&'static str, &str)| {
+            Ok((path, expand(path, replacement(path).as_deref().unwrap_or(text))?))
         };
-        self.files.iter().map(expand).collect()
+        self.files.iter().map(source).collect()
     }
+}
+
+/// SIL that defines the few functions which a dump from swiftc may declare, and which the Swift sources cannot give.
+pub(crate) fn bridges() -> Result<String, String> {
+    expand("Bridges.sil", include_str!("Bridges.sil"))
+}
+
+fn expand(path: &str, text: &str) -> Result<String, String> {
+    template::expand(text).map_err(|template::Malformed(line)| format!("{path}:{line}: malformed template line"))
 }

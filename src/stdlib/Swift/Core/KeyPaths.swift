@@ -57,8 +57,8 @@ class WritableKeyPath<Root, Value>: KeyPath<Root, Value> {
 }
 
 final class ReferenceWritableKeyPath<Root, Value>: WritableKeyPath<Root, Value> {
-    init(_id: String, get: @escaping (Root) -> Value, setThroughReference set: @escaping (Root, Value) -> Void) {
-        super.init(_id: _id, get: get, set: { (root: inout Root, value: Value) -> Void in set(root, value) })
+    override init(_id: String, get: @escaping (Root) -> Value, set: @escaping (inout Root, Value) -> Void) {
+        super.init(_id: _id, get: get, set: set)
     }
 }
 
@@ -75,9 +75,25 @@ func _makeWritableKeyPath<Root, Value>(
 func _makeReferenceWritableKeyPath<Root, Value>(
     id: String, get: @escaping (Root) -> Value, set: @escaping (Root, Value) -> Void
 ) -> ReferenceWritableKeyPath<Root, Value> {
-    ReferenceWritableKeyPath<Root, Value>(_id: id, get: get, setThroughReference: set)
+    ReferenceWritableKeyPath<Root, Value>(_id: id, get: get, set: { (root: inout Root, value: Value) -> Void in set(root, value) })
 }
 
+// What the `keypath` instruction becomes. The spelling is a C string.
+
+@_semantics("keypath.KeyPath")
+func _instantiateKeyPath<Root, Value>(_ spelling: Builtin.RawPointer, _ get: @escaping (Root) -> Value) -> KeyPath<Root, Value> {
+    KeyPath<Root, Value>(_id: String(_static: spelling), get: get)
+}
+
+%for K in WritableKeyPath ReferenceWritableKeyPath
+@_semantics("keypath.${K}")
+func _instantiate${K}<Root, Value>(
+    _ spelling: Builtin.RawPointer, _ get: @escaping (Root) -> Value, _ set: @escaping (inout Root, Value) -> Void
+) -> ${K}<Root, Value> {
+    ${K}<Root, Value>(_id: String(_static: spelling), get: get, set: set)
+}
+
+%end
 @_silgen_name("swift_getAtPartialKeyPath")
 func _getAtPartialKeyPath<Root>(root: Root, keyPath: PartialKeyPath<Root>) -> Any { keyPath._readAny(root) }
 
