@@ -52,8 +52,6 @@ struct Array<Element> {
     /// Null if nothing has been allocated.
     @_transparent var _firstSlot: Builtin.RawPointer { _storage._isNil ? _null : _slot(0) }
 
-    @_transparent mutating func _isUnique() -> Bool { Bool(_value: Builtin.isUnique(&_storage)) }
-
     @_transparent mutating func _setCount(_ count: Int) {
         _count = count
         if !_isPOD(Element.self) { _header._liveCount = count }
@@ -68,7 +66,7 @@ struct Array<Element> {
     @_semantics("array.make_mutable")
     mutating func _makeMutable() {
         let count = _count
-        if !_isUnique() { Array<Element>._reallocate(&_storage, count: count, minimumCapacity: count) }
+        Array<Element>._makeUnique(&_storage, count: count)
     }
 
     @_semantics("array.get_element_address")
@@ -77,9 +75,7 @@ struct Array<Element> {
     @_semantics("array.append_element")
     mutating func append(_ newElement: __owned Element) {
         let count = _count
-        if !_isUnique() || count >= _header._capacity {
-            Array<Element>._reallocate(&_storage, count: count, minimumCapacity: count &+ 1)
-        }
+        Array<Element>._makeRoom(&_storage, count: count, minimumCapacity: count &+ 1)
         Builtin.initialize(newElement, _slot(count))
         _setCount(count &+ 1)
     }
@@ -87,9 +83,7 @@ struct Array<Element> {
     @_semantics("array.remove_last")
     mutating func _removeLast() -> Element {
         let count = _count
-        if !_isPOD(Element.self) && !_isUnique() {
-            Array<Element>._reallocate(&_storage, count: count, minimumCapacity: count)
-        }
+        if !_isPOD(Element.self) { Array<Element>._makeUnique(&_storage, count: count) }
         _setCount(count &- 1)
         return Builtin.take(_slot(count &- 1))
     }
@@ -97,12 +91,23 @@ struct Array<Element> {
     @_semantics("array.reserve_capacity")
     mutating func reserveCapacity(_ minimumCapacity: Int) {
         let count = _count
-        if minimumCapacity > count && (!_isUnique() || minimumCapacity > _header._capacity) {
-            Array<Element>._reallocate(&_storage, count: count, minimumCapacity: minimumCapacity)
-        }
+        if minimumCapacity > count { Array<Element>._makeRoom(&_storage, count: count, minimumCapacity: minimumCapacity) }
     }
 
     var capacity: Int { _storage._isNil ? 0 : _header._capacity }
+
+    @_semantics("array.make_unique")
+    static func _makeUnique(_ storage: inout _ArrayStorage<Element>?, count: Int) {
+        if !Bool(_value: Builtin.isUnique(&storage)) { _reallocate(&storage, count: count, minimumCapacity: count) }
+    }
+
+    @_semantics("array.make_room")
+    static func _makeRoom(_ storage: inout _ArrayStorage<Element>?, count: Int, minimumCapacity: Int) {
+        if Bool(_value: Builtin.isUnique(&storage)) {
+            if minimumCapacity <= (Builtin.castReference(storage) as _ArrayStorage<Element>)._capacity { return }
+        }
+        _reallocate(&storage, count: count, minimumCapacity: minimumCapacity)
+    }
 
     static func _allocate(capacity: Int, liveCount: Int) -> _ArrayStorage<Element> {
         let size = capacity.multipliedReportingOverflow(by: MemoryLayout<Element>.stride)
