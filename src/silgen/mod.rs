@@ -169,4 +169,3 @@ impl<'a> SilGen<'a> {
         }
     }
 }
-mod shim;
