@@ -138,6 +138,11 @@ impl<'a> Checker<'a> {
         self.members(ty, name.name).iter().copied().find(|&decl| self.types.decl(decl).kind == DeclKind::Case)
     }
 
+    fn may_have_member(&self, ty: TypeId, name: &ast::Ident) -> bool {
+        let is_enum = self.types.nominal_kind(ty) == Some(DeclKind::Enum) && self.types.optional_payload(ty).is_none();
+        !(is_enum && self.members(ty, name.name).is_empty())
+    }
+
     fn check_case_pattern(&mut self, written: &'a ast::Pattern, ty: TypeId) -> Pattern {
         let (ast::PatternKind::Case { ty: qualifier, name, payload, expression }, span) = (&written.kind, written.span) else {
             return self.check_pattern(written, ty);
@@ -153,8 +158,8 @@ impl<'a> Checker<'a> {
         };
         let Some(case) = self.find_case(owner, name).filter(|_| !self.is_error(ty)) else {
             return match expression {
-                Some(expr) => self.check_expression_pattern(expr, ty),
-                None => self.refuse(patterns, owner, span, |shown| format!("type '{shown}' has no member '{}'", name.name)),
+                Some(expr) if qualifier.is_some() || self.may_have_member(ty, name) => self.check_expression_pattern(expr, ty),
+                _ => self.refuse(patterns, owner, span, |shown| format!("type '{shown}' has no member '{}'", name.name)),
             };
         };
         let may_cast = matches!(self.types.kind(ty), TypeKind::Existential(_) | TypeKind::Param { .. });

@@ -1,6 +1,6 @@
 //! Proposes types for a variable that propagation cannot decide, from its bounds and from the defaults of literals.
 //!
-//! Variables that convert to one another form a cluster. A cluster is busy while an open choice may still add a bound
+//! Variables that appear in the same conversions form a cluster. A cluster is busy while an open choice may still add a bound
 //! to it, and guesses in a busy cluster wait until nothing else can be done.
 
 use petgraph::unionfind::UnionFind;
@@ -10,7 +10,7 @@ use super::Solver;
 use super::constraint::Constraint;
 use super::draft::{ClosureId, LiteralKind};
 use super::state::Flags;
-use crate::base::OrderedMap;
+use crate::base::{OrderedMap, OrderedSet};
 use crate::types::{DeclId, Existential, FunctionType, Known, TupleElement, TypeId, TypeKind};
 
 pub(super) enum Guess {
@@ -25,6 +25,9 @@ struct Facts {
     lower: SmallVec<[TypeId; 2]>,
     upper: SmallVec<[TypeId; 2]>,
     lower_variables: SmallVec<[usize; 2]>,
+    upper_variables: SmallVec<[usize; 2]>,
+    /// Variables that appear with it in one conversion, at any depth.
+    linked: SmallVec<[usize; 2]>,
     /// A pending constraint will bind it.
     is_produced: bool,
     /// An open choice of overload depends on it.
@@ -41,9 +44,15 @@ struct Facts {
 pub(super) struct Bounds(OrderedMap<usize, Facts>);
 
 impl Bounds {
-    fn cluster(&self, facts: &Facts) -> impl Iterator<Item = (usize, &Facts)> {
-        let cluster = facts.cluster;
-        self.0.iter().filter(move |(_, other)| other.cluster == cluster).map(|(&variable, facts)| (variable, facts))
+    /// The facts of a variable, and of those that it converts to, nearest first.
+    fn above<'b>(&'b self, facts: &'b Facts) -> impl Iterator<Item = &'b Facts> {
+        let mut found: OrderedSet<usize> = facts.upper_variables.iter().copied().collect();
+        let mut next = 0;
+        while let Some(variable) = found.get_index(next) {
+            found.extend(self.0[variable].upper_variables.iter().copied());
+            next += 1;
+        }
+        std::iter::once(facts).chain(found.into_iter().map(|variable| &self.0[&variable]))
     }
 
     fn of(&mut self, variable: usize) -> &mut Facts {
@@ -53,7 +62,7 @@ impl Bounds {
     fn find_clusters(&mut self) {
         let mut sets = UnionFind::<usize>::new(self.0.len());
         for (position, facts) in self.0.values().enumerate() {
-            for other in facts.lower_variables.iter().filter_map(|other| self.0.get_index_of(other)) {
+            for other in facts.linked.iter().filter_map(|other| self.0.get_index_of(other)) {
                 sets.union(position, other);
             }
         }
@@ -74,6 +83,22 @@ impl Solver<'_, '_> {
         bounds
     }
 
+    fn note_conversion(&self, from: TypeId, to: TypeId, bounds: &mut Bounds) {
+        let mut first = None;
+        for ty in [from, to] {
+            self.for_each_unbound(ty, &mut |variable| bounds.of(variable).linked.push(*first.get_or_insert(variable)));
+        }
+        match (self.unbound(from), self.unbound(to)) {
+            (Some(from), Some(to)) => {
+                bounds.of(to).lower_variables.push(from);
+                bounds.of(from).upper_variables.push(to);
+            }
+            (Some(from), None) => bounds.of(from).upper.push(self.resolve(to)),
+            (None, Some(to)) => bounds.of(to).lower.push(self.resolve(from)),
+            (None, None) => {}
+        }
+    }
+
     fn note_constraint(&self, constraint: &Constraint, bounds: &mut Bounds) {
         let mut note = |ty: TypeId, update: &mut dyn FnMut(&mut Facts)| {
             if let Some(variable) = self.unbound(ty) {
@@ -81,13 +106,7 @@ impl Solver<'_, '_> {
             }
         };
         let produced = match *constraint {
-            Constraint::Convert { from, to } => {
-                note(to, &mut |facts| match self.unbound(from) {
-                    Some(variable) => facts.lower_variables.push(variable),
-                    None => facts.lower.push(self.resolve(from)),
-                });
-                return note(from, &mut |facts| facts.upper.extend(self.unbound(to).is_none().then(|| self.resolve(to))));
-            }
+            Constraint::Convert { from, to } => return self.note_conversion(from, to, bounds),
             Constraint::Equal(..) => return,
             Constraint::Conforms { ty, protocol } => return note(ty, &mut |facts| facts.protocol = Some(protocol)),
             Constraint::Class { ty, superclass } => return note(ty, &mut |facts| facts.upper.extend(superclass)),
@@ -169,7 +188,7 @@ impl Solver<'_, '_> {
         let ty = match facts.fallback {
             Some(ty) => ty,
             None if self.variables[variable].flags.has(Flags::IMPLICIT_BASE) => {
-                let protocols = Box::new([bounds.cluster(facts).find_map(|(_, other)| other.protocol)?]);
+                let protocols = Box::new([bounds.above(facts).find_map(|other| other.protocol)?]);
                 self.types.existential(Existential { protocols, ..Existential::default() })
             }
             None if facts.literal.is_some() && facts.upper.contains(&self.checker.any()) => return None,
@@ -184,7 +203,7 @@ impl Solver<'_, '_> {
     }
 
     fn literal_types(&self, kind: LiteralKind, element: TypeId, facts: &Facts, bounds: &Bounds) -> Vec<TypeId> {
-        let suggested = bounds.cluster(facts).flat_map(|(_, other)| other.upper.iter().chain(&other.lower));
+        let suggested = bounds.above(facts).flat_map(|other| other.upper.iter().chain(&other.lower));
         let suggested = suggested.filter_map(|&ty| self.with_payloads(ty).last());
         let mut types: Vec<TypeId> =
             suggested.filter(|&ty| self.variable(ty).is_none() && self.checker.is_expressible_by(ty, kind)).collect();
@@ -217,7 +236,7 @@ impl Solver<'_, '_> {
         let mut types = vec![best];
         types.extend((needs_optional || facts.is_busy).then(|| self.types.optional(best)));
         types.extend(self.types.class_chain(best).skip(1));
-        types.extend(bounds.cluster(facts).flat_map(|(_, other)| &other.upper).filter(|&&ty| !self.checker.is_any(ty)));
+        types.extend(bounds.above(facts).flat_map(|other| &other.upper).filter(|&&ty| !self.checker.is_any(ty)));
         let is_mixed = joined.is_none() || lower_flags.literal_kinds().any(|kind| !self.checker.is_expressible_by(best, kind));
         if is_mixed {
             let is_open = self.variables[variable].flags.has(Flags::ELEMENT) || facts.upper.contains(&self.checker.any());
@@ -275,5 +294,5 @@ impl Solver<'_, '_> {
 }
 
 fn distinct(types: Vec<TypeId>) -> Vec<TypeId> {
-    types.into_iter().collect::<crate::base::OrderedSet<_>>().into_iter().collect()
+    types.into_iter().collect::<OrderedSet<_>>().into_iter().collect()
 }

@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Expr {
         let (sema, name) = (self.sema, ast::Ident { name: name.into(), span });
-        let modules = sema.library_modules().into_iter().take(1);
+        let modules = sema.module_named("Swift".into(), self.context).into_iter();
         let found: Rc<[DeclId]> = modules.flat_map(|module| sema.lookup_in_module(module, name.name, module)).collect();
         self.infer(span, expected, &|solver| {
             let arguments = solver.operands(arguments);
@@ -323,10 +323,27 @@ impl<'a> Solver<'_, 'a> {
             }
             _ => Err(self.generate_link(callee, implicit)),
         };
-        let arguments = written.map(|written| self.arguments(written));
+        let mut arguments = written.map(|written| self.arguments(written));
+        if let (Ok((Target::Free(decls), name)), Some(arguments)) = (&found, &mut arguments) {
+            self.accept_old_label(decls, name.base, arguments);
+        }
         match found {
             Ok((target, name)) => self.add_use(target, (name.base, name.labels.as_deref()), arguments, span),
             Err(value) => self.applied(value, arguments, span),
+        }
+    }
+
+    /// The differential operators once took their function under the label `in`.
+    fn accept_old_label(&mut self, decls: &[DeclId], name: ast::Ident, arguments: &mut Arguments) {
+        let Some(label) = arguments.labels.last_mut().filter(|label| **label == "in") else { return };
+        let is_differential = |&decl: &DeclId| {
+            let decl = self.types.decl(decl);
+            decl.labels.last().is_some_and(|it| *it == "of") && decl.parent.is_some_and(|it| self.types.decl(it).name == "_Differentiation")
+        };
+        if decls.iter().all(is_differential) {
+            *label = "of".into();
+            let message = format!("the label 'in:' of '{}' has been renamed to 'of:'", name.name);
+            self.checker.report(Diagnostic::warning(name.span, message));
         }
     }
 

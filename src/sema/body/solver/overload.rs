@@ -23,6 +23,8 @@ pub(super) struct Viable {
     pub(super) score: Score,
     /// The type that it gives, if that is known.
     pub(super) result: Option<TypeId>,
+    /// It left no constraint pending, so it is sure to fit.
+    is_certain: bool,
 }
 
 /// What a member is looked up in.
@@ -194,10 +196,11 @@ impl<'a> Solver<'_, 'a> {
         if !self.spend(1) || self.is_plainly_unfit(id, candidate.decl) {
             return None;
         }
-        let (before, result) = (self.score, self.uses[id].result);
+        let (before, result, first_new) = (self.score, self.uses[id].result, self.entries.len());
         self.probe(
             |this| this.commit(id, candidate),
-            |this| Viable { candidate, score: Score(this.score.0 - before.0), result: this.is_settled(result).then(|| this.resolve(result)) },
+            |this| Viable { candidate, score: Score(this.score.0 - before.0), result: this.is_settled(result).then(|| this.resolve(result)),
+ is_certain: !this.entries[first_new..].iter().any(|entry| entry.is_pending) },
         )
     }
 
@@ -256,7 +259,7 @@ impl<'a> Solver<'_, 'a> {
     fn dominant(&mut self, id: UseId, viable: &mut Vec<Viable>) -> Option<Candidate> {
         let has_concrete_operand = self.known_arguments(id)? > 0 && matches!(self.uses[id].target, Target::Operator(_));
         let best = self.take_best(id, viable)?;
-        best.result?;
+        best.result.filter(|_| best.is_certain)?;
         let is_beaten = |other: &Viable| {
             (other.result == best.result || (has_concrete_operand && other.result.is_none()))
                 && (best.score < other.score || !self.is_users(&best, other) || self.rank(id, &best, other) == Rank::Better)

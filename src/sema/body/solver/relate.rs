@@ -9,7 +9,7 @@ use super::draft::LiteralKind;
 use super::state::Flags;
 use crate::base::Symbol;
 use crate::types::{
-    Contents, DeclId, DeclKind, Existential, FunctionParam, FunctionType, Known, ParamOwnership,
+    Contents, DeclId, DeclKind, Differentiability, Existential, FunctionParam, FunctionType, Known, ParamOwnership,
     SignatureId, SubsId, TupleElement, TypeId, TypeKind,
 };
 
@@ -184,6 +184,8 @@ impl Solver<'_, '_> {
         if from.throws && !to.throws {
             return false;
         }
+        // A derivative is taken with respect to the function's own parameter types, where the context leaves a choice.
+        let is_exact = to.differentiability != Differentiability::None && !self.is_lenient;
         let parameters_fit = match (&from.params[..], &to.params[..]) {
             (several, [tuple]) if several.len() > 1 => self.convert_splat(tuple, several, true),
             ([tuple], several) if several.len() > 1 => self.convert_splat(tuple, several, false),
@@ -191,6 +193,7 @@ impl Solver<'_, '_> {
                 from.len() == to.len()
                     && from.iter().zip(to).all(|(from, to)| match (is_inout(from), is_inout(to)) {
                         (true, true) => self.unify(to.ty, from.ty),
+ (false, false) if is_exact && self.unbound(to.ty).is_some() => self.unify(to.ty, from.ty),
                         (false, false) => from.is_variadic == to.is_variadic && self.convert(to.ty, from.ty),
                         _ => false,
                     })

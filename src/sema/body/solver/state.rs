@@ -148,6 +148,9 @@ impl Solver<'_, '_> {
         if let Some(other) = self.variable(ty) {
             self.add_flags(other, flags);
         } else {
+            if self.checker.is_error(ty) {
+                self.mistakes.get_or_insert_default();
+            }
             let mut occurs = false;
             self.for_each_unbound(ty, &mut |other| occurs |= other == variable);
             if occurs || !flags.literal_kinds().all(|kind| self.checker.is_expressible_by(ty, kind)) {

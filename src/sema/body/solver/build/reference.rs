@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::base::{Span, Symbol};
+use crate::base::{Diagnostic, Severity, Span, Symbol};
 use crate::sema::body::arguments::{Matching, Source};
 use crate::sema::body::effects::closure_throws;
 use crate::sema::body::mutability::Write;
@@ -66,6 +66,7 @@ impl<'a> Solver<'_, 'a> {
 
     fn reference(&mut self, used: &Use<'a>, choice: &Choice) -> Reference {
         let span = used.span;
+        self.checker.check_availability(choice.decl, used.name.span);
         let substitutions = self.types.map_subs(choice.substitutions, |ty| self.final_type(ty, span));
         Reference {
             target: DeclRef { decl: choice.decl, substitutions },
@@ -256,6 +257,22 @@ impl Checker<'_> {
     fn pointer_to(&mut self, value: &Expr, pointer: TypeId) -> Expr {
         let expected = Some((pointer, Purpose::Argument));
         self.call_library("_pointerArgument", &[(Symbol::EMPTY, Operand::Checked(value))], expected, value.span)
+    }
+
+    /// Heeds `@available(*, deprecated)` and `@available(*, unavailable)`.
+    fn check_availability(&mut self, decl: DeclId, span: Span) {
+        let Some(attribute) = self.sema.annotations(decl).attribute("available") else { return };
+        let text = self.sema.sources.text(attribute.span);
+        let quoted = |key: &str| text.split_once(key)?.1.split('"').nth(1);
+        let advice = quoted("renamed:").map(|name| format!(": renamed to '{name}'")).or_else(|| Some(format!(": {}", quoted("message:")?)));
+        let (severity, state) = match text.split([',', '(', ')']).map(str::trim).collect::<Vec<_>>()[..] {
+            [_, "*", "deprecated", ..] => (Severity::Warning, "deprecated"),
+            [_, "*", "unavailable", ..] => (Severity::Error, "unavailable"),
+            _ => return,
+        };
+        let declared = self.types.decl(decl);
+        let name = if declared.kind == DeclKind::Var { declared.name.to_string() } else { self.full_name(declared) };
+        self.report(Diagnostic::new(severity, span, format!("'{name}' is {state}{}", advice.unwrap_or_default())));
     }
 
     /// Only a `required` initializer is known to exist in whichever subclass a metatype value holds.
