@@ -167,6 +167,10 @@ impl<'a> Cursor<'a> {
         self.advance(0);
     }
 
+    pub(super) fn skip_rest(&mut self) {
+        self.resume(self.text.len());
+    }
+
     /// Moves to the first token of the next line.
     pub(super) fn skip_line(&mut self) {
         self.advance(memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len()));

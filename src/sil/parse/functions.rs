@@ -34,17 +34,27 @@ impl<'a> Parser<'a> {
         attributes.into_iter().for_each(|attribute| self.function_attribute(&mut function, attribute));
         let ty = self.cursor.expect(b':').and_then(|()| self.declared_function_type());
         function.ty = *ty.as_ref().unwrap_or(&TypeId::ERROR);
-        let id = self.add_function(name, function)?;
+        let Some(id) = self.add_function(name, function)? else { return Ok(Header::None) };
         ty.map(|_| Header::Function { id, linkage, has_ownership, end: self.cursor.previous_end })
     }
 
-    fn add_function(&mut self, name: &'a str, function: Function) -> Parsed<FuncId> {
+    /// `None` for a function of the library that the module has its own body for, or has no use for.
+    fn add_function(&mut self, name: &'a str, function: Function) -> Parsed<Option<FuncId>> {
+        if self.is_library {
+            let (existing, has_body) = (self.module.function_named(function.name), self.cursor.peek() == b'{');
+            let id = existing.or_else(|| (!has_body).then(|| self.module.add_function(function.clone())));
+            self.functions.extend(id.map(|id| (name, id)));
+            let filled = id.filter(|&id| {
+                has_body && !self.module[id].is_definition() && !self.differs(self.module[id].ty, function.ty)
+            });
+            return Ok(filled.inspect(|&id| self.module[id] = function));
+        }
         if let Some(&earlier) = self.functions.get(name) {
             return Err(self.redefinition(&format!("function '@{name}'"), function.span, self.module[earlier].span));
         }
         let id = self.module.add_function(function);
         self.functions.insert(name, id);
-        Ok(id)
+        Ok(Some(id))
     }
 
     /// Reports it, and gives a fault that says nothing more.
@@ -105,7 +115,10 @@ impl<'a> Parser<'a> {
     /// Reads the rest of a function or a global.
     pub(super) fn definition(&mut self, header: Header) -> Parsed<()> {
         match header {
-            Header::None => Ok(()),
+            Header::None => {
+                self.cursor.skip_rest();
+                Ok(())
+            }
             Header::Function { id, linkage, has_ownership, end } => {
                 self.cursor.resume(end);
                 self.functions_read = id.as_u32() as usize + 1;
@@ -184,7 +197,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn check_function_type(&self, function: FuncId, written: TypeId, start: usize) {
         let declared = &self.module[function];
-        if self.differs(declared.ty, written) {
+        if !self.is_library && self.differs(declared.ty, written) {
             let [expected, found] = [declared.ty, written].map(|ty| self.types.display(ty, SignatureId::EMPTY));
             let message = format!("'@{}' has type '${expected}', but is written here as '${found}'", declared.name);
             let error = Diagnostic::error(self.span_since(start), message);

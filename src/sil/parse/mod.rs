@@ -44,6 +44,8 @@ struct Parser<'a> {
     module_decl: DeclId,
     /// A compiler wrote the text, so its spelling is kept and its generic signatures are trusted.
     is_dump: bool,
+    /// The text is the library's, and adds to a module that has been read.
+    is_library: bool,
     functions: FxHashMap<&'a str, FuncId>,
     globals: FxHashMap<&'a str, GlobalId>,
     /// Spares the global table of symbols its lock.
@@ -65,32 +67,50 @@ pub(crate) fn read_module<'a>(file: &'a SourceFile, sema: &'a Sema<'a>, options:
     let mut module = Module::default();
     (module.name, module.opaque_values, module.imports) = (options.module_name, options.opaque_values, outline.imports);
     (module.text.is_parsed, module.text.decl) = (true, Some(module_decl));
-    let mut parser = Parser {
-        cursor: Cursor::new(&file.text, 0),
-        file,
-        sema,
-        types: sema.types,
-        diagnostics: sema.diagnostics,
-        module,
-        module_decl,
-        is_dump: outline.is_dump,
-        functions: FxHashMap::default(),
-        globals: FxHashMap::default(),
-        symbols: FxHashMap::default(),
-        undefined: FxHashSet::default(),
-        functions_read: 0,
-        scope_numbers: FxHashSet::default(),
-        type_state: Default::default(),
-        references: Default::default(),
-        body: Default::default(),
-    };
-    parser.module.text.is_dump = outline.is_dump;
+    module.text.is_dump = outline.is_dump;
+    let mut parser = Parser { is_dump: outline.is_dump, ..Parser::new(file, sema, module, module_decl) };
     parser.note_local_types();
     parser.items(&outline.items);
     parser.module
 }
 
+/// Defines those of a parsed module's declarations that a file of the library has bodies for. The file holds only
+/// functions, and its types are the library's.
+pub(crate) fn complete_module<'a>(module: &mut Module, file: &'a SourceFile, sema: &'a Sema<'a>) {
+    let Some(module_decl) = module.text.decl else { return };
+    let mut items = outline::outline(file, sema.diagnostics).items;
+    items.iter_mut().filter(|item| item.kind != ItemKind::Function).for_each(|item| item.kind = ItemKind::Skipped);
+    let mut parser = Parser { is_library: true, ..Parser::new(file, sema, std::mem::take(module), module_decl) };
+    let text = std::mem::take(&mut parser.module.text);
+    parser.items(&items);
+    *module = parser.module;
+    module.text = text;
+}
+
 impl<'a> Parser<'a> {
+    fn new(file: &'a SourceFile, sema: &'a Sema<'a>, module: Module, module_decl: DeclId) -> Self {
+        Self {
+            cursor: Cursor::new(&file.text, 0),
+            file,
+            sema,
+            types: sema.types,
+            diagnostics: sema.diagnostics,
+            module,
+            module_decl,
+            is_dump: false,
+            is_library: false,
+            functions: FxHashMap::default(),
+            globals: FxHashMap::default(),
+            symbols: FxHashMap::default(),
+            undefined: FxHashSet::default(),
+            functions_read: 0,
+            scope_numbers: FxHashSet::default(),
+            type_state: Default::default(),
+            references: Default::default(),
+            body: Default::default(),
+        }
+    }
+
     /// The types of all functions and globals are read before any use of them is.
     fn items(&mut self, items: &[Item]) {
         let headers: Vec<_> = items.iter().map(|item| self.header(item)).collect();
@@ -115,8 +135,8 @@ impl<'a> Parser<'a> {
                 self.swift_declaration(end);
                 Ok(())
             }
-            ItemKind::Broken => {
-                self.cursor.at = self.cursor.text.len();
+            ItemKind::Skipped => {
+                self.cursor.skip_rest();
                 Ok(())
             }
             ItemKind::Other => match self.cursor.peek_word() {

@@ -25,8 +25,8 @@ pub(super) enum ItemKind {
     Swift {
         end: usize,
     },
-    /// What is wrong with it has been reported.
-    Broken,
+    /// It is not wanted, or what is wrong with it has been reported.
+    Skipped,
 }
 
 pub(super) struct Item {
@@ -81,7 +81,7 @@ impl Outline {
     fn swift_declaration(&mut self, file: &SourceFile, start: usize, diagnostics: &Diagnostics) -> usize {
         let (declaration, end) = syntax::parse_sil_declaration(file, start, diagnostics);
         let Some(declaration) = declaration.filter(|_| end > start) else {
-            self.items.push(Item { start, kind: ItemKind::Broken });
+            self.items.push(Item { start, kind: ItemKind::Skipped });
             let mut cursor = Cursor::new(&file.text, start);
             next_line_at_top(&mut cursor);
             return cursor.at;

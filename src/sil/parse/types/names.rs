@@ -121,6 +121,14 @@ impl<'a> Parser<'a> {
         let found = match (base, name) {
             (None, "Any" | "AnyObject") => Some(self.types.intern(existential(name == "AnyObject"))),
             (None, _) if self.is_local_type(name) => None,
+            (None, _) if self.is_library => {
+                let mut modules = self.sema.library_modules().into_iter();
+                modules.find_map(|module| {
+                    self.sema
+                        .sil_type(None, Some(module), Symbol::new(name), args)
+                        .filter(|&ty| self.types.as_builtin(ty).is_none())
+                })
+            }
             (Some(base), _) if self.is_external(base) => None,
             _ => self.sema.sil_type(base, None, Symbol::new(name), args),
         };
