@@ -5,6 +5,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::op::TypeRule;
+use super::syntax::EXPLICIT_MARK;
 use super::{Body, Flag, Imm, InstId, Module, Op, Stage, ValueId};
 use crate::base::Symbol;
 use crate::types::{
@@ -28,6 +29,12 @@ pub(super) struct Shape<'a> {
 /// The types that an instruction's results should have. `None` if its text states them, or if not even their number
 /// can be known.
 pub(crate) fn result_types(types: &Types, module: &Module, body: &Body, inst: InstId) -> Option<ResultTypes> {
+    let has_labels =
+        |result| types.as_tuple(body.ty(result).ty).is_some_and(|all| all.iter().any(|it| !it.label.is_empty()));
+    let is_explicit = body.imms(inst).iter().any(|imm| matches!(imm, Imm::Verbatim(text) if *text == EXPLICIT_MARK));
+    if is_explicit || (body.op(inst) == Op::Tuple && body.results(inst).any(has_labels)) {
+        return None;
+    }
     Shape { types, module, body, op: body.op(inst), operands: body.operands(inst), imms: body.imms(inst) }
         .result_types()
 }

@@ -176,7 +176,7 @@ impl<'a> Parser<'a> {
         let top = |name: &str| {
             self.types
                 .member_named(self.module_decl, Symbol::new(name))
-                .filter(is_type)
+                .filter(|decl| is_type(decl) && !self.is_library)
                 .or_else(|| self.sema.library_type(name))
         };
         let outermost = top(first).or_else(|| match self.module_named(first)? {
