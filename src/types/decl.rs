@@ -120,6 +120,8 @@ pub(crate) struct Decl {
     pub(crate) inherited: OnceLock<Box<[DeclId]>>,
     /// The existential type of each `some P` in its result.
     pub(crate) opaque_bounds: OnceLock<Box<[TypeId]>>,
+    /// Set on a stored property that its type's derived tangent leaves out.
+    pub(crate) lacks_tangent: OnceLock<()>,
     members: RwLock<Vec<DeclId>>,
     pub(super) conformances: RwLock<Vec<ConformanceId>>,
 }
@@ -141,6 +143,7 @@ impl Decl {
             requirements: OnceLock::new(),
             inherited: OnceLock::new(),
             opaque_bounds: OnceLock::new(),
+            lacks_tangent: OnceLock::new(),
             members: RwLock::default(),
             conformances: RwLock::default(),
         }
@@ -153,6 +156,11 @@ impl Decl {
     /// Unknown for an external declaration.
     pub(crate) fn ty(&self) -> TypeId {
         self.ty.get().copied().unwrap_or(TypeId::UNKNOWN)
+    }
+
+    /// Whether it is `@noDerivative`, in so many words or by implication.
+    pub(crate) fn is_no_derivative(&self) -> bool {
+        self.modifiers.no_derivative || self.lacks_tangent.get().is_some()
     }
 
     pub(crate) fn fields(&self) -> &[DeclId] {

@@ -35,7 +35,11 @@ impl Sema<'_> {
     }
 
     fn override_fault(&self, id: DeclId, base: DeclId, says_override: bool) -> Option<String> {
-        let (decl, overridden, kind) = (self.decl(id), self.decl(base), self.kind_name(id));
+        let (decl, overridden) = (self.decl(id), self.decl(base));
+        let kind = match (decl.kind, decl.modifiers.is_static) {
+            (DeclKind::Func, false) => "instance method",
+            _ => self.kind_name(id),
+        };
         let is_stored =
             |binding: &crate::syntax::ast::Binding| binding.accessors.is_empty() || binding.initializer.is_some();
         let in_extension =

@@ -150,13 +150,14 @@ impl Sema<'_> {
             );
             self.error(decl.span, message);
         } else if decl.modifiers.access == crate::types::Access::Private && !decl.modifiers.is_implicit {
-            let message = format!(
-                "{} '{}' must be as accessible as its enclosing type because it matches a requirement in protocol '{}'",
-                self.kind_name(witness),
-                self.full_name(witness),
-                protocol.name
-            );
-            self.error(decl.span, message);
+            let (kind, name, level) =
+                (self.kind_name(witness), self.full_name(witness), self.access_name(conformance.protocol));
+            let rule = if protocol.modifiers.access <= nominal.modifiers.access {
+                format!("be declared {level} because it matches a requirement in {level} protocol")
+            } else {
+                "be as accessible as its enclosing type because it matches a requirement in protocol".into()
+            };
+            self.error(decl.span, format!("{kind} '{name}' must {rule} '{}'", protocol.name));
         }
         self.inherit_differentiability(witness, requirement);
     }

@@ -258,6 +258,14 @@ impl Sema<'_> {
         if rank(candidate) != rank(other) {
             return rank(candidate) < rank(other);
         }
+        // Of two protocols' extensions, the refining protocol's wins whatever their requirements.
+        let refines = |narrow, wide| {
+            let owners = self.member_owner(narrow).zip(self.member_owner(wide));
+            owners.is_some_and(|(narrow, wide)| self.types.inherited_protocols(narrow).contains(&wide))
+        };
+        if refines(candidate, other) || refines(other, candidate) {
+            return refines(candidate, other);
+        }
         match (implies(candidate, other), implies(other, candidate)) {
             (true, false) => true,
             (false, true) => false,

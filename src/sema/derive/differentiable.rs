@@ -61,6 +61,9 @@ impl Deriver<'_> {
                 )
             };
             sema.report(Diagnostic::warning(decl.span, message));
+            for left_out in std::iter::once(property).chain(sema.backing_storage(property)) {
+                sema.decl(left_out).lacks_tangent.get_or_init(|| ());
+            }
             false
         };
         let is_lazy = |&property: &DeclId| sema.annotations(property).has(crate::syntax::ast::Modifier::Lazy);
