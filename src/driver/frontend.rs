@@ -112,11 +112,11 @@ pub(super) fn check_swift<'c>(
     let sema = declare_library(compilation, parsed.library)?;
     if options.check_library {
         sema.check_library();
- sema.check_library_bodies();
+        sema.check_library_bodies();
     }
     let name = Symbol::new(&options.module_name);
     compilation.stage("checking declarations", || sema.declare_module(name, parsed.files, parsed.script));
- compilation.stage("checking bodies", || sema.check_user_bodies());
+    compilation.stage("checking bodies", || sema.check_user_bodies());
     compilation.check().map(|()| sema)
 }
 
@@ -135,6 +135,7 @@ pub(super) fn with_swift<T>(
     rest: impl FnOnce(Module, &dyn Library) -> Outcome<T>,
 ) -> Outcome<T> {
     let sema = check_swift(compilation, parse_swift(compilation, sources)?, options)?;
+    let extent = if options.check_library { Extent::WithLibrary } else { extent };
     let silgen = SilGen::new(&sema);
     let module = compilation.stage("generating SIL", || silgen.lower_module(extent));
     compilation.check()?;

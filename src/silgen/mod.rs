@@ -48,12 +48,14 @@ use crate::sil::{Body, FuncId, Library, Module};
 use crate::types::{AccessorKind, DeclId, DeclKind, DeclRef, Entry, TypeId, Types};
 
 /// How much of the user's module to lower at once.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Extent {
     /// The code that the user wrote. Passes ask for the rest as they reach it.
     Written,
     /// Implicit members, witness tables and vtables too, so that the module stands without its source.
     Whole,
+    /// All of the library as well, to check that it can be lowered.
+    WithLibrary,
 }
 
 /// Lowers declarations into one module.
@@ -94,18 +96,23 @@ impl<'a> SilGen<'a> {
         let libraries = self.sema.library_modules().into_iter();
         module.imports = libraries.map(|library| self.types.decl(library).name).collect();
         self.declare_main(&mut module, root);
-        for decl in self.user_declarations() {
-            if extent == Extent::Whole || !self.types.decl(decl).modifiers.is_implicit {
+        let library = self.sema.library_modules().into_iter().filter(|_| extent == Extent::WithLibrary);
+        for decl in self.declarations_in(library.chain([root]).collect()) {
+            if self.includes(extent, decl) {
                 self.declare_entry_points(&mut module, decl, extent);
             }
         }
         self.add_registered_derivatives(&mut module);
-        self.link_user_functions(&mut module, extent);
+        self.link_functions(&mut module, extent);
         module
     }
 
-    fn user_declarations(&self) -> Vec<DeclId> {
-        self.declarations_in(self.sema.user_module().into_iter().collect())
+    fn includes(&self, extent: Extent, decl: DeclId) -> bool {
+        match extent {
+            Extent::Written => !self.sema.is_library(decl) && !self.types.decl(decl).modifiers.is_implicit,
+            Extent::Whole => !self.sema.is_library(decl),
+            Extent::WithLibrary => true,
+        }
     }
 
     /// Every declaration in some modules, each before its members.
@@ -119,7 +126,7 @@ impl<'a> SilGen<'a> {
     }
 
     fn declare_entry_points(&self, module: &mut Module, decl: DeclId, extent: Extent) {
-        let is_whole = extent == Extent::Whole;
+        let is_whole = extent >= Extent::Whole;
         match self.types.decl(decl).kind {
             DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Extension if is_whole => {
                 self.add_witness_tables(module, decl);
@@ -148,8 +155,8 @@ impl<'a> SilGen<'a> {
         }
     }
 
-    /// Defines the user's functions that are declared, and those that they declare in turn.
-    fn link_user_functions(&self, module: &mut Module, extent: Extent) {
+    /// Defines the functions within the extent that are declared, and those that they declare in turn.
+    fn link_functions(&self, module: &mut Module, extent: Extent) {
         let mut done = 0;
         loop {
             let functions = module.function_ids().split_off(done);
@@ -158,11 +165,7 @@ impl<'a> SilGen<'a> {
             }
             done += functions.len();
             for function in functions {
-                let is_wanted = |it: DeclRef| {
-                    !self.sema.is_library(it.decl)
-                        && (extent == Extent::Whole || !self.types.decl(it.decl).modifiers.is_implicit)
-                };
-                if module[function].decl.is_none_or(is_wanted) {
+                if module[function].decl.is_none_or(|it| self.includes(extent, it.decl)) {
                     self.link(module, function);
                 }
             }

@@ -15,7 +15,10 @@ impl SilGen<'_> {
         let types = self.types;
         let library = self.sema.library_modules().into_iter().flat_map(|module| types.decl(module).members());
         let mut overridden = FxHashSet::default();
-        for class in library.chain(self.user_declarations()).filter(|&it| types.decl(it).kind == DeclKind::Class) {
+        for class in library
+            .chain(self.declarations_in(self.sema.user_module().into_iter().collect()))
+            .filter(|&it| types.decl(it).kind == DeclKind::Class)
+        {
             let Some((superclass, _)) = types.decl(class).superclass.get().and_then(|&ty| types.as_nominal(ty)) else {
                 continue;
             };
