@@ -11,7 +11,7 @@ use super::validity::Verifier;
 use super::workbench::explore::Recorder;
 use super::workbench::{diff, extract};
 use crate::base::Symbol;
-use crate::driver::pending::passes::{Context, Observer, Pass};
+use crate::passes::{Context, Observer, Pass};
 use crate::sil::print::{PrintOptions, print_function, print_module};
 use crate::sil::{Body, FuncId, Library, Module};
 

@@ -4,10 +4,10 @@ use super::compilation::Compilation;
 use super::process::{Outcome, Stop};
 use super::workbench::log;
 use crate::base::{Diagnostic, SourceFile, Span, Symbol};
-use crate::driver::pending::parse::{self, ParseOptions};
 use crate::driver::pending::silgen::{Extent, SilGen};
 use crate::sema::Sema;
-use crate::sil::{Library, Module};
+use crate::sil::parse::{self, ParseOptions};
+use crate::sil::{Library, Module, print};
 use crate::syntax::ast;
 use crate::{stdlib, syntax};
 
@@ -38,6 +38,7 @@ pub(super) struct InputOptions {
 pub(super) struct Parsed {
     library: Vec<(Symbol, ast::File)>,
     files: Vec<ast::File>,
+    imports: Vec<&'static str>,
     /// The file that may have top-level code.
     script: Option<usize>,
 }
@@ -49,7 +50,7 @@ pub(super) fn parse_swift(compilation: &Compilation, sources: &[&SourceFile]) ->
     compilation.check()?;
     let library = parse_library(compilation, |name| imports.contains(&name))?;
     let script = script_file(sources, &files);
-    Ok(Parsed { library, files, script })
+    Ok(Parsed { library, files, imports, script })
 }
 
 /// The modules that the files import. Reports those that adc does not have.
@@ -134,11 +135,16 @@ pub(super) fn with_swift<T>(
     extent: Extent,
     rest: impl FnOnce(Module, &dyn Library) -> Outcome<T>,
 ) -> Outcome<T> {
-    let sema = check_swift(compilation, parse_swift(compilation, sources)?, options)?;
+    let parsed = parse_swift(compilation, sources)?;
+    let imports = parsed.imports.iter().map(|&name| Symbol::new(name)).collect();
+    let sema = check_swift(compilation, parsed, options)?;
     let extent = if options.check_library { Extent::WithLibrary } else { extent };
     let silgen = SilGen::new(&sema);
-    let module = compilation.stage("generating SIL", || silgen.lower_module(extent));
+    let mut module = compilation.stage("generating SIL", || silgen.lower_module(extent));
     compilation.check()?;
+    // With these, the module can be printed and read back.
+    (module.imports, module.text.decl, module.text.declarations) =
+        (imports, sema.user_module(), print::declarations(&sema));
     rest(module, &silgen)
 }
 

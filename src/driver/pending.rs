@@ -1,7 +1,17 @@
 //! The stages that are not connected yet. Each refuses its input.
 
-pub(super) use crate::passes;
-
-pub(super) use crate::silgen;
-
-pub(super) use crate::sil::parse;
+pub(super) mod silgen {
+    pub(crate) enum Extent {
+        Written,
+        Whole,
+    }
+    pub(crate) use crate::sil::NoLibrary as SilGen;
+    impl SilGen {
+        pub(crate) fn new(_: &crate::sema::Sema) -> Self {
+            Self
+        }
+        pub(crate) fn lower_module(&self, _: Extent) -> crate::sil::Module {
+            panic!("silgen is not connected yet")
+        }
+    }
+}

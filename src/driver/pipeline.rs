@@ -9,8 +9,8 @@ use super::process::{Outcome, Stop};
 use super::validity::Verifier;
 use crate::base::{Severity, SourceFile};
 use crate::codegen;
-use crate::driver::pending::passes::Goal;
 use crate::driver::pending::silgen::Extent;
+use crate::passes::Goal;
 use crate::sil::{Library, Module};
 
 #[derive(clap::Args, Clone)]

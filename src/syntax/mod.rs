@@ -5,6 +5,8 @@
 pub(crate) mod ast;
 mod lexer;
 mod parser;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

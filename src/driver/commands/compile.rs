@@ -7,11 +7,11 @@ use super::graphs::{self, GraphOptions};
 use crate::codegen::{self, Product};
 use crate::driver::compilation::{Compilation, ReportOptions};
 use crate::driver::link::{self, Linked};
-use crate::driver::pending::passes::Goal;
 use crate::driver::pending::silgen::Extent;
 use crate::driver::pipeline::{Build, generate};
 use crate::driver::process::{Outcome, Stop};
 use crate::driver::{controls, files, frontend};
+use crate::passes::Goal;
 use crate::sil::Module;
 use crate::sil::print::{PrintOptions, print_module};
 

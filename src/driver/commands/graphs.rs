@@ -1,9 +1,9 @@
 //! `-emit-dot`, which `adc compile` and `adc-sil-opt` share.
 
 use crate::driver::compilation::Compilation;
-use crate::driver::pending::passes::pass_graph;
 use crate::driver::workbench::dot::{self, Graph};
 use crate::driver::workbench::extract::names_of;
+use crate::passes::pass_graph;
 use crate::sil::print::{PrintOptions, print_function};
 use crate::sil::{FuncId, Module};
 

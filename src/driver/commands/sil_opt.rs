@@ -8,10 +8,10 @@ use crate::driver::compilation::{Compilation, ReportOptions};
 use crate::driver::controls::{self, Controls, PassOptions};
 use crate::driver::files;
 use crate::driver::frontend::{self, InputOptions};
-use crate::driver::pending::passes::{Goal, Pass};
 use crate::driver::process::Outcome;
 use crate::driver::validity::Verifier;
 use crate::driver::workbench::dot::Graph;
+use crate::passes::{Goal, Pass};
 use crate::sil::print::{PrintOptions, print_module};
 use crate::sil::{Library, Module};
 

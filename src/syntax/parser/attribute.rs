@@ -111,6 +111,11 @@ impl<'a> Parser<'a> {
         let start = self.span();
         let name = self.attribute_name()?;
         self.advance();
+        // A global actor may be named with its module.
+        while self.at_attached(".") {
+            self.advance();
+            self.identifier("after '.'")?;
+        }
         let arguments = match name.text {
             "differentiable" => {
                 let has_kind = self.at("(") && differentiability_named(self.peek().text).is_some();
