@@ -4,10 +4,10 @@ use super::compilation::Compilation;
 use super::process::{Outcome, Stop};
 use super::workbench::log;
 use crate::base::{Diagnostic, SourceFile, Span, Symbol};
-use crate::driver::pending::silgen::{Extent, SilGen};
 use crate::sema::Sema;
 use crate::sil::parse::{self, ParseOptions};
 use crate::sil::{Library, Module, print};
+use crate::silgen::{Extent, SilGen};
 use crate::syntax::ast;
 use crate::{stdlib, syntax};
 

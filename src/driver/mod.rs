@@ -9,7 +9,6 @@ mod filecheck;
 mod files;
 mod frontend;
 mod link;
-mod pending;
 mod pipeline;
 mod process;
 mod render;

@@ -9,9 +9,9 @@ use super::process::{Outcome, Stop};
 use super::validity::Verifier;
 use crate::base::{Severity, SourceFile};
 use crate::codegen;
-use crate::driver::pending::silgen::Extent;
 use crate::passes::Goal;
 use crate::sil::{Library, Module};
+use crate::silgen::Extent;
 
 #[derive(clap::Args, Clone)]
 pub(super) struct Build {

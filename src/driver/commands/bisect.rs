@@ -7,12 +7,12 @@ use crate::codegen;
 use crate::driver::compilation::{Compilation, ReportOptions};
 use crate::driver::files;
 use crate::driver::link::{self, Linked};
-use crate::driver::pending::silgen::Extent;
 use crate::driver::pipeline::{Build, generate};
 use crate::driver::process::{self, Outcome, Stop};
 use crate::driver::workbench::trial::Trial;
 use crate::mangle::demangle::display_name;
 use crate::passes::{Goal, Pass};
+use crate::silgen::Extent;
 
 /// Find the first pass, and the function, after which a test of the program fails
 #[derive(clap::Args)]

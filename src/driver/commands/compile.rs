@@ -7,13 +7,13 @@ use super::graphs::{self, GraphOptions};
 use crate::codegen::{self, Product};
 use crate::driver::compilation::{Compilation, ReportOptions};
 use crate::driver::link::{self, Linked};
-use crate::driver::pending::silgen::Extent;
 use crate::driver::pipeline::{Build, generate};
 use crate::driver::process::{Outcome, Stop};
 use crate::driver::{controls, files, frontend};
 use crate::passes::Goal;
 use crate::sil::Module;
 use crate::sil::print::{PrintOptions, print_module};
+use crate::silgen::Extent;
 
 /// Compile Swift or SIL to an executable, a library, an object or SIL
 #[derive(clap::Args)]

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use crate::driver::compilation::{Compilation, ReportOptions};
 use crate::driver::files;
-use crate::driver::pending::silgen::Extent;
 use crate::driver::pipeline::Build;
 use crate::driver::process::Outcome;
 use crate::driver::workbench::explore::Recorder;
 use crate::passes::Goal;
+use crate::silgen::Extent;
 
 /// Write a web page that shows the source beside its SIL, pass by pass
 #[derive(clap::Args)]
