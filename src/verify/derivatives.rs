@@ -3,6 +3,7 @@
 use super::agreement::{Agreement, compare};
 use super::{Checker, Findings};
 use crate::base::Span;
+use crate::sil::infer::result_types;
 use crate::sil::{Flag, InstId, Module, Op, ValueId, WitnessId};
 use crate::types::{
     Contents, DerivativeConfig, DerivativeKind, Differentiability, IndexSet, ParamConvention, Representation,
@@ -46,7 +47,12 @@ impl Original<'_> {
         let message = match expected {
             None if types.has(self.ty, Contents::UNDECLARED) => return findings.skip(self.ty),
             None => "a parameter or result that is differentiated has no tangent space".to_owned(),
-            Some(expected) => match compare(types, self.essence(expected), self.essence(found), self.context) {
+            Some(expected) => match compare(
+                types,
+                essence(types, expected, self.context),
+                essence(types, found, self.context),
+                self.context,
+            ) {
                 Agreement::Same => return,
                 Agreement::Unknown(undeclared) => return findings.skip(undeclared),
                 Agreement::Different => {
@@ -58,31 +64,30 @@ impl Original<'_> {
         };
         findings.report(span, message).is_derivative_type = true;
     }
+}
 
-    /// What matters to a caller: the type with its patterns applied and its own signature opened.
-    fn essence(&self, derivative: TypeId) -> TypeId {
-        let types = self.types;
-        let Some(signature) = types.as_sil_function(derivative).map(|function| function.signature) else {
-            return derivative;
-        };
-        let signature = if signature.is_empty() { self.context } else { signature };
-        let plain = |ty| {
-            types.edit_sil_function(types.reduce(types.body_type(ty), signature), |function| {
-                let is_thick = function.representation.has_context();
-                function.representation = if is_thick { Representation::Thick } else { Representation::Thin };
-                function.is_noescape = false;
-                // Where a type is trivial, no convention of ownership applies.
-                for param in function.params.iter_mut().filter(|param| !param.convention.is_indirect()) {
-                    if types.is_trivial(param.ty, signature) {
-                        param.convention = ParamConvention::Unowned;
-                    }
+/// What matters to a caller: the type with its patterns applied and its own signature opened.
+fn essence(types: &Types, derivative: TypeId, context: SignatureId) -> TypeId {
+    let Some(signature) = types.as_sil_function(derivative).map(|function| function.signature) else {
+        return derivative;
+    };
+    let signature = if signature.is_empty() { context } else { signature };
+    let plain = |ty| {
+        types.edit_sil_function(types.reduce(types.body_type(ty), signature), |function| {
+            let is_thick = function.representation.has_context();
+            function.representation = if is_thick { Representation::Thick } else { Representation::Thin };
+            function.is_noescape = false;
+            // Where a type is trivial, no convention of ownership applies.
+            for param in function.params.iter_mut().filter(|param| !param.convention.is_indirect()) {
+                if types.is_trivial(param.ty, signature) {
+                    param.convention = ParamConvention::Unowned;
                 }
-            })
-        };
-        types.edit_sil_function(plain(derivative), |function| {
-            function.results.iter_mut().for_each(|result| result.ty = plain(result.ty))
+            }
         })
-    }
+    };
+    types.edit_sil_function(plain(derivative), |function| {
+        function.results.iter_mut().for_each(|result| result.ty = plain(result.ty))
+    })
 }
 
 /// A linear function has no result indices in its text: it is linear in its one result.
@@ -132,6 +137,17 @@ impl Checker<'_> {
             function.differentiability != Differentiability::None
                 && (function.differentiability == Differentiability::Linear) == is_linear
         });
+    }
+
+    /// The type of a derivative may be stated, with other patterns than those that we would give it.
+    pub(super) fn check_derivative_result(&mut self, inst: InstId) {
+        let (types, found) = (self.types, self.body.ty(self.body.result(inst)));
+        let Some(&[expected]) = result_types(types, self.module, self.body, inst).as_deref() else { return };
+        if !self.may_equal(essence(types, expected.ty, self.signature()), essence(types, found.ty, self.signature())) {
+            let message =
+                format!("the result must have type '{}', but has type '{}'", self.show(expected), self.show(found));
+            self.report(inst, message).is_derivative_type = true;
+        }
     }
 
     pub(super) fn check_witness_reference(&mut self, inst: InstId) {

@@ -62,6 +62,12 @@ impl Checker<'_> {
 
     /// Where the types of results follow from the operands, they must be those.
     pub(super) fn check_results(&mut self, inst: InstId) {
+        if matches!(
+            self.body.op(inst),
+            Op::DifferentiableFunctionExtract | Op::LinearFunctionExtract | Op::DifferentiabilityWitnessFunction
+        ) {
+            return self.check_derivative_result(inst);
+        }
         let results: SmallVec<[ValueId; 2]> = self.body.results(inst).collect();
         if let Some(expected) = result_types(self.types, self.module, self.body, inst).filter(|_| !results.is_empty()) {
             self.expect_types(inst, "result", &expected, &results);
