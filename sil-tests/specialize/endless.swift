@@ -1,0 +1,4 @@
+func nest<T>(_ value: T, _ depth: Int) -> Int {
+    depth == 0 ? 0 : nest([value], depth - 1) // ERROR: never ends
+}
+print(nest(1, 3))
