@@ -83,7 +83,7 @@ impl Run<'_> {
         let direct = self.method_of(class, call).filter(|&callee| {
             (is_exact || self.is_never_overridden(call, callee.function)) && self.is_interchangeable(callee, ty, subs)
         });
-        if direct.is_some() || self.scope == Scope::Module {
+        if direct.is_some() || self.scope != Scope::WholeProgram {
             return direct;
         }
         Some(Callee { function: self.method_dispatcher(call, span)?, subs: SubsId::EMPTY })
@@ -107,7 +107,10 @@ impl Run<'_> {
         if let Some(witness) = self.witness_in_module(requirement, conforming, own) {
             return Some(witness);
         }
-        if self.scope == Scope::Module || types.has(conforming, Contents::ERROR) {
+        if self.scope == Scope::Module
+            || types.has(conforming, Contents::ERROR)
+            || (self.scope == Scope::ModuleAndLibrary && types.as_nominal(conforming).is_none())
+        {
             return None;
         }
         self.library.witness(self.module, requirement, subs).or_else(|| {

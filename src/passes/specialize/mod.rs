@@ -65,6 +65,11 @@ impl Specializer {
         Some(function)
     }
 
+    /// Calls the witnesses and methods of one function directly, where they are known. The function may be generic.
+    pub(crate) fn devirtualize(&mut self, program: Program<'_>, function: FuncId) {
+        Run::new(self, program, Scope::ModuleAndLibrary).edit_body(function, Run::devirtualize_body);
+    }
+
     /// After the last run: dispatchers have all their cases and may be inlined, and only what the entry points reach
     /// is kept.
     pub(crate) fn finish(self, module: &mut Module, types: &Types) {
@@ -92,6 +97,8 @@ pub(crate) fn devirtualize(program: Program<'_>) {
 enum Scope {
     /// Other code may add types, and what cannot be resolved is left alone.
     Module,
+    /// The same, but the library's witnesses may be used too.
+    ModuleAndLibrary,
     /// Every type is known, and what cannot be resolved is an error.
     WholeProgram,
 }
