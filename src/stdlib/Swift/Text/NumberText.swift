@@ -117,24 +117,23 @@ func _shortestDigits(_ value: Double, significandBits: Int) -> (digits: Int, exp
     let lastAttempt: Int = value.bitPattern._bits &<< 12 == 0 ? 1 : 0
     var attempt: Int = 0
     while true {
-        let rounded = _roundedDigits(value, precision: precision)
-        var candidate: String = _decimal(rounded.digits &+ attempt, isNegative: false)
+        let rounded = _roundedDigits(value, precision: precision, plus: attempt)
+        var candidate: String = _decimal(rounded.digits, isNegative: false)
         candidate.append(_exponentText(rounded.exponent))
-        if let read = _parseFloat(candidate, significandBits: significandBits), read == value {
-            return (digits: rounded.digits &+ attempt, exponent: rounded.exponent)
-        }
+        if let read = _parseFloat(candidate, significandBits: significandBits), read == value { return rounded }
         attempt = attempt == lastAttempt ? 0 : 1
         if attempt == 0 { precision = precision &+ 1 }
     }
 }
 
-/// `value` rounded to at most 17 significant digits, without trailing zeros.
-func _roundedDigits(_ value: Double, precision: Int) -> (digits: Int, exponent: Int) {
+/// `value` rounded to at most 17 significant digits, plus so many in the last of them. Trailing zeros are dropped.
+func _roundedDigits(_ value: Double, precision: Int, plus increment: Int) -> (digits: Int, exponent: Int) {
     var text: String = ""
     text._reserve(32)
     _ = _gcvt(value, Int32(_bits: precision), text._start)
     var digits: Int = 0
     var exponent: Int = 0
+    var missing = precision
     var isFraction: Bool = false
     var offset: Int = 0
     while text._byte(offset) != 0 && text._byte(offset) != 101 {
@@ -143,12 +142,19 @@ func _roundedDigits(_ value: Double, precision: Int) -> (digits: Int, exponent: 
             isFraction = true
         } else {
             digits = digits &* 10 &+ digit
+            if digits != 0 { missing = missing &- 1 }
             if isFraction { exponent = exponent &- 1 }
         }
         offset = offset &+ 1
     }
     if text._byte(offset) == 101 { exponent = exponent &+ _atol(Builtin.gepRaw_Word(text._start, (offset &+ 1)._word)) }
     Builtin.fixLifetime(text._owner)
+    while missing > 0 {
+        digits = digits &* 10
+        exponent = exponent &- 1
+        missing = missing &- 1
+    }
+    digits = digits &+ increment
     while digits % 10 == 0 {
         digits = digits / 10
         exponent = exponent &+ 1
