@@ -138,6 +138,8 @@ pub(super) struct Use<'a> {
     pub(super) arguments: Option<Arguments>,
     pub(super) result: TypeId,
     pub(super) span: Span,
+    /// Arithmetic on number literals alone. It counts as one literal: all its parts share one type.
+    pub(super) is_literal: bool,
 }
 
 impl Use<'_> {

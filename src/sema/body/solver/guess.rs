@@ -129,7 +129,8 @@ impl Solver<'_, '_> {
             | Constraint::TypeOf { result, .. }
             | Constraint::Returns { result, .. } => result,
             Constraint::Statements(id) => self.shapes[id].as_ref().map_or(TypeId::VOID, |shape| shape.result),
-            Constraint::Resolve(id, ref viable) => {
+            Constraint::Resolve(id, _) if self.uses[id].is_literal && self.unbound(self.uses[id].result).is_some() => return,
+ Constraint::Resolve(id, ref viable) => {
                 let base = self.uses[id].target.base().filter(|_| viable.is_some());
                 for &value in self.uses[id].argument_values().iter().chain(&base) {
                     self.for_each_unbound(self.drafts[value].ty, &mut |variable| bounds.of(variable).is_argument = true);

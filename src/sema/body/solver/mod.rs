@@ -192,7 +192,8 @@ impl<'c, 'a> Solver<'c, 'a> {
 
     /// Counts work, and says whether to go on.
     fn spend(&mut self, steps: usize) -> bool {
-        self.steps += steps;
+        // The lenient try mostly runs on code that is simply wrong, and must not delay its error for long.
+        self.steps += if self.is_lenient { 64 * steps } else { steps };
         self.steps <= limits::SOLVER_STEPS && self.mistakes.is_none()
     }
 }

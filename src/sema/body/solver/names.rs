@@ -215,11 +215,27 @@ impl<'a> Solver<'_, 'a> {
         arguments: Option<Arguments>,
         span: Span,
     ) -> DraftId {
-        let (id, result) = (self.uses.len(), self.fresh(span));
-        self.uses.push(Rc::new(Use { target, name, labels, arguments, result, span }));
+        let shared = arguments.as_ref().and_then(|arguments| self.literal_arithmetic(name.name, &arguments.values));
+        let (id, result) = (self.uses.len(), shared.unwrap_or_else(|| self.fresh(span)));
+        self.uses.push(Rc::new(Use { target, name, labels, arguments, result, span, is_literal: shared.is_some() }));
         self.resolutions.push(None);
         self.demand(Constraint::Resolve(id, None), span, Reason::Use(id));
         self.add(DraftKind::Use(id), result, span)
+    }
+
+    /// The one type of the operands, if they are made of number literals. That spares the search a choice for each
+    /// operator. Only an unusual overload gives them different types, and the lenient solver finds that.
+    fn literal_arithmetic(&mut self, operator: Symbol, operands: &[DraftId]) -> Option<TypeId> {
+        let is_number = |&operand: &DraftId| match self.drafts[operand].kind {
+            DraftKind::Literal(tree::Literal::Integer(_) | tree::Literal::Float(_)) => true,
+            DraftKind::Use(id) => self.uses[id].is_literal,
+            _ => false,
+        };
+        if self.is_lenient || !matches!(operator.as_str(), "+" | "-" | "*" | "/" | "%" | "|" | "&") || !operands.iter().all(is_number) {
+            return None;
+        }
+        let shared = self.drafts[*operands.first()?].ty;
+        operands.iter().all(|&operand| self.unify(shared, self.drafts[operand].ty)).then_some(shared)
     }
 
     pub(super) fn member(&mut self, base: DraftId, style: MemberStyle, name: ast::Ident, arguments: Option<Arguments>, span: Span) -> DraftId {

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::Solver;
 use super::constraint::{Constraint, Score};
-use super::draft::{Candidate, DraftId, DraftKind, MemberStyle, Resolution, Target, Use, UseId};
+use super::draft::{Candidate, DraftId,  MemberStyle, Resolution, Target, Use, UseId};
 use super::rank::Rank;
 use super::state::{Change, Flags};
 use crate::base::Symbol;
@@ -39,6 +39,9 @@ impl<'a> Solver<'_, 'a> {
         let used = Rc::clone(&self.uses[id]);
         if let Some(candidates) = viable {
             return self.narrow_among(id, &candidates);
+        }
+        if used.is_literal && self.unbound(used.result).is_some() {
+            return self.defer(Constraint::Resolve(id, None));
         }
         if let Some(base) = self.base_of(&used, 0) {
             if self.variable(base.instance).is_some() {
@@ -228,14 +231,14 @@ impl<'a> Solver<'_, 'a> {
         })
     }
 
-    fn is_scalar_literal(&self, value: DraftId) -> bool {
-        matches!(self.drafts[value].kind, DraftKind::Literal(_) | DraftKind::Interpolation(_))
+    fn is_literal(&self, value: DraftId) -> bool {
+        self.flags(self.drafts[value].ty).has(Flags::LITERAL)
     }
 
-    /// Whether each argument has its type or is a plain literal, and how many have their types.
+    /// Whether each argument has its type or is a literal, and how many have their types.
     fn known_arguments(&self, id: UseId) -> Option<usize> {
         let values = self.uses[id].arguments.as_ref()?.values.iter();
-        let count = |value: DraftId| if self.is_settled(self.drafts[value].ty) { Some(1) } else { self.is_scalar_literal(value).then_some(0) };
+        let count = |value: DraftId| if self.is_settled(self.drafts[value].ty) { Some(1) } else { self.is_literal(value).then_some(0) };
         values.map(|&value| count(value)).sum()
     }
 
@@ -245,7 +248,7 @@ impl<'a> Solver<'_, 'a> {
 
     /// The one concrete operator that takes the operands as they are. No generic one is preferred to it.
     fn exact_operator(&mut self, id: UseId, candidates: &[Candidate]) -> Option<Candidate> {
-        if !matches!(self.uses[id].target, Target::Operator(_)) || self.known_arguments(id)? == 0 {
+        if !matches!(self.uses[id].target, Target::Operator(_)) || self.known_arguments(id)? == 0 || self.has_collection_literal(id) {
             return None;
         }
         let concrete: Vec<Candidate> = candidates.iter().copied().filter(|it| !self.is_generic(it.decl)).collect();
