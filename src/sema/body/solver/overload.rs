@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::Solver;
 use super::constraint::{Constraint, Score};
-use super::draft::{Candidate, DraftId,  MemberStyle, Resolution, Target, Use, UseId};
+use super::draft::{Candidate, DraftId, MemberStyle, Resolution, Target, Use, UseId};
 use super::rank::Rank;
 use super::state::{Change, Flags};
 use crate::base::Symbol;
@@ -24,7 +24,7 @@ pub(super) struct Viable {
     /// The type that it gives, if that is known.
     pub(super) result: Option<TypeId>,
     /// It left no constraint pending, so it is sure to fit.
-    is_certain: bool,
+    pub(super) is_certain: bool,
 }
 
 /// What a member is looked up in.
@@ -53,7 +53,9 @@ impl<'a> Solver<'_, 'a> {
         }
         let mut candidates = self.candidates(&used);
         candidates.retain(|candidate| self.is_usable(&used, *candidate) && self.fits_labels(&used, candidate.decl));
-        if candidates.is_empty() && let Some(global) = self.global_instead(&used) {
+        if candidates.is_empty()
+            && let Some(global) = self.global_instead(&used)
+        {
             return self.forward(id, global);
         }
         self.narrow_among(id, &candidates)
@@ -85,7 +87,10 @@ impl<'a> Solver<'_, 'a> {
         let ty = self.head(self.drafts[used.target.base()?].ty);
         let instance = self.checker.instance_type(ty);
         let unwrap = |ty, _| self.types.optional_payload(ty).map_or(ty, |payload| self.head(payload));
-        Some(Base { instance: (0..unwraps).fold(self.head(instance.unwrap_or(ty)), unwrap), is_metatype: instance.is_some() })
+        Some(Base {
+            instance: (0..unwraps).fold(self.head(instance.unwrap_or(ty)), unwrap),
+            is_metatype: instance.is_some(),
+        })
     }
 
     /// The name that is looked up: a call of a type or of a value has none of its own.
@@ -99,13 +104,16 @@ impl<'a> Solver<'_, 'a> {
 
     /// All that has the name, usable or not.
     pub(super) fn candidates(&self, used: &Use<'a>) -> Vec<Candidate> {
-        let tagged = |decls: &[DeclId], unwraps| decls.iter().map(|&decl| Candidate { decl, unwraps }).collect::<Vec<_>>();
+        let tagged =
+            |decls: &[DeclId], unwraps| decls.iter().map(|&decl| Candidate { decl, unwraps }).collect::<Vec<_>>();
         if let Target::Free(decls) | Target::Operator(decls) = &used.target {
             return tagged(decls, 0);
         }
         let (name, mut found) = (self.member_name(used), Vec::new());
         for unwraps in 0..u8::MAX {
-            let Some(base) = self.base_of(used, unwraps).filter(|base| self.variable(base.instance).is_none()) else { break };
+            let Some(base) = self.base_of(used, unwraps).filter(|base| self.variable(base.instance).is_none()) else {
+                break;
+            };
             found.extend(tagged(&self.checker.members(self.resolve(base.instance), name), unwraps));
             let looks_through = matches!(used.target, Target::Member(_, MemberStyle::Implicit));
             if !(looks_through && self.types.optional_payload(base.instance).is_some()) {
@@ -126,9 +134,8 @@ impl<'a> Solver<'_, 'a> {
             let may_curry = matches!(used.target, Target::Member(_, MemberStyle::Written))
                 && self.types.decl(candidate.decl).kind == DeclKind::Func;
             let is_implicit = matches!(used.target, Target::Member(_, MemberStyle::Implicit));
-            let is_protocol = |base: DraftId| {
-                matches!(self.types.kind(self.head(self.drafts[base].ty)), TypeKind::Metatype { .. })
-            };
+            let is_protocol =
+                |base: DraftId| matches!(self.types.kind(self.head(self.drafts[base].ty)), TypeKind::Metatype { .. });
             let is_existential = matches!(self.types.kind(base.instance), TypeKind::Existential(_));
             (self.is_static(candidate.decl) == base.is_metatype || (base.is_metatype && may_curry))
                 && !(is_existential && !is_implicit && used.target.base().is_some_and(is_protocol))
@@ -178,7 +185,9 @@ impl<'a> Solver<'_, 'a> {
 
     /// A global function that a member of the same name hides, as `max(a, b)` does in an extension of `Array`.
     fn global_instead(&mut self, used: &Use<'a>) -> Option<DraftId> {
-        let (Target::Member(_, MemberStyle::Unqualified), Some(_)) = (&used.target, &used.arguments) else { return None };
+        let (Target::Member(_, MemberStyle::Unqualified), Some(_)) = (&used.target, &used.arguments) else {
+            return None;
+        };
         let module = self.types.ancestors(self.context).last()?;
         let mut globals = self.checker.sema.lookup_in_module(module, used.name.name, self.context);
         globals.retain(|&decl| self.types.decl(decl).kind == DeclKind::Func);
@@ -202,8 +211,12 @@ impl<'a> Solver<'_, 'a> {
         let (before, result, first_new) = (self.score, self.uses[id].result, self.entries.len());
         self.probe(
             |this| this.commit(id, candidate),
-            |this| Viable { candidate, score: Score(this.score.0 - before.0), result: this.is_settled(result).then(|| this.resolve(result)),
- is_certain: !this.entries[first_new..].iter().any(|entry| entry.is_pending) },
+            |this| Viable {
+                candidate,
+                score: Score(this.score.0 - before.0),
+                result: this.is_settled(result).then(|| this.resolve(result)),
+                is_certain: !this.entries[first_new..].iter().any(|entry| entry.is_pending),
+            },
         )
     }
 
@@ -225,7 +238,9 @@ impl<'a> Solver<'_, 'a> {
             let given = self.head(self.drafts[value].ty);
             match self.types.kind(given) {
                 TypeKind::Nominal { decl, .. } => *decl != wanted && !self.checker.is_pointer(param.ty),
-                TypeKind::Variable(_) => self.flags(given).literal_kinds().any(|kind| !self.checker.is_expressible_by(param.ty, kind)),
+                TypeKind::Variable(_) => {
+                    self.flags(given).literal_kinds().any(|kind| !self.checker.is_expressible_by(param.ty, kind))
+                }
                 _ => false,
             }
         })
@@ -238,7 +253,9 @@ impl<'a> Solver<'_, 'a> {
     /// Whether each argument has its type or is a literal, and how many have their types.
     fn known_arguments(&self, id: UseId) -> Option<usize> {
         let values = self.uses[id].arguments.as_ref()?.values.iter();
-        let count = |value: DraftId| if self.is_settled(self.drafts[value].ty) { Some(1) } else { self.is_literal(value).then_some(0) };
+        let count = |value: DraftId| {
+            if self.is_settled(self.drafts[value].ty) { Some(1) } else { self.is_literal(value).then_some(0) }
+        };
         values.map(|&value| count(value)).sum()
     }
 
@@ -248,7 +265,10 @@ impl<'a> Solver<'_, 'a> {
 
     /// The one concrete operator that takes the operands as they are. No generic one is preferred to it.
     fn exact_operator(&mut self, id: UseId, candidates: &[Candidate]) -> Option<Candidate> {
-        if !matches!(self.uses[id].target, Target::Operator(_)) || self.known_arguments(id)? == 0 || self.has_collection_literal(id) {
+        if !matches!(self.uses[id].target, Target::Operator(_))
+            || self.known_arguments(id)? == 0
+            || self.has_collection_literal(id)
+        {
             return None;
         }
         let concrete: Vec<Candidate> = candidates.iter().copied().filter(|it| !self.is_generic(it.decl)).collect();
@@ -265,7 +285,9 @@ impl<'a> Solver<'_, 'a> {
         best.result.filter(|_| best.is_certain)?;
         let is_beaten = |other: &Viable| {
             (other.result == best.result || (has_concrete_operand && other.result.is_none()))
-                && (best.score < other.score || !self.is_users(&best, other) || self.rank(id, &best, other) == Rank::Better)
+                && (best.score < other.score
+                    || !self.is_users(&best, other)
+                    || self.rank(id, &best, other) == Rank::Better)
         };
         viable.iter().all(is_beaten).then_some(best.candidate)
     }

@@ -44,9 +44,7 @@ pub(in crate::sema::body) struct Comparison {
 impl Solver<'_, '_> {
     /// Removes the candidate to try next.
     pub(super) fn take_best(&mut self, id: UseId, viable: &mut Vec<Viable>) -> Option<Viable> {
-        let is_operator = matches!(self.uses[id].target, Target::Operator(_));
-        let defers_generics = is_operator && !self.has_collection_literal(id);
-        let keys: Vec<_> = viable.iter().map(|it| self.order_key(it, is_operator, defers_generics)).collect();
+        let keys: Vec<_> = viable.iter().map(|it| self.order_key(id, it)).collect();
         let least = keys.iter().min()?;
         let cheapest = (0..viable.len()).filter(|&index| keys[index] == *least);
         let best = cheapest.reduce(|best, other| match self.rank(id, &viable[other], &viable[best]) {
@@ -56,17 +54,19 @@ impl Solver<'_, '_> {
         Some(viable.remove(best))
     }
 
-    /// An operator's first solution stands, so the likelier ones go first: concrete, and with operands of one type.
-    fn order_key(&self, viable: &Viable, is_operator: bool, defers_generics: bool) -> (Score, bool, Score, bool, bool) {
-        let decl = viable.candidate.decl;
-        if !is_operator {
-            return (viable.score, false, viable.score, false, false);
+    /// An operator's first solution stands, so the likelier ones go first: concrete, sure to fit, and with operands of one type.
+    fn order_key(&self, id: UseId, viable: &Viable) -> impl Ord + use<> {
+        let (used, decl) = (&self.uses[id], viable.candidate.decl);
+        if !matches!(used.target, Target::Operator(_)) {
+            return (viable.score, [false; 2], viable.score, [false; 2]);
         }
+        let has_typed_operand = used.argument_values().iter().any(|&value| self.is_settled(self.drafts[value].ty));
+        let doubts =
+            [self.is_generic(decl) && !self.has_collection_literal(id), has_typed_operand && !viable.is_certain];
         let params = self.declared_parameters(decl);
         let is_mixed = !self.is_generic(decl) && params.windows(2).any(|pair| pair[0].ty != pair[1].ty);
         let is_float = params.first().is_some_and(|param| self.types.as_known(param.ty, Known::Float).is_some());
-        let cost = if defers_generics { viable.score.without_literals() } else { viable.score };
-        (cost, defers_generics && self.is_generic(decl), viable.score, is_mixed, is_float)
+        (viable.score.without_literals(), doubts, viable.score, [is_mixed, is_float])
     }
 
     fn declared_parameters(&self, decl: DeclId) -> &[FunctionParam] {
@@ -82,9 +82,12 @@ impl Solver<'_, '_> {
         let matchings = decls.map(|decl| self.matching(&used, Some(decl), self.parameters(&used, decl)?));
         let pairs = match &matchings {
             [Some(first), Some(second)] => pair_parameters(first, second),
-            _ => (0..self.declared_parameters(a).len().min(self.declared_parameters(b).len())).map(|it| (it, it)).collect(),
+            _ => (0..self.declared_parameters(a).len().min(self.declared_parameters(b).len()))
+                .map(|it| (it, it))
+                .collect(),
         };
-        let compares_self = !matches!(used.target, Target::Operator(_)) && decls.iter().all(|&it| self.checker.is_member(it));
+        let compares_self =
+            !matches!(used.target, Target::Operator(_)) && decls.iter().all(|&it| self.checker.is_member(it));
         let skipped = matchings.map(|it| it.iter().flatten().filter(|it| !matches!(it, Source::Argument(_))).count());
         let (types, sema) = (self.types, self.checker.sema);
         let is_optional = |it: &Viable| it.result.is_some_and(|ty| types.optional_payload(ty).is_some());
