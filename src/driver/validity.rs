@@ -5,7 +5,7 @@ use super::process::{Outcome, Stop};
 use crate::base::{OrderedMap, Severity, Span};
 use crate::mangle::demangle::display_name;
 use crate::sil::print::print_instructions;
-use crate::sil::{FuncId, Module};
+use crate::sil::{FuncId, Module, Stage};
 use crate::types::SignatureId;
 use crate::verify::{self, Defect};
 
@@ -25,9 +25,11 @@ impl<'a> Verifier<'a> {
     pub(super) fn check_input(&mut self, module: &Module, derivative_types: Severity) -> OrderedMap<String, usize> {
         let Compilation { types, diagnostics, .. } = self.compilation;
         let findings = self.compilation.stage("verifying", || verify::module(types, module));
+        // swiftc's own specializer changes the conventions of a function and leaves those of its derivatives.
+        let is_swiftcs_doing = module.text.is_dump && module.stage != Stage::Raw;
         for Defect { mut diagnostic, is_derivative_type, .. } in findings.defects {
             if is_derivative_type {
-                diagnostic.severity = derivative_types;
+                diagnostic.severity = if is_swiftcs_doing { Severity::Warning } else { derivative_types };
                 self.excuses_derivative_types = true;
             }
             diagnostics.report(diagnostic);

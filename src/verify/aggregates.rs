@@ -59,7 +59,10 @@ impl Checker<'_> {
             && let Some(elements) = self.types.element_types(ty)
         {
             let expected: Vec<_> = elements.into_iter().map(SilType::object).collect();
-            self.expect_types(inst, "element", &expected, self.body.operands(inst));
+            // Swift lets a struct have surplus operands, and its own tests pass `undef`.
+            let is_surplus = |&operand: &ValueId| expected.is_empty() && self.body.defining_block(operand).is_none();
+            let operands = self.body.operands(inst);
+            self.expect_types(inst, "element", &expected, if operands.iter().all(is_surplus) { &[] } else { operands });
         }
     }
 

@@ -1,8 +1,11 @@
 //! Compares types of which parts may be undeclared.
 
 use super::Checker;
-use crate::sil::{InstId, ValueId};
-use crate::types::{Contents, DeclId, DeclKind, Requirement, SignatureId, SilType, TypeId, TypeKind, Types};
+use crate::base::Symbol;
+use crate::sil::{InstId, Op, ValueId};
+use crate::types::{
+    BoxField, Contents, DeclId, DeclKind, Requirement, SignatureId, SilType, SubsId, TypeId, TypeKind, Types,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Agreement {
@@ -32,7 +35,7 @@ pub(super) fn compare(types: &Types, left: TypeId, right: TypeId, signature: Sig
             }
             _ if is_uncertain(types, left, signature) => agreement = Agreement::Unknown(left),
             _ if is_uncertain(types, right, signature) => agreement = Agreement::Unknown(right),
-            (left, right) => {
+            _ => {
                 let ((form, left), (other_form, right)) = (split(types, left), split(types, right));
                 if form != other_form {
                     return Agreement::Different;
@@ -48,12 +51,22 @@ pub(super) fn compare(types: &Types, left: TypeId, right: TypeId, signature: Sig
 }
 
 /// A type's form with its operands blanked out, and those operands.
-fn split(types: &Types, kind: &TypeKind) -> (TypeKind, Vec<TypeId>) {
+///
+/// The form leaves out patterns and carried attributes, as lowering a formal type does not give Swift's.
+fn split(types: &Types, ty: TypeId) -> (TypeKind, Vec<TypeId>) {
+    if let TypeKind::Box { fields, .. } = types.kind(ty) {
+        let operands = (0..fields.len()).filter_map(|index| types.box_field_type(ty, index)).collect();
+        let fields = fields.iter().map(|&field| BoxField { ty: TypeId::VOID, ..field }).collect();
+        return (TypeKind::Box { signature: SignatureId::EMPTY, fields, args: SubsId::EMPTY }, operands);
+    }
     let mut operands = Vec::new();
-    let form = kind.map_operands(types, |operand, _| {
+    let mut form = types.kind(types.without_pattern(ty)).map_operands(types, |operand, _| {
         operands.push(operand);
         TypeId::VOID
     });
+    if let TypeKind::SilFunction(function) = &mut form {
+        function.extra = Symbol::EMPTY;
+    }
     (form, operands)
 }
 
@@ -65,6 +78,8 @@ pub(super) fn is_uncertain(types: &Types, ty: TypeId, signature: SignatureId) ->
         | TypeKind::Error
         | TypeKind::Wrapped { .. }
         | TypeKind::Opaque { .. } => true,
+        // A pack expands to any number of elements.
+        TypeKind::Tuple(elements) => elements.iter().any(|it| matches!(types.kind(it.ty), TypeKind::Wrapped { .. })),
         TypeKind::Member { .. } => {
             !matches!(types.kind(types.member_root(ty)), TypeKind::Param { .. })
                 || mentions_external_protocol(types, signature)
@@ -94,7 +109,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn agrees(&mut self, expected: SilType, found: SilType) -> bool {
-        let is_unknown = expected.ty == TypeId::UNKNOWN || found.ty == TypeId::UNKNOWN;
+        let is_unknown = expected.ty == TypeId::UNKNOWN
+            || found.ty == TypeId::UNKNOWN
+            || (self.module.opaque_values && is_uncertain(self.types, found.ty, self.signature()));
         expected == found
             || ((expected.is_address == found.is_address || is_unknown) && self.may_equal(expected.ty, found.ty))
     }
@@ -102,10 +119,24 @@ impl Checker<'_> {
     /// `role` says what the value is to the instruction.
     pub(super) fn expect_type(&mut self, inst: InstId, role: std::fmt::Arguments, expected: SilType, value: ValueId) {
         let found = self.body.ty(value);
-        if !self.agrees(expected, found) {
+        if !self.agrees(expected, found) || self.needs_conversion(inst, expected, found) {
             let (op, expected, found) = (self.body.op(inst).name(), self.show(expected), self.show(found));
             self.report(inst, format!("{role} of '{op}' must have type '{expected}', but has type '{found}'"));
         }
+    }
+
+    /// Where both types are as they were written, a function gains or loses its pattern only by `convert_function`.
+    fn needs_conversion(&self, inst: InstId, expected: SilType, found: SilType) -> bool {
+        let (types, body) = (self.types, self.body);
+        let has_pattern = |ty: SilType| types.as_sil_function(ty.ty).map(|function| !function.pattern.is_empty());
+        let is_as_written = || match body.op(inst) {
+            Op::Br | Op::CondBr => true,
+            op => {
+                op.is_call() && body.subs(inst).is_empty() && has_pattern(body.ty(body.operand(inst, 0))) == Some(false)
+            }
+        };
+        has_pattern(expected).zip(has_pattern(found)).is_some_and(|(expected, found)| expected != found)
+            && is_as_written()
     }
 
     /// Checks the number of values, and then the type of each. `noun` says what one of them is.

@@ -123,7 +123,13 @@ impl Checker<'_> {
         // Swift's own library has conformances, and implicit ones, that ours lacks.
         let is_library_matter =
             !self.is_own(protocol) && types.as_nominal(ty).is_none_or(|(decl, _)| !self.is_own(decl));
+        // The existential of an Objective-C protocol conforms to it.
+        let heading = format!("protocol {}", types.decl(protocol).name);
+        let is_objc = |text: &String| text.contains("@objc") && text.contains(&heading);
+        let conforms_to_itself =
+            matches!(types.kind(ty), TypeKind::Existential(_)) && self.module.text.declarations.iter().any(is_objc);
         is_external(protocol)
+            || conforms_to_itself
             || adopts_external
             || (self.module.text.is_parsed && is_library_matter)
             || types

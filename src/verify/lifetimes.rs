@@ -12,7 +12,7 @@ use super::structure::is_exit;
 use super::{Checker, Flow};
 use crate::base::OrderedMap;
 use crate::sil::{BlockId, Body, Def, InstId, Op, Ownership, Use, ValueId};
-use crate::types::Coroutine;
+use crate::types::{Coroutine, ResultConvention};
 
 type Open = rustc_hash::FxHashSet<ValueId>;
 type Values = SmallVec<[ValueId; 2]>;
@@ -66,6 +66,12 @@ impl Checker<'_> {
 /// Looks through `borrowed ... from`, which only annotates a block argument.
 fn without_annotation(body: &Body, value: ValueId) -> ValueId {
     body.defined_by(value, Op::Borrowed).map_or(value, |inst| body.operand(inst, 0))
+}
+
+/// Each builtin has its own rule of ownership.
+fn comes_from_builtin(body: &Body, value: ValueId) -> bool {
+    let whole = body.defined_by(value, Op::TupleExtract).map_or(value, |inst| body.operand(inst, 0));
+    body.defined_by(whole, Op::Builtin).is_some()
 }
 
 /// The block arguments that take over a borrow: those that an `end_borrow` ends, here or after more branches.
@@ -203,7 +209,7 @@ impl Walk<'_, '_> {
             || self.checker.triviality(body.ty(value).ty).is_some();
         // Whether a builtin consumes its operand depends on the builtin.
         let has_unknown_use = kind == Kind::Owned && body.users(value).any(|user| body.op(user) == Op::Builtin);
-        if is_certain && !has_unknown_use { kind } else { Kind::Untracked }
+        if is_certain && !has_unknown_use && op != Some(Op::Builtin) { kind } else { Kind::Untracked }
     }
 
     fn token(&self, begin_apply: InstId) -> Option<ValueId> {
@@ -254,7 +260,9 @@ impl Walk<'_, '_> {
         let body = self.body;
         let mut ended = SmallVec::<[ValueId; 4]>::new();
         for (index, &operand) in body.operands(inst).iter().enumerate() {
-            if !matches!(body.op(inst), Op::DebugValue | Op::DeallocStackRef) {
+            // Swift lets an address outlive its access.
+            let is_free = self.kinds[operand] == Kind::Access && body.op(inst) != Op::EndAccess;
+            if !is_free && !matches!(body.op(inst), Op::DebugValue | Op::DeallocStackRef | Op::DeallocStack) {
                 self.require_open(inst, operand);
             }
             if self.ends(Use { inst, index }) {
@@ -285,7 +293,7 @@ impl Walk<'_, '_> {
             if !self.open.contains(&lifetime) {
                 let complaint = match self.kinds[lifetime] {
                     Kind::Owned => "an owned value is used after it is consumed",
-                    Kind::Access => "an address is used after its access has ended",
+                    Kind::Access => "the access has already ended",
                     Kind::Coroutine => "the coroutine has already ended",
                     Kind::Borrow | Kind::Untracked => "a value is used outside its borrow scope",
                 };
@@ -316,6 +324,15 @@ impl Walk<'_, '_> {
             Op::Yield => {
                 self.checker.ty.yields.get(operand.index).is_some_and(|yielded| yielded.convention.is_consumed())
             }
+            // An unowned result may be any value, and an owned one is given up.
+            Op::Return if self.checker.ty.results.iter().all(|it| it.convention == ResultConvention::Unowned) => {
+                return self.kinds[value] == Kind::Owned;
+            }
+            _ if op.is_call() && operand.index > 0 && self.checker.module.opaque_values => {
+                let param =
+                    body.callee_type(types, operand.inst).and_then(|callee| callee.params.get(operand.index - 1));
+                param.is_some_and(|param| param.convention.is_consumed())
+            }
             _ => body.consumes(types, operand),
         };
         let needs_guaranteed = matches!(
@@ -331,7 +348,10 @@ impl Walk<'_, '_> {
         } else {
             ownership == Ownership::Owned
         };
-        if is_wrong && (body.defining_inst(value).is_none() || self.checker.triviality(body.ty(value).ty).is_some()) {
+        let is_certain = |this: &mut Self| {
+            body.defining_inst(value).is_none() || this.checker.triviality(body.ty(value).ty).is_some()
+        };
+        if is_wrong && !comes_from_builtin(body, value) && is_certain(self) {
             let wanted = if consumes { "consumes it" } else { "needs a guaranteed value" };
             self.misused.insert(value);
             self.checker.report(

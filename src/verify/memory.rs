@@ -255,6 +255,7 @@ impl Checker<'_> {
         let (body, inst) = (self.body, operand.inst);
         let has = |flag| body.has_flag(inst, flag);
         let action = match (body.op(inst), operand.index) {
+            (Op::LoadBorrow, _) if body.users(body.result(inst)).any(|user| body.op(user) == Op::Br) => return None,
             (Op::Load | Op::CopyAddr | Op::ExplicitCopyAddr, 0) if has(Flag::Take) => Action::Take,
             (
                 Op::Load

@@ -142,13 +142,12 @@ impl Checker<'_> {
         }
     }
 
-    /// Arithmetic and comparisons take two operands of the type in their name.
+    /// Arithmetic and comparisons take operands of one type. Swift does not hold them to the type in the name.
     fn check_builtin(&mut self, inst: InstId) {
         use Builtin::*;
-        let (Some(builtin), Some(name)) = (self.body.builtin(inst), self.body.str_imm(inst)) else { return };
-        let suffix = name.as_str()[builtin.stem().len()..].strip_prefix('_');
-        let Some(named) = suffix.and_then(BuiltinType::from_known_name) else { return };
-        let ty = SilType::object(self.types.builtin(named));
+        let (Some(builtin), Some(&first)) = (self.body.builtin(inst), self.body.operands(inst).first()) else { return };
+        let ty = self.body.ty(first);
+        let Some(named) = self.types.as_builtin(ty.ty) else { return };
         let is_comparison = builtin.stem().contains("cmp_");
         let (count, gives_same) = match builtin {
             Add | Sub | Mul | And | Or | Xor | Shl | AShr | LShr | SDiv | UDiv | SRem | URem => (2, true),

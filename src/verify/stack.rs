@@ -87,7 +87,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The instruction that the operand comes from, or the deallocation itself if there is none. `None` for `undef`.
+    /// The instruction that the operand comes from, or the deallocation itself if there is none. `None` if it needs no check.
     fn deallocated_by(&self, inst: InstId) -> Option<InstId> {
         let body = self.body;
         let mut value = *body.operands(inst).first()?;
@@ -97,6 +97,8 @@ impl Checker<'_> {
         {
             value = body.operand(wrapper, 0);
         }
-        body.defining_inst(value).or(Some(inst))
+        // Swift 5 deallocated a closure on the stack in OSSA too, where it is now only destroyed.
+        let is_closure = body.has_ownership && body.defined_by(value, Op::PartialApply).is_some();
+        body.defining_inst(value).or(Some(inst)).filter(|_| !is_closure)
     }
 }

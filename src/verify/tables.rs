@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::agreement::{Agreement, compare};
 use super::generics::unbound_parameter;
 use super::{Findings, derivatives};
-use crate::sil::{Global, Module, WitnessEntry};
+use crate::sil::{Global, Module, Op, WitnessEntry};
 use crate::types::{SignatureId, Types};
 
 pub(super) fn check(types: &Types, module: &Module) -> Findings {
@@ -52,7 +52,7 @@ pub(super) fn check(types: &Types, module: &Module) -> Findings {
 
 fn check_global(types: &Types, global: &Global, findings: &mut Findings) {
     let Some(body) = &global.initializer else { return };
-    let Some(last) = body.all_insts().last() else { return };
+    let Some(last) = body.all_insts().last().filter(|&last| body.op(last) != Op::Object) else { return };
     let Some(found) = body.results(last).next().map(|value| body.ty(value)) else {
         findings.report(body.span(last), "the last instruction of a static initializer must give a value");
         return;

@@ -1,8 +1,8 @@
 //! What terminators pass to their destinations, and to the caller.
 
 use super::Checker;
-use crate::sil::{BlockId, InstId, Op, ValueId};
-use crate::types::{Coroutine, SilType};
+use crate::sil::{BlockId, Imm, InstId, Op, ValueId};
+use crate::types::{Coroutine, DeclId, SilType};
 
 impl Checker<'_> {
     pub(super) fn check_terminator(&mut self, inst: InstId) {
@@ -65,13 +65,17 @@ impl Checker<'_> {
         }
     }
 
-    /// A case's destination may take the payload, and the default's the enum itself.
+    /// A case's destination may take the payload, and the default's the enum itself or the one payload that is left.
     fn check_switch_enum(&mut self, inst: InstId, subject: ValueId) {
         let (body, ty) = (self.body, self.body.ty(subject).ty);
         if !self.check_cases(inst, subject, self.destinations(inst).count()) {
             return;
         }
         for (case, destination) in body.switch_cases(inst).filter(|&(_, block)| !body.args(block).is_empty()) {
+            let takes_payload = case.is_some() || !self.types.same(body.ty(body.args(destination)[0]).ty, ty);
+            let is_unlisted = |&case: &DeclId| !body.imms(inst).contains(&Imm::Decl(case));
+            let case =
+                case.or_else(|| self.types.fields(ty).iter().copied().find(is_unlisted)).filter(|_| takes_payload);
             let received = case.map_or(Some(ty), |case| self.types.payload_type(ty, case)).map(SilType::object);
             self.expect_types(inst, "destination argument", received.as_slice(), body.args(destination));
         }
