@@ -1,1 +1,81 @@
-//! Fills in differentiability witnesses and differentiable function values.
+//! Fills in differentiability witnesses and differentiable function values, by lending `autodiff` the other passes.
+
+use std::cell::RefCell;
+
+use super::specialize::reachable_functions;
+use super::{Context, Pass, mandatory};
+use crate::autodiff::{self, Environment, Optimizer, Options};
+use crate::sil::{FuncId, InstId, Module};
+
+/// `-differentiation`, on a module that other code may use.
+pub(super) fn run(context: &mut Context<'_>) {
+    differentiate(context, false);
+}
+
+/// On a whole program, which is already specialized.
+pub(super) fn run_on_program(context: &mut Context<'_>) {
+    differentiate(context, true);
+}
+
+fn differentiate(context: &mut Context<'_>, is_whole_program: bool) {
+    let Context { types, sources, diagnostics, library, .. } = *context;
+    let options = Options { is_whole_program, explain: false };
+    let kept_barriers = std::mem::replace(&mut context.keeps_barriers, true);
+    let mut module = std::mem::take(context.module);
+    let optimizer = &Lender { context: RefCell::new(context), is_whole_program };
+    autodiff::differentiate(Environment { types, sources, diagnostics, library, optimizer, options }, &mut module);
+    (*context.module, context.keeps_barriers) = (module, kept_barriers);
+}
+
+struct Lender<'c, 'a> {
+    context: RefCell<&'c mut Context<'a>>,
+    is_whole_program: bool,
+}
+
+impl<'a> Lender<'_, 'a> {
+    /// Gives the module back to the pass manager for a while.
+    fn with<T>(&self, module: &mut Module, run: impl FnOnce(&mut Context<'a>) -> T) -> T {
+        let context = &mut **self.context.borrow_mut();
+        std::mem::swap(context.module, module);
+        let result = run(context);
+        std::mem::swap(context.module, module);
+        result
+    }
+}
+
+impl Optimizer for Lender<'_, '_> {
+    fn link(&self, module: &mut Module, function: FuncId) {
+        let Context { types, library, diagnostics, .. } = **self.context.borrow();
+        mandatory::link(module, types, library, diagnostics, function);
+    }
+
+    fn specialize(&self, module: &mut Module, function: FuncId) {
+        self.with(module, |context| {
+            let mut specializer = std::mem::take(&mut context.specializer);
+            let is_concrete = context.module[function].body().is_some_and(|body| body.signature.is_empty());
+            if self.is_whole_program && is_concrete {
+                specializer.run(context.program(), &[function]);
+            } else {
+                super::specialize::devirtualize(context.program());
+            }
+            context.specializer = specializer;
+        });
+    }
+
+    fn inline(&self, module: &mut Module, function: FuncId, calls: &[InstId]) -> bool {
+        let calls: rustc_hash::FxHashSet<_> = calls.iter().collect();
+        self.with(module, |context| context.inline_where(function, |_, _, call, _| calls.contains(&call)))
+    }
+
+    fn simplify(&self, module: &mut Module, function: FuncId) {
+        self.with(module, |context| context.simplify(function));
+    }
+
+    fn specialize_closures(&self, module: &mut Module, function: FuncId) -> bool {
+        self.with(module, |context| context.run_on(function, Pass::ClosureSpecialize))
+    }
+
+    fn reachable(&self, module: &Module, roots: &[FuncId]) -> crate::base::OrderedSet<FuncId> {
+        reachable_functions(module, self.context.borrow().types, roots)
+    }
+}

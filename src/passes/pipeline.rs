@@ -51,6 +51,8 @@ impl Context<'_> {
         (self.optimize, self.keeps_barriers) = (optimize, true);
         self.run(Pass::Diagnostics);
         self.run(Pass::SpecializeProgram);
+        self.run(Pass::DifferentiateProgram);
+        self.run(Pass::SpecializeProgram);
         if self.has_failed() {
             return;
         }

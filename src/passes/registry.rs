@@ -93,6 +93,10 @@ passes! {
     GenericSpecializer "generic-specializer" Module(|it| specialize::specialize_generics(it.program())) [] -> [CallGraph];
     /// Call witnesses and class methods directly where only one can be meant
     Devirtualizer "devirtualizer" Module(|it| specialize::devirtualize(it.program())) [] -> [CallGraph];
+    /// Make the derivatives that witnesses and differentiable function values ask for
+    Differentiation "differentiation" Module(super::differentiation::run) [] -> [CallGraph];
+    /// Make the derivatives that a whole, specialized program uses
+    DifferentiateProgram "differentiate-program" Module(super::differentiation::run_on_program) [] -> [CallGraph];
     /// Specialize and link all that a whole program reaches
     SpecializeProgram "specialize-program" Module(pipeline::specialize_program) [] -> [CallGraph];
     /// Remove the functions that nothing can call
@@ -120,7 +124,7 @@ impl Pass {
     /// Whether a pipeline cannot do without it.
     pub(crate) fn is_required(self) -> bool {
         use Pass::{Diagnostics, EliminateOwnership, LoadableAddress, MandatoryInlining, SpecializeProgram};
-        matches!(self, Diagnostics | MandatoryInlining | SpecializeProgram | EliminateOwnership | LoadableAddress)
+        matches!(self, Diagnostics | MandatoryInlining | SpecializeProgram | EliminateOwnership | LoadableAddress | Self::DifferentiateProgram)
     }
 
     pub(super) fn run(self) -> Run {

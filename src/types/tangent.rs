@@ -22,7 +22,7 @@ impl Types {
         if self.decl(decl).kind != DeclKind::Struct {
             return false;
         }
-        if self.is_known(decl, Known::Array) || fields.iter().any(|&field| self.decl(field).modifiers.no_derivative) {
+        if self.is_known(decl, Known::Array) || fields.iter().any(|&field| self.decl(field).is_no_derivative()) {
             return true;
         }
         let Some(tangent) = self.tangent_space(ty, SignatureId::EMPTY).filter(|&it| !self.same(it, ty)) else {

@@ -1,0 +1,212 @@
+//! Sees how a function value was made, and turns it into one function of its parameters and its captures.
+
+use rustc_hash::FxHashSet;
+
+use super::context::Context;
+use super::emit::{Emitter, Operand};
+use super::normalize::split_edges;
+use crate::base::Span;
+use crate::sil::{Body, Builder, Flag, FuncId, Imm, InstId, Op, ValueId};
+use crate::types::{ParamConvention, Representation, SignatureId, SilFunctionType, SilParam, SilType, SubsId, TypeId, Types};
+
+/// A recipe for a value.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Closure {
+    /// Known only at run time. It becomes this parameter.
+    Capture(SilParam),
+    Made { op: Op, imms: Vec<Imm>, ty: TypeId, operands: Vec<Closure> },
+}
+
+/// A captured value, and an instruction before which it is still alive.
+pub(super) type Capture = (ValueId, InstId);
+
+impl Closure {
+    /// Traces a value that `user` uses, and lists the captures in order.
+    pub(super) fn trace(types: &Types, body: &Body, value: ValueId, user: InstId, captures: &mut Vec<Capture>) -> Self {
+        let mut source = body.defining_inst(value).filter(|_| !body.ty(value).is_address);
+        let is_copy = |op| matches!(op, Op::CopyValue | Op::BeginBorrow | Op::MoveValue | Op::MarkDependence);
+        while let Some(copy) = source.filter(|&inst| is_copy(body.op(inst))) {
+            source = body.defining_inst(body.operand(copy, 0));
+        }
+        let traced_operands = source.and_then(|inst| match body.op(inst) {
+            Op::FunctionRef | Op::WitnessMethod => Some(0),
+            Op::ThinToThickFunction | Op::ConvertFunction | Op::ConvertEscapeToNoescape => Some(1),
+            Op::DifferentiableFunction | Op::LinearFunction => Some(1),
+            Op::DifferentiableFunctionExtract | Op::LinearFunctionExtract => body.has_flag(inst, Flag::Original).then_some(1),
+            Op::PartialApply => (!body.has_flag(inst, Flag::OnStack)).then(|| body.operands(inst).len()),
+            _ => None,
+        });
+        let Some((inst, count)) = source.zip(traced_operands) else {
+            captures.push((value, user));
+            return Self::Capture(capture_param(types, body, value, user));
+        };
+        let operands = body.operands(inst)[..count].iter().map(|&it| Self::trace(types, body, it, inst, captures));
+        let (op, ty) = (body.op(inst), body.ty(body.result(inst)).ty);
+        Self::Made { op, imms: body.imms(inst).to_vec(), ty, operands: operands.collect() }
+    }
+
+    /// A function under substitutions, as a value.
+    pub(super) fn of_function(types: &Types, function: FuncId, ty: TypeId, subs: SubsId) -> Self {
+        let reference = Self::Made { op: Op::FunctionRef, imms: vec![Imm::Function(function)], ty, operands: Vec::new() };
+        let Some(applied) = types.callee_type(ty, subs).filter(|_| !subs.is_empty()) else { return reference };
+        let (imms, ty) = (vec![Imm::Flag(Flag::CalleeGuaranteed), Imm::Subs(subs)], types.sil_function(applied.clone().thickened()));
+        Self::Made { op: Op::PartialApply, imms, ty, operands: vec![reference] }
+    }
+
+    pub(super) fn ty(&self) -> TypeId {
+        match self {
+            Self::Capture(param) => param.ty,
+            Self::Made { ty, .. } => *ty,
+        }
+    }
+
+    /// The function at the bottom of its conversions and partial applications.
+    pub(super) fn function(&self) -> Option<FuncId> {
+        match self {
+            Self::Made { imms, .. } if let [Imm::Function(function)] = imms[..] => Some(function),
+            Self::Made { operands, .. } => operands.first()?.function(),
+            Self::Capture(_) => None,
+        }
+    }
+
+    pub(super) fn captures(&self) -> Vec<SilParam> {
+        match self {
+            Self::Capture(param) => vec![*param],
+            Self::Made { operands, .. } => operands.iter().flat_map(Self::captures).collect(),
+        }
+    }
+
+    fn is_concrete(&self, types: &Types) -> bool {
+        let is_concrete = |imm: &Imm| match *imm {
+            Imm::Subs(subs) => types.list(subs).iter().all(|&ty| types.is_concrete(ty)),
+            Imm::Formal(ty) => types.is_concrete(ty),
+            _ => true,
+        };
+        types.is_concrete(self.ty())
+            && match self {
+                Self::Capture(_) => true,
+                Self::Made { imms, operands, .. } => imms.iter().all(is_concrete) && operands.iter().all(|it| it.is_concrete(types)),
+            }
+    }
+
+    /// Makes an owned value. What must outlive it is added to `kept`.
+    fn build(&self, emitter: &mut Emitter<'_, '_>, captures: &mut std::slice::Iter<'_, ValueId>, kept: &mut Vec<ValueId>) -> ValueId {
+        let Self::Made { op, imms, ty, operands } = self else {
+            let capture = captures.next().copied().unwrap_or_else(|| emitter.b.body.undef(SilType::object(self.ty())));
+            let is_inout = matches!(self, Self::Capture(param) if param.convention.is_inout());
+            return if is_inout { capture } else { emitter.copy(capture) };
+        };
+        let mut values: Vec<_> = operands.iter().map(|operand| operand.build(emitter, captures, kept)).collect();
+        let ty = SilType::object(*ty);
+        match op {
+            Op::DifferentiableFunctionExtract | Op::LinearFunctionExtract => {
+                let borrow = emitter.b.begin_borrow(values[0]);
+                let original = emitter.b.value(*op, &[borrow], imms, ty);
+                let original = emitter.b.copy_value(original);
+                emitter.b.end_borrow(borrow);
+                kept.push(values[0]);
+                return original;
+            }
+            Op::ConvertEscapeToNoescape => kept.push(values[0]),
+            Op::PartialApply => {
+                let params = emitter.b.types.as_sil_function(emitter.b.type_of(values[0])).map_or(&[][..], |it| &it.params);
+                for (value, param) in values[1..].iter_mut().rev().zip(params.iter().rev()) {
+                    if param.convention.is_indirect() && !emitter.is_address(*value) {
+                        *value = emitter.spill(*value);
+                    }
+                }
+            }
+            _ => {}
+        }
+        emitter.b.value(*op, &values, imms, ty)
+    }
+}
+
+fn capture_param(types: &Types, body: &Body, value: ValueId, user: InstId) -> SilParam {
+    let ty = body.ty(value);
+    let operand = body.uses(value).find(|operand| operand.inst == user && body.op(user) == Op::PartialApply);
+    match operand.and_then(|operand| body.operand_convention(types, operand)) {
+        Some(convention) if convention.is_inout() => SilParam::new(ty.ty, convention),
+        _ if types.is_address_only(ty.ty, body.signature) => SilParam::new(ty.ty, ParamConvention::InGuaranteed),
+        _ => types.guaranteed_param(ty.ty, body.signature),
+    }
+}
+
+impl Context<'_> {
+    /// A thin function that takes the closure's parameters, then its captures, and calls it.
+    pub(super) fn entry(&mut self, closure: &Closure, signature: SignatureId, span: Span) -> Option<FuncId> {
+        let types = self.types;
+        let signature = if closure.is_concrete(types) { SignatureId::EMPTY } else { signature };
+        if let Some(&known) = self.entries.get(&(closure.clone(), signature)) {
+            return Some(known);
+        }
+        let called = types.as_sil_function(types.without_pattern(closure.ty()))?.clone().without_differentiability();
+        let mut ty = SilFunctionType { signature, error: called.error, ..SilFunctionType::thin(called.params.clone(), called.results.clone()) };
+        ty.params.extend(closure.captures());
+        let name = closure.function().map_or("adc_closure", |function| self.module[function].name.as_str());
+        let entry = self.declare(&format!("{name}_entry"), ty.clone(), span);
+        self.module[entry].is_thunk = true;
+        self.entries.insert((closure.clone(), signature), entry);
+        self.define(entry, |emitter, args| {
+            let (params, captures) = args[ty.indirect_results().count()..].split_at(called.params.len());
+            let mut kept = Vec::new();
+            let callee = closure.build(emitter, &mut captures.iter(), &mut kept);
+            let is_consumed = called.representation == Representation::Thick && called.callee.is_consumed();
+            kept.extend((!is_consumed).then_some(callee));
+            kept.reverse();
+            let results = emitter.invoke_or_throw(callee, SubsId::EMPTY, &forwarded(params, &called.params), &kept);
+            kept.into_iter().for_each(|value| emitter.discard(value));
+            emitter.finish(&ty, results);
+        });
+        Some(entry)
+    }
+}
+
+/// A function's own parameters, to be passed on.
+pub(super) fn forwarded(args: &[ValueId], params: &[SilParam]) -> Vec<Operand> {
+    let operand = |(&arg, param): (&ValueId, &SilParam)| {
+        if param.convention.is_consumed() { Operand::Owned(arg) } else { Operand::Borrowed(arg) }
+    };
+    args.iter().zip(params).map(operand).collect()
+}
+
+/// An owned copy, just before `at`, of a captured object or of what is at a captured address. An address that cannot
+/// be loaded from, or that is captured `inout`, is given as it is.
+pub(super) fn copy_capture(types: &Types, body: &mut Body, (value, site): Capture, param: SilParam, at: InstId) -> ValueId {
+    if param.convention.is_indirect() {
+        return value;
+    }
+    let mut builder = Builder::before(types, body, site);
+    let held = if builder.body.ty(value).is_address { builder.load_copy(value) } else { builder.copy_value(value) };
+    if body.block_of(site) == body.block_of(at) || body.is_trivial(types, body.ty(held)) {
+        return held;
+    }
+    let copy = Builder::before(types, body, at).copy_value(held);
+    destroy_after_last_chance(types, body, held, body.block_of(site), at);
+    copy
+}
+
+/// Destroys a value on each path as soon as that can no longer reach `user`.
+fn destroy_after_last_chance(types: &Types, body: &mut Body, value: ValueId, home: crate::sil::BlockId, user: InstId) {
+    let mut live = crate::base::OrderedSet::default();
+    let (mut pending, mut reaches) = (vec![body.block_of(user)], FxHashSet::default());
+    while let Some(block) = pending.pop() {
+        if live.insert(block) && block != home {
+            reaches.insert(block);
+            pending.extend(body.predecessors(block));
+        }
+    }
+    for block in live {
+        let dead: Vec<_> = body.successors(block).map(|successor| !reaches.contains(&successor)).collect();
+        if dead.iter().all(|&is_dead| is_dead) {
+            Builder::before(types, body, body.terminator(block)).destroy_value(value);
+        } else if dead.contains(&true) {
+            split_edges(types, body, body.terminator(block));
+            let ends: Vec<_> = body.successors(block).zip(dead).filter(|it| it.1).map(|it| it.0).collect();
+            for end in ends {
+                let position = body.start_of(end);
+                Builder::at(types, body, position, Span::NONE).destroy_value(value);
+            }
+        }
+    }
+}

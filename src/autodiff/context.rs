@@ -1,0 +1,122 @@
+//! What one run of differentiation shares: the module, the passes that it calls back, and what it has made so far.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::closures::Closure;
+use super::custom::Split;
+use super::emit::Helper;
+use super::errors::{Loss, Outcome};
+use super::flow::Flow;
+use super::prepare::Instance;
+use super::shape::Shapes;
+use crate::base::{Diagnostics, SourceMap};
+use crate::sil::{FuncId, InstId, Library, Module, WitnessId};
+use crate::types::{BuiltinType, DerivativeConfig, DerivativeKind, SignatureId, SubsId, TypeId, Types};
+
+/// The passes that differentiation runs on its private copies of functions. All respect its barriers.
+pub(crate) trait Optimizer {
+    /// Gives a declared function its body, if the library has one.
+    fn link(&self, module: &mut Module, function: FuncId);
+    /// Resolves the generic and dynamic calls in a function, as far as the types are known.
+    fn specialize(&self, module: &mut Module, function: FuncId);
+    /// Returns whether any of the direct calls could be inlined.
+    fn inline(&self, module: &mut Module, function: FuncId, calls: &[InstId]) -> bool;
+    /// Cleans up after inlining: folds closures, and turns memory into values.
+    fn simplify(&self, module: &mut Module, function: FuncId);
+    /// Clones callees for the closures that are passed to them. Returns whether anything changed.
+    fn specialize_closures(&self, module: &mut Module, function: FuncId) -> bool;
+    fn reachable(&self, module: &Module, roots: &[FuncId]) -> crate::base::OrderedSet<FuncId>;
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Options {
+    /// Only what the program uses is made, and a witness is just checked. Otherwise each gets a JVP and a VJP.
+    pub(crate) is_whole_program: bool,
+    /// Report what is active, saved and recomputed, as remarks.
+    pub(crate) explain: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Environment<'a> {
+    pub(crate) types: &'a Types,
+    pub(crate) sources: &'a SourceMap,
+    pub(crate) diagnostics: &'a Diagnostics,
+    pub(crate) library: &'a dyn Library,
+    pub(crate) optimizer: &'a dyn Optimizer,
+    pub(crate) options: Options,
+}
+
+pub(super) struct Context<'a> {
+    pub(super) types: &'a Types,
+    pub(super) environment: Environment<'a>,
+    pub(super) module: &'a mut Module,
+    pub(super) shapes: Shapes<'a>,
+    /// The witnesses that name a derivative, by their original.
+    pub(super) registered: FxHashMap<FuncId, Vec<WitnessId>>,
+    pub(super) prepared: FxHashMap<Instance, FuncId>,
+    pub(super) in_preparation: FxHashSet<FuncId>,
+    pub(super) flows: FxHashMap<FuncId, Rc<Flow>>,
+    pub(super) helpers: FxHashMap<(Helper, SignatureId), FuncId>,
+    pub(super) entries: FxHashMap<(Closure, SignatureId), FuncId>,
+    pub(super) derivatives: FxHashMap<(FuncId, DerivativeConfig, DerivativeKind), Outcome<FuncId>>,
+    pub(super) splits: FxHashMap<(WitnessId, SubsId, SignatureId, DerivativeKind), Outcome<Split>>,
+    /// How many derivatives are being made, one inside another.
+    pub(super) nesting: usize,
+    /// Set when code could not be emitted, which fails the derivative that needed it.
+    pub(super) emission_failure: Option<super::errors::Failure>,
+    witnesses_seen: usize,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(environment: Environment<'a>, module: &'a mut Module) -> Self {
+        Self {
+            types: environment.types,
+            environment,
+            module,
+            shapes: Shapes::new(environment.types),
+            registered: FxHashMap::default(),
+            prepared: FxHashMap::default(),
+            in_preparation: FxHashSet::default(),
+            flows: FxHashMap::default(),
+            helpers: FxHashMap::default(),
+            entries: FxHashMap::default(),
+            derivatives: FxHashMap::default(),
+            splits: FxHashMap::default(),
+            nesting: 0,
+            emission_failure: None,
+            witnesses_seen: 0,
+        }
+    }
+
+    /// Takes in the witnesses that linking has added.
+    pub(super) fn note_witnesses(&mut self) {
+        for (id, witness) in self.module.differentiability_witnesses.iter().skip(self.witnesses_seen) {
+            if witness.jvp.is_some() || witness.vjp.is_some() {
+                self.registered.entry(witness.original).or_default().push(id);
+            }
+        }
+        self.witnesses_seen = self.module.differentiability_witnesses.len();
+    }
+
+    pub(super) fn library_function(&mut self, semantics: &str) -> Option<FuncId> {
+        let function = self.environment.library.function_with_semantics(self.module, semantics);
+        if function.is_none() {
+            self.emission_failure = Some(super::errors::Failure::new(Loss::NoLibrary, crate::base::Span::NONE));
+        }
+        function
+    }
+
+    pub(super) fn signature_of(&self, function: FuncId) -> SignatureId {
+        self.types.as_sil_function(self.module[function].ty).map_or(SignatureId::EMPTY, |ty| ty.signature)
+    }
+
+    /// Whether a value of the type has nothing in it but floats.
+    pub(super) fn is_all_floats(&self, ty: TypeId) -> bool {
+        match self.types.as_builtin(ty) {
+            Some(builtin) => matches!(builtin, BuiltinType::Float(_)),
+            None => self.types.element_types(ty).is_some_and(|parts| parts.iter().all(|&it| self.is_all_floats(it))),
+        }
+    }
+}

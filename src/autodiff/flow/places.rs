@@ -1,0 +1,145 @@
+//! Where the tangent of each value and address lives.
+//!
+//! A projection shares its parent's place instead of having a tangent of its own. That makes reading one element of
+//! a nested array cost O(1) in a derivative.
+
+use smallvec::SmallVec;
+
+use crate::sil::{Body, GlobalId, InstId, Op, Use, ValueId};
+use crate::types::{DeclId, ParamConvention, TypeId, Types};
+
+/// Memory that is reached through references. Activity treats all instances of one location alike.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(in crate::autodiff) enum Location {
+    /// A stored property of a class, with its type.
+    Field(DeclId, TypeId),
+    Box(TypeId),
+    Global(GlobalId, TypeId),
+    Raw(TypeId),
+}
+
+impl Location {
+    /// The location that an instruction gives the address of.
+    pub(in crate::autodiff) fn of(types: &Types, body: &Body, inst: InstId) -> Option<Self> {
+        let ty = || types.canonical(body.ty(body.result(inst)).ty);
+        match body.op(inst) {
+            Op::RefElementAddr => Some(Self::Field(body.decl_imm(inst)?, ty())),
+            Op::ProjectBox => Some(Self::Box(ty())),
+            Op::GlobalAddr => Some(Self::Global(body.global_imm(inst)?, ty())),
+            Op::PointerToAddress | Op::RefTailAddr => Some(Self::Raw(ty())),
+            _ => None,
+        }
+    }
+
+    pub(in crate::autodiff) fn ty(self) -> TypeId {
+        let (Self::Field(_, ty) | Self::Box(ty) | Self::Global(_, ty) | Self::Raw(ty)) = self;
+        ty
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(in crate::autodiff) enum Root {
+    /// An object, or the memory at an address.
+    Value(ValueId),
+    /// Has one array leaf, with a shadow cell for each object.
+    Heap(Location),
+    /// What is put here is dropped, and what is read is constant.
+    Nowhere,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(in crate::autodiff) enum Index {
+    /// `access` reads or addresses an element of `array`, which is an object or an address.
+    Element { array: ValueId, index: ValueId, access: InstId },
+    /// An element of an array literal.
+    Literal { index: i64, count: i64 },
+    /// The shadow cell for this address within an object or a box.
+    Object(ValueId),
+}
+
+/// From a container into one element of one of its array leaves.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(in crate::autodiff) struct Step {
+    pub(in crate::autodiff) leaf: usize,
+    pub(in crate::autodiff) element: TypeId,
+    pub(in crate::autodiff) index: Index,
+}
+
+/// The `len` leaves from `offset` on, of the root or of the element that the steps lead to.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub(in crate::autodiff) struct Place {
+    pub(in crate::autodiff) root: Root,
+    pub(in crate::autodiff) steps: SmallVec<[Step; 1]>,
+    pub(in crate::autodiff) offset: usize,
+    pub(in crate::autodiff) len: usize,
+    /// The type of the value whose tangent it is.
+    pub(in crate::autodiff) ty: TypeId,
+}
+
+impl Place {
+    /// The leaf of the root that holds the place's `leaf`th.
+    pub(in crate::autodiff) fn root_leaf(&self, leaf: usize) -> usize {
+        self.steps.first().map_or(self.offset + leaf, |step| step.leaf)
+    }
+
+    pub(in crate::autodiff) fn overlaps(&self, other: &Self) -> bool {
+        let span = |place: &Self| place.root_leaf(0)..place.root_leaf(place.len.max(1) - 1) + 1;
+        let (mine, theirs) = (span(self), span(other));
+        self.root == other.root && self.len > 0 && other.len > 0 && mine.start < theirs.end && theirs.start < mine.end
+    }
+}
+
+/// Whether the result is the operand's address, or a part of it.
+pub(super) fn is_address_projection(op: Op) -> bool {
+    matches!(
+        op,
+        Op::StructElementAddr
+            | Op::TupleElementAddr
+            | Op::InitEnumDataAddr
+            | Op::UncheckedTakeEnumDataAddr
+            | Op::BeginAccess
+            | Op::MarkDependence
+            | Op::MarkUninitialized
+            | Op::IndexAddr
+            | Op::OpenExistentialAddr
+            | Op::InitExistentialAddr
+            | Op::UncheckedAddrCast
+    )
+}
+
+/// Whether this use of an address may put a new value there. A projection itself does not.
+pub(in crate::autodiff) fn is_write(types: &Types, body: &Body, operand: Use) -> bool {
+    match body.op(operand.inst) {
+        Op::Load | Op::LoadBorrow | Op::DebugValue | Op::DebugValueAddr | Op::EndAccess | Op::EndBorrow => false,
+        Op::SwitchEnumAddr | Op::SelectEnumAddr | Op::DestroyAddr | Op::DeallocStack | Op::FixLifetime => false,
+        Op::ValueMetatype | Op::ExistentialMetatype | Op::MarkFunctionEscape | Op::InjectEnumAddr => false,
+        Op::CopyAddr | Op::CheckedCastAddrBr | Op::UnconditionalCheckedCastAddr => operand.index == 1,
+        Op::Apply | Op::TryApply | Op::BeginApply | Op::PartialApply => {
+            body.operand_convention(types, operand) != Some(ParamConvention::InGuaranteed)
+        }
+        op => !is_address_projection(op),
+    }
+}
+
+/// The instructions that may write through an address or its projections.
+pub(in crate::autodiff) fn writes_through(types: &Types, body: &Body, address: ValueId) -> Vec<InstId> {
+    let (mut pending, mut writes) = (vec![address], Vec::new());
+    while let Some(address) = pending.pop() {
+        for operand in body.uses(address) {
+            if is_address_projection(body.op(operand.inst)) && operand.index == 0 {
+                pending.push(body.result(operand.inst));
+            } else if is_write(types, body, operand) {
+                writes.push(operand.inst);
+            }
+        }
+    }
+    writes
+}
+
+/// The address that another is a projection of.
+pub(in crate::autodiff) fn base_address(body: &Body, mut address: ValueId) -> ValueId {
+    while let Some(inst) = body.defining_inst(address).filter(|&inst| is_address_projection(body.op(inst))) {
+        address = body.operand(inst, 0);
+    }
+    address
+}

@@ -1,0 +1,144 @@
+//! Decides which values the reverse half is saved, and which it recomputes: a minimum cut between what cannot be
+//! recomputed and what is needed.
+//!
+//! Invariant: each needed value is saved, or can be rebuilt from saved values by instructions without effects. This
+//! module edits no IR.
+
+use petgraph::Direction;
+use petgraph::algo::dinics;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeRef;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::holding::can_hold;
+use crate::autodiff::context::Context;
+use crate::autodiff::halves::Plan;
+use crate::autodiff::primitives::Primitive;
+use crate::autodiff::variant::{is_constant, original_value};
+use crate::base::OrderedMap;
+use crate::sil::builtin::Builtin;
+use crate::sil::{Effects, Op, ValueId};
+use crate::types::{TypeId, Types};
+
+/// In arithmetic operations: saving a word takes a store, a load, and fresh memory.
+const WORD_COST: u64 = 8;
+/// A retain and a release.
+const REFERENCE_COST: u64 = 12;
+/// How many times a loop is assumed to turn, as a power of two.
+const LOOP_WEIGHT_BITS: usize = 4;
+const DEEPEST_WEIGHED_LOOP: usize = 6;
+const UNCUTTABLE: u64 = 1 << 48;
+
+/// How the reverse half comes by a value.
+#[derive(Clone)]
+pub(super) enum Keep {
+    Saved,
+    /// From these values.
+    Recomputed(Vec<ValueId>),
+    /// It is an argument that the reverse half takes again.
+    Given,
+}
+
+pub(super) struct Problem<'p> {
+    pub(super) context: &'p Context<'p>,
+    pub(super) plan: &'p Plan,
+    pub(super) given: &'p [ValueId],
+    pub(super) inductions: &'p FxHashMap<ValueId, i64>,
+}
+
+impl Problem<'_> {
+    /// Covers `needed` and all that is recomputed from, but for constants.
+    pub(super) fn solve(&self, needed: &[ValueId]) -> OrderedMap<ValueId, Keep> {
+        let body = &self.plan.variant.body;
+        let mut recipes = OrderedMap::default();
+        let mut pending = needed.to_vec();
+        while let Some(value) = pending.pop().map(|value| original_value(body, value)) {
+            if !is_constant(body, value) && !recipes.contains_key(&value) {
+                let recipe = self.recipe(value);
+                pending.extend(recipe.iter().flat_map(|(operands, _)| operands));
+                recipes.insert(value, recipe);
+            }
+        }
+        let saved = self.cut(&recipes, needed);
+        let mut kept = OrderedMap::default();
+        let mut pending = needed.to_vec();
+        while let Some(value) = pending.pop().map(|value| original_value(body, value)) {
+            let Some(recipe) = recipes.get(&value).filter(|_| !kept.contains_key(&value)) else { continue };
+            let keep = match recipe {
+                _ if self.given.contains(&value) => Keep::Given,
+                Some((operands, _)) if !saved.contains(&value) => Keep::Recomputed(operands.clone()),
+                _ => Keep::Saved,
+            };
+            if let Keep::Recomputed(operands) = &keep {
+                pending.extend(operands);
+            }
+            kept.insert(value, keep);
+        }
+        kept
+    }
+
+    /// What a value can be recomputed from, and at what cost.
+    fn recipe(&self, value: ValueId) -> Option<(Vec<ValueId>, u64)> {
+        let body = &self.plan.variant.body;
+        let inst = body.defining_inst(value)?;
+        let (operands, cost) = match body.op(inst) {
+            Op::Builtin => match body.builtin(inst).filter(|builtin| builtin.effects() == Effects::PURE)? {
+                Builtin::FDiv | Builtin::Sqrt | Builtin::FRem => (body.operands(inst), WORD_COST + 2),
+                _ => (body.operands(inst), 1),
+            },
+            Op::Struct | Op::Tuple | Op::StructExtract | Op::TupleExtract | Op::DestructureStruct | Op::DestructureTuple => {
+                (body.operands(inst), 0)
+            }
+            Op::Apply => match Primitive::called_by(self.context.module, body, inst)? {
+                Primitive::Get | Primitive::Count => (body.call_args(inst), 1),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let is_available = |&operand: &ValueId| {
+            !body.ty(operand).is_address && (body.is_trivial(self.context.types, body.ty(operand)) || can_hold(self.context, self.plan, operand))
+        };
+        let operands: Vec<_> = operands.iter().map(|&operand| original_value(body, operand)).collect();
+        operands.iter().all(is_available).then_some((operands, cost))
+    }
+
+    /// Each value has a node that is on the needed side if it is recomputed, and one that is if it is needed.
+    fn cut(&self, recipes: &OrderedMap<ValueId, Option<(Vec<ValueId>, u64)>>, needed: &[ValueId]) -> FxHashSet<ValueId> {
+        let variant = &self.plan.variant;
+        let mut graph = DiGraph::<(), u64>::new();
+        (0..2 * recipes.len() + 2).for_each(|_| drop(graph.add_node(())));
+        let (source, sink) = (NodeIndex::new(2 * recipes.len()), NodeIndex::new(2 * recipes.len() + 1));
+        let nodes = |value| recipes.get_index_of(&value).map(|index| [2 * index, 2 * index + 1].map(NodeIndex::new));
+        for (index, (&value, recipe)) in recipes.iter().enumerate().filter(|it| !self.given.contains(it.1.0)) {
+            let [recomputed, available] = [2 * index, 2 * index + 1].map(NodeIndex::new);
+            let depth = variant.body.defining_block(value).map_or(0, |block| variant.loops.depth(block));
+            let depth = depth.saturating_sub(self.inductions.contains_key(&value).into());
+            let frequency = 1 << (LOOP_WEIGHT_BITS * depth.min(DEEPEST_WEIGHED_LOOP));
+            graph.add_edge(recomputed, available, frequency * saving_cost(self.context.types, variant.body.ty(value).ty));
+            graph.add_edge(source, recomputed, recipe.as_ref().map_or(UNCUTTABLE, |&(_, cost)| frequency * cost));
+            for [_, operand] in recipe.iter().flat_map(|(operands, _)| operands).filter_map(|&operand| nodes(operand)) {
+                graph.add_edge(operand, recomputed, UNCUTTABLE);
+            }
+        }
+        let sinks: crate::base::OrderedSet<_> = needed.iter().filter_map(|&value| nodes(original_value(&variant.body, value))).collect();
+        sinks.into_iter().for_each(|[_, available]| drop(graph.add_edge(available, sink, UNCUTTABLE)));
+        let (_, flows) = dinics(&graph, source, sink);
+        let (mut pending, mut reaches_sink) = (vec![sink], vec![false; graph.node_count()]);
+        while let Some(node) = pending.pop() {
+            if !std::mem::replace(&mut reaches_sink[node.index()], true) {
+                let unsaturated = graph.edges_directed(node, Direction::Incoming).filter(|it| flows[it.id().index()] < *it.weight());
+                pending.extend(unsaturated.map(|edge| edge.source()));
+                pending.extend(graph.edges(node).filter(|edge| flows[edge.id().index()] > 0).map(|edge| edge.target()));
+            }
+        }
+        recipes.keys().enumerate().filter(|(index, _)| !reaches_sink[2 * index]).map(|(_, &value)| value).collect()
+    }
+}
+
+fn saving_cost(types: &Types, ty: TypeId) -> u64 {
+    match types.element_types(ty) {
+        Some(parts) => parts.into_iter().map(|part| saving_cost(types, part)).sum(),
+        None if types.as_builtin(ty).is_some() => WORD_COST,
+        None => WORD_COST + REFERENCE_COST,
+    }
+}
