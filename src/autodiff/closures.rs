@@ -7,14 +7,21 @@ use super::emit::{Emitter, Operand};
 use super::normalize::split_edges;
 use crate::base::Span;
 use crate::sil::{Body, Builder, Flag, FuncId, Imm, InstId, Op, ValueId};
-use crate::types::{ParamConvention, Representation, SignatureId, SilFunctionType, SilParam, SilType, SubsId, TypeId, Types};
+use crate::types::{
+    ParamConvention, Representation, SignatureId, SilFunctionType, SilParam, SilType, SubsId, TypeId, Types,
+};
 
 /// A recipe for a value.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Closure {
     /// Known only at run time. It becomes this parameter.
     Capture(SilParam),
-    Made { op: Op, imms: Vec<Imm>, ty: TypeId, operands: Vec<Closure> },
+    Made {
+        op: Op,
+        imms: Vec<Imm>,
+        ty: TypeId,
+        operands: Vec<Closure>,
+    },
 }
 
 /// A captured value, and an instruction before which it is still alive.
@@ -31,8 +38,10 @@ impl Closure {
         let traced_operands = source.and_then(|inst| match body.op(inst) {
             Op::FunctionRef | Op::WitnessMethod => Some(0),
             Op::ThinToThickFunction | Op::ConvertFunction | Op::ConvertEscapeToNoescape => Some(1),
-            Op::DifferentiableFunction | Op::LinearFunction => Some(1),
-            Op::DifferentiableFunctionExtract | Op::LinearFunctionExtract => body.has_flag(inst, Flag::Original).then_some(1),
+            Op::DifferentiableFunction | Op::LinearFunction => super::bundles::is_unresolved(body, inst).then_some(1),
+            Op::DifferentiableFunctionExtract | Op::LinearFunctionExtract => {
+                body.has_flag(inst, Flag::Original).then_some(1)
+            }
             Op::PartialApply => (!body.has_flag(inst, Flag::OnStack)).then(|| body.operands(inst).len()),
             _ => None,
         });
@@ -42,14 +51,29 @@ impl Closure {
         };
         let operands = body.operands(inst)[..count].iter().map(|&it| Self::trace(types, body, it, inst, captures));
         let (op, ty) = (body.op(inst), body.ty(body.result(inst)).ty);
-        Self::Made { op, imms: body.imms(inst).to_vec(), ty, operands: operands.collect() }
+        let operands: Vec<_> = operands.collect();
+        let is_extract = matches!(op, Op::DifferentiableFunctionExtract | Op::LinearFunctionExtract);
+        let original = operands.first().filter(|_| is_extract).and_then(|bundle| bundle.original(types));
+        original.unwrap_or_else(|| Self::Made { op, imms: body.imms(inst).to_vec(), ty, operands })
+    }
+
+    /// The function in a `@differentiable` value, if this makes the value too.
+    fn original(&self, types: &Types) -> Option<Self> {
+        let Self::Made { op, imms, ty, operands } = self else { return None };
+        if matches!(op, Op::DifferentiableFunction | Op::LinearFunction) {
+            return operands.first().cloned();
+        }
+        let ty = types.edit_sil_function(*ty, |ty| *ty = ty.clone().without_differentiability());
+        Some(Self::Made { op: *op, imms: imms.clone(), ty, operands: vec![operands.first()?.original(types)?] })
     }
 
     /// A function under substitutions, as a value.
     pub(super) fn of_function(types: &Types, function: FuncId, ty: TypeId, subs: SubsId) -> Self {
-        let reference = Self::Made { op: Op::FunctionRef, imms: vec![Imm::Function(function)], ty, operands: Vec::new() };
+        let reference =
+            Self::Made { op: Op::FunctionRef, imms: vec![Imm::Function(function)], ty, operands: Vec::new() };
         let Some(applied) = types.callee_type(ty, subs).filter(|_| !subs.is_empty()) else { return reference };
-        let (imms, ty) = (vec![Imm::Flag(Flag::CalleeGuaranteed), Imm::Subs(subs)], types.sil_function(applied.clone().thickened()));
+        let (imms, ty) =
+            (vec![Imm::Flag(Flag::CalleeGuaranteed), Imm::Subs(subs)], types.sil_function(applied.clone().thickened()));
         Self::Made { op: Op::PartialApply, imms, ty, operands: vec![reference] }
     }
 
@@ -85,12 +109,19 @@ impl Closure {
         types.is_concrete(self.ty())
             && match self {
                 Self::Capture(_) => true,
-                Self::Made { imms, operands, .. } => imms.iter().all(is_concrete) && operands.iter().all(|it| it.is_concrete(types)),
+                Self::Made { imms, operands, .. } => {
+                    imms.iter().all(is_concrete) && operands.iter().all(|it| it.is_concrete(types))
+                }
             }
     }
 
     /// Makes an owned value. What must outlive it is added to `kept`.
-    fn build(&self, emitter: &mut Emitter<'_, '_>, captures: &mut std::slice::Iter<'_, ValueId>, kept: &mut Vec<ValueId>) -> ValueId {
+    fn build(
+        &self,
+        emitter: &mut Emitter<'_, '_>,
+        captures: &mut std::slice::Iter<'_, ValueId>,
+        kept: &mut Vec<ValueId>,
+    ) -> ValueId {
         let Self::Made { op, imms, ty, operands } = self else {
             let capture = captures.next().copied().unwrap_or_else(|| emitter.b.body.undef(SilType::object(self.ty())));
             let is_inout = matches!(self, Self::Capture(param) if param.convention.is_inout());
@@ -109,7 +140,8 @@ impl Closure {
             }
             Op::ConvertEscapeToNoescape => kept.push(values[0]),
             Op::PartialApply => {
-                let params = emitter.b.types.as_sil_function(emitter.b.type_of(values[0])).map_or(&[][..], |it| &it.params);
+                let params =
+                    emitter.b.types.as_sil_function(emitter.b.type_of(values[0])).map_or(&[][..], |it| &it.params);
                 for (value, param) in values[1..].iter_mut().rev().zip(params.iter().rev()) {
                     if param.convention.is_indirect() && !emitter.is_address(*value) {
                         *value = emitter.spill(*value);
@@ -141,7 +173,11 @@ impl Context<'_> {
             return Some(known);
         }
         let called = types.as_sil_function(types.without_pattern(closure.ty()))?.clone().without_differentiability();
-        let mut ty = SilFunctionType { signature, error: called.error, ..SilFunctionType::thin(called.params.clone(), called.results.clone()) };
+        let mut ty = SilFunctionType {
+            signature,
+            error: called.error,
+            ..SilFunctionType::thin(called.params.clone(), called.results.clone())
+        };
         ty.params.extend(closure.captures());
         let name = closure.function().map_or("adc_closure", |function| self.module[function].name.as_str());
         let entry = self.declare(&format!("{name}_entry"), ty.clone(), span);
@@ -172,7 +208,13 @@ pub(super) fn forwarded(args: &[ValueId], params: &[SilParam]) -> Vec<Operand> {
 
 /// An owned copy, just before `at`, of a captured object or of what is at a captured address. An address that cannot
 /// be loaded from, or that is captured `inout`, is given as it is.
-pub(super) fn copy_capture(types: &Types, body: &mut Body, (value, site): Capture, param: SilParam, at: InstId) -> ValueId {
+pub(super) fn copy_capture(
+    types: &Types,
+    body: &mut Body,
+    (value, site): Capture,
+    param: SilParam,
+    at: InstId,
+) -> ValueId {
     if param.convention.is_indirect() {
         return value;
     }

@@ -22,8 +22,8 @@ pub(super) struct Custom {
 #[derive(Clone, Copy)]
 pub(super) enum Source {
     Witness(WitnessId, SubsId),
-    /// A `@differentiable` function value.
-    Value(ValueId),
+    /// A `@differentiable` function value, and an instruction at which it is alive.
+    Value(ValueId, InstId),
     /// The callee is a requirement, which a later round differentiates.
     Requirement,
 }
@@ -102,7 +102,13 @@ struct Instantiated<'t> {
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn split(&mut self, witness: WitnessId, subs: SubsId, signature: SignatureId, kind: DerivativeKind) -> Outcome<Split> {
+    pub(super) fn split(
+        &mut self,
+        witness: WitnessId,
+        subs: SubsId,
+        signature: SignatureId,
+        kind: DerivativeKind,
+    ) -> Outcome<Split> {
         let is_concrete = self.types.list(subs).iter().all(|&ty| self.types.is_concrete(ty));
         let signature = if is_concrete { SignatureId::EMPTY } else { signature };
         let (key, span) = ((witness, subs, signature, kind), self.module.differentiability_witnesses[witness].span);
@@ -116,12 +122,21 @@ impl<'a> Context<'a> {
     }
 
     /// A JVP or VJP with the conventions of the original under the substitutions.
-    fn whole_derivative(&mut self, id: WitnessId, subs: SubsId, signature: SignatureId, kind: DerivativeKind) -> Outcome<FuncId> {
+    fn whole_derivative(
+        &mut self,
+        id: WitnessId,
+        subs: SubsId,
+        signature: SignatureId,
+        kind: DerivativeKind,
+    ) -> Outcome<FuncId> {
         let (types, witness) = (self.types, self.module.differentiability_witnesses[id].clone());
         let unknown = || Failure::new(Loss::UnknownFunction, witness.span);
         let original = types.callee_type(self.module[witness.original].ty, subs).ok_or_else(unknown)?;
         let config = DerivativeConfig { signature: SignatureId::EMPTY, ..witness.config.clone() };
-        let thin = SilFunctionType { error: original.error, ..SilFunctionType::thin(original.params.clone(), original.results.clone()) };
+        let thin = SilFunctionType {
+            error: original.error,
+            ..SilFunctionType::thin(original.params.clone(), original.results.clone())
+        };
         let ty = types.derivative_type(types.sil_function(thin), &config, kind, signature).ok_or_else(unknown)?;
         let ty = SilFunctionType { signature, ..types.as_sil_function(ty).ok_or_else(unknown)?.clone() };
         let given = Instantiated { witness: id, subs, signature, original, config };
@@ -144,13 +159,20 @@ impl<'a> Context<'a> {
     }
 
     /// The linear map of a linear function is the function itself, or its transpose, over the other parameters.
-    fn define_linear(&mut self, function: FuncId, ty: &SilFunctionType, given: &Instantiated<'_>, kind: DerivativeKind) {
+    fn define_linear(
+        &mut self,
+        function: FuncId,
+        ty: &SilFunctionType,
+        given: &Instantiated<'_>,
+        kind: DerivativeKind,
+    ) {
         let (types, witness) = (self.types, self.module.differentiability_witnesses[given.witness].clone());
         let Some(map) = ty.results.last().and_then(|result| types.as_sil_function(result.ty)) else { return };
         let others: Vec<_> = (0..ty.params.len()).filter(|&index| !given.config.params.contains(index)).collect();
         let captures = others.iter().map(|&index| types.guaranteed_param(ty.params[index].ty, given.signature));
         let params = map.params.iter().copied().chain(captures).collect();
-        let map_type = SilFunctionType { signature: given.signature, ..SilFunctionType::thin(params, map.results.clone()) };
+        let map_type =
+            SilFunctionType { signature: given.signature, ..SilFunctionType::thin(params, map.results.clone()) };
         let linear = self.declare(&format!("{}_linear", self.module[function].name), map_type.clone(), witness.span);
         self.define(linear, |emitter, args| {
             let (tangents, captures) = args[map.indirect_results().count()..].split_at(map.params.len());
@@ -162,7 +184,11 @@ impl<'a> Context<'a> {
                     (witness.original, (0..ty.params.len()).filter_map(next).collect())
                 }
             };
-            let results = emitter.call_with_subs(callee, given.subs, &values.into_iter().map(Operand::Borrowed).collect::<Vec<_>>());
+            let results = emitter.call_with_subs(
+                callee,
+                given.subs,
+                &values.into_iter().map(Operand::Borrowed).collect::<Vec<_>>(),
+            );
             emitter.finish(&map_type, results);
         });
         self.define(function, |emitter, args| {
@@ -176,11 +202,19 @@ impl<'a> Context<'a> {
     }
 
     /// The transpose of a linear map is its own pullback, at any point. A zero with the right shape is used.
-    fn define_by_transposing(&mut self, function: FuncId, ty: &SilFunctionType, given: &Instantiated<'_>, kind: DerivativeKind) -> Outcome<()> {
+    fn define_by_transposing(
+        &mut self,
+        function: FuncId,
+        ty: &SilFunctionType,
+        given: &Instantiated<'_>,
+        kind: DerivativeKind,
+    ) -> Outcome<()> {
         let (types, span) = (self.types, self.module[function].span);
         let sibling = self.split(given.witness, given.subs, given.signature, opposite(kind))?;
         let map = sibling.linear.ok_or_else(|| Failure::new(Loss::OpaqueFunction, span))?;
-        let map_type = types.as_sil_function(types.body_type(self.module[map].ty)).ok_or_else(|| Failure::new(Loss::UnknownFunction, span))?;
+        let map_type = types
+            .as_sil_function(types.body_type(self.module[map].ty))
+            .ok_or_else(|| Failure::new(Loss::UnknownFunction, span))?;
         let [inputs, _] = sides(given.original, &given.config, opposite(kind));
         let results = (0..map_type.semantic_results().count()).collect();
         let config = DerivativeConfig { params: (0..inputs.len()).collect(), results, signature: SignatureId::EMPTY };
@@ -188,7 +222,8 @@ impl<'a> Context<'a> {
         self.define(function, |emitter, args| {
             let args = &args[ty.indirect_results().count()..];
             let is_input = |index| inputs.contains(&Side::Param(index)) && !ty.params[index].convention.is_inout();
-            let kept: Vec<_> = (0..args.len()).map(|index| is_input(index).then(|| emitter.copy(args[index]))).collect();
+            let kept: Vec<_> =
+                (0..args.len()).map(|index| is_input(index).then(|| emitter.copy(args[index]))).collect();
             let (callee, subs) = emitter.reference(sibling.primal);
             let live: Vec<_> = kept.iter().flatten().copied().collect();
             let mut results = emitter.invoke_or_throw(callee, subs, &forwarded(args, &ty.params), &live);
@@ -197,7 +232,11 @@ impl<'a> Context<'a> {
                 Side::Param(index) => kept[index].unwrap_or(args[index]),
                 Side::Result(index) => results[index],
             };
-            let zeros: Vec<_> = inputs.iter().zip(&map_type.params).map(|(&side, it)| emitter.shaped_zero(original(side), it.ty)).collect();
+            let zeros: Vec<_> = inputs
+                .iter()
+                .zip(&map_type.params)
+                .map(|(&side, it)| emitter.shaped_zero(original(side), it.ty))
+                .collect();
             let operands = zeros.iter().copied().map(Operand::Borrowed).chain(captures.into_iter().map(Operand::Owned));
             let mut transposed = emitter.call(transposer, &operands.collect::<Vec<_>>());
             results.extend(transposed.pop().zip(ty.results.last()).map(|(map, it)| emitter.adapt_function(map, it.ty)));
@@ -228,7 +267,11 @@ impl<'a> Context<'a> {
             return Ok(unsplit);
         }
         let linear = self.entry(&closure, ty.signature, span).ok_or_else(unknown)?;
-        let copies: Vec<_> = captures.into_iter().zip(params).map(|(it, param)| copy_capture(types, &mut body, it, param, user)).collect();
+        let copies: Vec<_> = captures
+            .into_iter()
+            .zip(params)
+            .map(|(it, param)| copy_capture(types, &mut body, it, param, user))
+            .collect();
         let mut builder = Builder::before(types, &mut body, exit);
         builder.destroy_value(map);
         let residual = builder.tuple(&copies);
@@ -267,11 +310,13 @@ impl Emitter<'_, '_> {
             return function;
         }
         let plain = types.without_pattern(to);
-        let Some(wanted) = types.as_sil_function(plain).filter(|_| !types.same(types.without_pattern(from), plain)) else {
+        let Some(wanted) = types.as_sil_function(plain).filter(|_| !types.same(types.without_pattern(from), plain))
+        else {
             return self.b.convert(Op::ConvertFunction, function, crate::types::SilType::object(to));
         };
         let params = wanted.params.iter().copied().chain([types.guaranteed_param(from, self.signature())]).collect();
-        let signature = if types.is_concrete(from) && types.is_concrete(to) { SignatureId::EMPTY } else { self.signature() };
+        let signature =
+            if types.is_concrete(from) && types.is_concrete(to) { SignatureId::EMPTY } else { self.signature() };
         let ty = SilFunctionType { signature, ..SilFunctionType::thin(params, wanted.results.clone()) };
         let thunk = self.context.declare("adc_reabstract", ty.clone(), self.b.span);
         self.context.define(thunk, |emitter, args| {
@@ -281,13 +326,18 @@ impl Emitter<'_, '_> {
         });
         let (thunk, subs) = self.reference(thunk);
         let adapted = self.b.partial_apply(thunk, subs, &[function]);
-        if types.same(plain, to) { adapted } else { self.b.convert(Op::ConvertFunction, adapted, crate::types::SilType::object(to)) }
+        if types.same(plain, to) {
+            adapted
+        } else {
+            self.b.convert(Op::ConvertFunction, adapted, crate::types::SilType::object(to))
+        }
     }
 
     /// An owned JVP or VJP for the callee of `call`, which is not a known function.
     pub(super) fn dynamic_derivative(&mut self, call: InstId, custom: &Custom, kind: DerivativeKind) -> ValueId {
-        let function = if let Source::Value(function) = custom.source {
-            self.b.copy_value(function)
+        let function = if let Source::Value(function, alive_at) = custom.source {
+            let param = self.b.types.guaranteed_param(self.b.type_of(function), self.signature());
+            copy_capture(self.b.types, self.b.body, (function, alive_at), param, call)
         } else {
             let closure = self.b.partial_apply(self.b.body.operand(call, 0), self.b.body.subs(call), &[]);
             self.b.differentiable_function(Differentiability::Reverse, &custom.config, &[closure])
@@ -296,7 +346,12 @@ impl Emitter<'_, '_> {
     }
 
     /// An owned JVP or VJP of a generic function, which a run after specialization makes.
-    pub(super) fn deferred_derivative(&mut self, function: FuncId, config: &DerivativeConfig, kind: DerivativeKind) -> ValueId {
+    pub(super) fn deferred_derivative(
+        &mut self,
+        function: FuncId,
+        config: &DerivativeConfig,
+        kind: DerivativeKind,
+    ) -> ValueId {
         let (callee, subs) = self.reference(function);
         let closure = self.b.partial_apply(callee, subs, &[]);
         let function = self.b.differentiable_function(Differentiability::Reverse, config, &[closure]);
@@ -325,7 +380,9 @@ impl Emitter<'_, '_> {
     fn linear_derivative(&mut self, function: ValueId, kind: DerivativeKind) -> ValueId {
         let (types, linear) = (self.b.types, self.b.type_of(function));
         let whole = types.as_sil_function(types.without_pattern(linear));
-        let ty = whole.and_then(|it| types.derivative_type(types.sil_function(it.clone()), &it.derivative_config(), kind, self.signature()));
+        let ty = whole.and_then(|it| {
+            types.derivative_type(types.sil_function(it.clone()), &it.derivative_config(), kind, self.signature())
+        });
         let Some(ty) = ty.and_then(|ty| types.as_sil_function(ty)) else { return function };
         let params = ty.params.iter().copied().chain([types.guaranteed_param(linear, self.signature())]).collect();
         let signature = if types.is_concrete(linear) { SignatureId::EMPTY } else { self.signature() };
@@ -334,8 +391,16 @@ impl Emitter<'_, '_> {
         self.context.define(derivative, |emitter, args| {
             let function = args[args.len() - 1];
             let original = emitter.b.differentiable_function_extract(Flag::Original, function);
-            let mut results = emitter.invoke(original, SubsId::EMPTY, &forwarded(&args[thin.indirect_results().count()..], &ty.params));
-            let map = if kind == DerivativeKind::Jvp { original } else { emitter.b.differentiable_function_extract(Flag::Transpose, function) };
+            let mut results = emitter.invoke(
+                original,
+                SubsId::EMPTY,
+                &forwarded(&args[thin.indirect_results().count()..], &ty.params),
+            );
+            let map = if kind == DerivativeKind::Jvp {
+                original
+            } else {
+                emitter.b.differentiable_function_extract(Flag::Transpose, function)
+            };
             let map = emitter.b.copy_value(map);
             results.extend(ty.results.last().map(|result| emitter.adapt_function(map, result.ty)));
             emitter.finish(&thin, results);

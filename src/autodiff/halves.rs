@@ -103,7 +103,12 @@ impl Crossing {
 
 impl Derivation {
     /// Emits all the halves. The root's interface is the first.
-    pub(super) fn new(context: &mut Context<'_>, kind: DerivativeKind, activity: Activity, root: &Key) -> Outcome<Self> {
+    pub(super) fn new(
+        context: &mut Context<'_>,
+        kind: DerivativeKind,
+        activity: Activity,
+        root: &Key,
+    ) -> Outcome<Self> {
         let (heap, ids) = (activity.heap.clone(), FxHashMap::default());
         let mut derivation = Self { kind, heap, interfaces: Vec::new(), activity, ids, plans: Vec::new() };
         let count = derivation.activity.functions.get(root).map_or(0, |root| root.flow.args.len());
@@ -128,9 +133,13 @@ impl Derivation {
         let active = self.activity.functions.get(key).ok_or_else(|| Failure::new(Loss::UnknownFunction, span))?;
         let (id, variant) = (self.plans.len(), Variant::new(context, active.clone()));
         let body = &variant.body;
-        let throws = context.types.as_sil_function(context.module[variant.active.flow.function].ty).is_some_and(|it| it.error.is_some());
+        let throws = context
+            .types
+            .as_sil_function(context.module[variant.active.flow.function].ty)
+            .is_some_and(|it| it.error.is_some());
         let can_be_given = |&index: &usize| {
-            self.kind == DerivativeKind::Vjp && body.arg_ownership(body.args(body.entry())[index]) == Ownership::Guaranteed
+            self.kind == DerivativeKind::Vjp
+                && body.arg_ownership(body.args(body.entry())[index]) == Ownership::Guaranteed
         };
         self.interfaces.push(Interface {
             residual: TypeId::VOID,
@@ -179,7 +188,8 @@ impl Derivation {
                 }
             };
             let body = &mut plan.variant.body;
-            let stand_in = body.insert(after_call(body, call.inst), Op::Builtin, &[], &[], &[SilType::object(residual)], span);
+            let stand_in =
+                body.insert(after_call(body, call.inst), Op::Builtin, &[], &[], &[SilType::object(residual)], span);
             plan.calls.insert(index, ActiveCall { callee, residual: body.result(stand_in) });
         }
         Ok(())
@@ -204,12 +214,16 @@ impl Derivation {
         let (original, signature) = (&context.module[plan.variant.active.flow.function], body.signature);
         let (name, span) = (original.name.as_str().replace("_prepared", "").replace("_entry", ""), original.span);
         let is_fast_math = original.has_semantics(FAST_MATH);
-        let mut primal = types.as_sil_function(original.ty).cloned().unwrap_or_else(|| SilFunctionType::thin(Vec::new(), Vec::new()));
+        let mut primal = types
+            .as_sil_function(original.ty)
+            .cloned()
+            .unwrap_or_else(|| SilFunctionType::thin(Vec::new(), Vec::new()));
         let inout = |ty| SilParam::new(ty, ParamConvention::Inout);
         let borrowed = |ty| types.guaranteed_param(ty, signature);
         primal.params.extend(interface.tapes.iter().map(|&record| inout(types.array(record))));
         primal.results.push(types.owned_result(interface.residual, signature));
-        let mut linear = SilFunctionType { signature, ..SilFunctionType::thin(vec![borrowed(interface.residual)], Vec::new()) };
+        let mut linear =
+            SilFunctionType { signature, ..SilFunctionType::thin(vec![borrowed(interface.residual)], Vec::new()) };
         linear.params.extend(interface.given.iter().map(|&index| borrowed(body.ty(body.args(body.entry())[index]).ty)));
         linear.params.extend(interface.takes_outcome.then(|| borrowed(TypeId::INT1)));
         for crossing in &interface.crossings {
@@ -221,10 +235,17 @@ impl Derivation {
                 linear.params.push(inout(ty));
             }
         }
-        linear.params.extend(interface.tapes.iter().flat_map(|&record| [borrowed(types.array(record)), inout(TypeId::INT64)]));
-        linear.params.extend(self.heap.iter().flat_map(|&location| context.shadow_types(location, signature).map(inout)));
+        linear
+            .params
+            .extend(interface.tapes.iter().flat_map(|&record| [borrowed(types.array(record)), inout(TypeId::INT64)]));
+        linear
+            .params
+            .extend(self.heap.iter().flat_map(|&location| context.shadow_types(location, signature).map(inout)));
         let suffix = if self.kind == DerivativeKind::Vjp { "reverse" } else { "tangent" };
-        let halves = [context.declare(&format!("{name}_primal"), primal, span), context.declare(&format!("{name}_{suffix}"), linear, span)];
+        let halves = [
+            context.declare(&format!("{name}_primal"), primal, span),
+            context.declare(&format!("{name}_{suffix}"), linear, span),
+        ];
         for &half in &halves[usize::from(!is_fast_math)..] {
             context.module[half].semantics.push(Symbol::new(FAST_MATH));
         }
@@ -238,7 +259,11 @@ impl Derivation {
             residual: next(),
             given: interface.given.iter().map(|_| next()).collect(),
             threw: interface.takes_outcome.then(&mut next),
-            crossings: interface.crossings.iter().map(|it| (!it.leaf.is_float() || it.enters(self.kind)).then(&mut next)).collect(),
+            crossings: interface
+                .crossings
+                .iter()
+                .map(|it| (!it.leaf.is_float() || it.enters(self.kind)).then(&mut next))
+                .collect(),
             tapes: interface.tapes.iter().map(|&record| (record, [next(), next()])).collect(),
             heap: self.heap.iter().map(|&location| (location, [next(), next()])).collect(),
         }
@@ -259,7 +284,9 @@ impl Derivation {
             if let Some((exit, _)) = plan.variant.active.flow.returned {
                 return_also(emitter, plan, exit, &residual);
             }
-            plan.calls.iter().for_each(|(&index, call)| self.call_primal_half(emitter, plan.variant.call(index).0.inst, call, &tapes));
+            plan.calls.iter().for_each(|(&index, call)| {
+                self.call_primal_half(emitter, plan.variant.call(index).0.inst, call, &tapes)
+            });
         });
         context.module[primal].set_body(body);
         context.define(linear, |emitter, args| {
@@ -272,13 +299,22 @@ impl Derivation {
     }
 
     /// Turns a call of an original into one of its primal half, or of its derivative.
-    fn call_primal_half(&self, emitter: &mut Emitter<'_, '_>, inst: InstId, call: &ActiveCall, tapes: &FxHashMap<TypeId, ValueId>) {
+    fn call_primal_half(
+        &self,
+        emitter: &mut Emitter<'_, '_>,
+        inst: InstId,
+        call: &ActiveCall,
+        tapes: &FxHashMap<TypeId, ValueId>,
+    ) {
         (emitter.b.position, emitter.b.span) = (Position::Before(inst), emitter.b.body.span(inst));
         let mut args = emitter.b.body.call_args(inst).to_vec();
-        let count = emitter.b.body.callee_type(emitter.b.types, inst).map_or(0, |callee| callee.direct_results().count());
+        let count =
+            emitter.b.body.callee_type(emitter.b.types, inst).map_or(0, |callee| callee.direct_results().count());
         let (callee, subs) = match &call.callee {
             Callee::Halves(id) => {
-                let Interface { functions: Some([primal, _]), tapes: records, .. } = &self.interfaces[*id] else { return };
+                let Interface { functions: Some([primal, _]), tapes: records, .. } = &self.interfaces[*id] else {
+                    return;
+                };
                 args.extend(records.iter().map(|record| tapes[record]));
                 emitter.reference(*primal)
             }
@@ -297,8 +333,14 @@ impl Derivation {
             b.owned_arg(normal, ty)
         } else {
             let returned = b.apply(callee, subs, &args);
-            if let Some(apply) = b.body.defining_inst(returned).filter(|_| b.body.has_flag(inst, crate::sil::Flag::NoThrow)) {
-                let imms: Vec<_> = [crate::sil::Imm::Flag(crate::sil::Flag::NoThrow)].iter().chain(b.body.imms(apply)).copied().collect();
+            if let Some(apply) =
+                b.body.defining_inst(returned).filter(|_| b.body.has_flag(inst, crate::sil::Flag::NoThrow))
+            {
+                let imms: Vec<_> = [crate::sil::Imm::Flag(crate::sil::Flag::NoThrow)]
+                    .iter()
+                    .chain(b.body.imms(apply))
+                    .copied()
+                    .collect();
                 b.body.set_imms(apply, &imms);
             }
             returned
@@ -325,10 +367,16 @@ pub(super) fn after_call(body: &Body, call: InstId) -> Position {
     }
 }
 
-fn dynamic_map_type(context: &Context<'_>, body: &Body, call: InstId, custom: &Custom, kind: DerivativeKind) -> Option<TypeId> {
+fn dynamic_map_type(
+    context: &Context<'_>,
+    body: &Body,
+    call: InstId,
+    custom: &Custom,
+    kind: DerivativeKind,
+) -> Option<TypeId> {
     let types = context.types;
     let original = match custom.source {
-        Source::Value(function) => body.ty(function).ty,
+        Source::Value(function, _) => body.ty(function).ty,
         _ => types.sil_function(body.callee_type(types, call)?.clone()),
     };
     let derivative = types.derivative_type(original, &custom.config, kind, body.signature)?;
@@ -339,7 +387,8 @@ fn dynamic_map_type(context: &Context<'_>, body: &Body, call: InstId, custom: &C
 fn return_also(emitter: &mut Emitter<'_, '_>, plan: &Plan, exit: InstId, residual: &[ValueId]) {
     let ty = emitter.b.types.as_sil_function(emitter.context.module[plan.variant.active.flow.function].ty);
     emitter.b.position = Position::Before(exit);
-    let mut results = emitter.b.split_results(emitter.b.body.operand(exit, 0), ty.map_or(0, |ty| ty.direct_results().count()));
+    let mut results =
+        emitter.b.split_results(emitter.b.body.operand(exit, 0), ty.map_or(0, |ty| ty.direct_results().count()));
     results.push(emitter.b.tuple(residual));
     let returned = emitter.b.tuple_or_single(&results);
     emitter.b.body.set_operand(Use { inst: exit, index: 0 }, returned);

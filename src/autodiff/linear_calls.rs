@@ -10,7 +10,7 @@ use super::halves::{ActiveCall, Callee, Derivation, Interface, LinearArgs};
 use super::shape::{Leaf, Shapes};
 use super::variant::Crossing;
 use crate::sil::ValueId;
-use crate::types::{DerivativeKind, ParamConvention, SignatureId, SilFunctionType, SubsId, TypeId};
+use crate::types::{DerivativeKind, ParamConvention, SignatureId, SilFunctionType, SubsId};
 
 pub(super) struct Linear<'l, 'v> {
     pub(super) derivation: &'l Derivation,
@@ -30,7 +30,12 @@ struct Passage<'p> {
 
 impl<'l, 'v> Linear<'l, 'v> {
     /// An argument's leaves that are passed by address are its cells.
-    pub(super) fn new(derivation: &'l Derivation, mut cells: Cells<'v>, interface: &Interface, args: LinearArgs) -> Self {
+    pub(super) fn new(
+        derivation: &'l Derivation,
+        mut cells: Cells<'v>,
+        interface: &Interface,
+        args: LinearArgs,
+    ) -> Self {
         let body = &cells.variant.body;
         for (crossing, &address) in interface.crossings.iter().zip(&args.crossings).filter(|it| !it.0.leaf.is_float()) {
             let root = crossing.port.argument.map(|index| body.args(body.entry())[index]);
@@ -55,9 +60,17 @@ impl<'l, 'v> Linear<'l, 'v> {
     }
 
     /// The crossings whose tangents are not the caller's own cells, each with its argument and its place.
-    fn copied_crossings(&self, interface: &Interface, has_result: bool) -> Vec<(Crossing, Option<ValueId>, Option<&'v Place>)> {
+    fn copied_crossings(
+        &self,
+        interface: &Interface,
+        has_result: bool,
+    ) -> Vec<(Crossing, Option<ValueId>, Option<&'v Place>)> {
         let variant = self.cells.variant;
-        let copied = interface.crossings.iter().zip(&self.args.crossings).filter(|(it, _)| it.leaf.is_float() || it.port.argument.is_none());
+        let copied = interface
+            .crossings
+            .iter()
+            .zip(&self.args.crossings)
+            .filter(|(it, _)| it.leaf.is_float() || it.port.argument.is_none());
         let place = |argument: Option<usize>| variant.place_of(argument).filter(|_| has_result || argument.is_some());
         copied.map(|(&crossing, &arg)| (crossing, arg, place(crossing.port.argument))).collect()
     }
@@ -67,16 +80,25 @@ impl<'l, 'v> Linear<'l, 'v> {
         for (crossing, arg, place) in self.copied_crossings(interface, has_result) {
             let Some((arg, place)) = arg.zip(place).filter(|_| crossing.enters(self.kind())) else { continue };
             let mut tangents = vec![None; place.len];
-            tangents[crossing.index] = Some(if crossing.leaf.is_float() { arg } else { emitter.take_leaving_zero(crossing.leaf, arg) });
+            tangents[crossing.index] =
+                Some(if crossing.leaf.is_float() { arg } else { emitter.take_leaving_zero(crossing.leaf, arg) });
             self.push(emitter, place, tangents, |leaf| leaf == crossing.index);
         }
     }
 
     /// Hands over the tangents that go out, and gives the floats among them, which are the half's results.
-    pub(super) fn give_tangents(&mut self, emitter: &mut Emitter<'_, '_>, interface: &Interface, has_result: bool) -> Vec<ValueId> {
+    pub(super) fn give_tangents(
+        &mut self,
+        emitter: &mut Emitter<'_, '_>,
+        interface: &Interface,
+        has_result: bool,
+    ) -> Vec<ValueId> {
         let (kind, mut floats) = (self.kind(), Vec::new());
-        for (crossing, arg, place) in self.copied_crossings(interface, has_result).into_iter().filter(|it| it.0.exits(kind)) {
-            let tangent = place.and_then(|place| self.cells.read(emitter, place, |leaf| leaf == crossing.index)[crossing.index]);
+        for (crossing, arg, place) in
+            self.copied_crossings(interface, has_result).into_iter().filter(|it| it.0.exits(kind))
+        {
+            let tangent =
+                place.and_then(|place| self.cells.read(emitter, place, |leaf| leaf == crossing.index)[crossing.index]);
             let tangent = emitter.materialize(crossing.leaf, tangent);
             match arg.filter(|_| !crossing.leaf.is_float()) {
                 Some(address) => emitter.assign(tangent, address),
@@ -97,7 +119,13 @@ impl<'l, 'v> Linear<'l, 'v> {
         }
     }
 
-    fn push(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place, tangents: Vec<Tangent>, wanted: impl Fn(usize) -> bool) {
+    fn push(
+        &mut self,
+        emitter: &mut Emitter<'_, '_>,
+        place: &Place,
+        tangents: Vec<Tangent>,
+        wanted: impl Fn(usize) -> bool,
+    ) {
         match self.kind() {
             DerivativeKind::Vjp => self.cells.add(emitter, place, tangents),
             DerivativeKind::Jvp => self.cells.write(emitter, place, tangents, wanted),
@@ -117,26 +145,42 @@ impl<'l, 'v> Linear<'l, 'v> {
     }
 
     /// `threw` says which way a `try_apply` went.
-    pub(super) fn call(&mut self, emitter: &mut Emitter<'_, '_>, index: usize, active: Option<&ActiveCall>, threw: bool) {
+    pub(super) fn call(
+        &mut self,
+        emitter: &mut Emitter<'_, '_>,
+        index: usize,
+        active: Option<&ActiveCall>,
+        threw: bool,
+    ) {
         let (variant, derivation) = (self.cells.variant, self.derivation);
         let call = variant.call(index).0;
         match active.map(|active| (&active.callee, active.residual)) {
-            Some((&Callee::Halves(id), residual)) => self.call_half(emitter, index, &derivation.interfaces[id], residual, threw),
+            Some((&Callee::Halves(id), residual)) => {
+                self.call_half(emitter, index, &derivation.interfaces[id], residual, threw)
+            }
             _ if threw => {}
-            Some((Callee::Split(split, custom), residual)) => self.call_map(emitter, call, custom, split.linear, residual),
+            Some((Callee::Split(split, custom), residual)) => {
+                self.call_map(emitter, call, custom, split.linear, residual)
+            }
             Some((Callee::Dynamic(custom), residual)) => self.call_map(emitter, call, custom, None, residual),
             None => variant.overwritten(index, call).for_each(|place| self.clear(emitter, place)),
         }
     }
 
-    fn call_half(&mut self, emitter: &mut Emitter<'_, '_>, index: usize, callee: &Interface, residual: ValueId, threw: bool) {
+    fn call_half(
+        &mut self,
+        emitter: &mut Emitter<'_, '_>,
+        index: usize,
+        callee: &Interface,
+        residual: ValueId,
+        threw: bool,
+    ) {
         let (variant, kind) = (self.cells.variant, self.kind());
         let (call, Some([_, linear])) = (variant.call(index).0, callee.functions) else { return };
-        let mut operands = vec![match callee.residual {
-            TypeId::VOID => emitter.b.tuple(&[]),
-            _ => self.cells.primals.borrowed(emitter, residual),
-        }];
-        operands.extend(callee.given.iter().map(|&at| self.cells.primals.borrowed(emitter, variant.body.call_args(call.inst)[at])));
+        let mut operands = vec![self.cells.primals.borrowed(emitter, residual)];
+        operands.extend(
+            callee.given.iter().map(|&at| self.cells.primals.borrowed(emitter, variant.body.call_args(call.inst)[at])),
+        );
         operands.extend(callee.takes_outcome.then(|| emitter.b.integer(TypeId::INT1, threw.into())));
         let ports = &variant.active.flow.graph.calls[index].ports;
         let mut passages: Vec<Passage<'_>> = Vec::new();
@@ -144,18 +188,23 @@ impl<'l, 'v> Linear<'l, 'v> {
             // What a throwing call would have returned has no cells.
             let nowhere = Place { root: Root::Nowhere, ..call.result.clone() };
             let place = port.argument.map_or(&call.result, |at| &call.args[at]);
-            let crossings: Vec<_> = callee.crossings.iter().copied().filter(|it| it.port.argument == port.argument).collect();
-            let convention = port.argument.and_then(|at| variant.body.callee_type(emitter.b.types, call.inst)?.param_of_argument(at));
+            let crossings: Vec<_> =
+                callee.crossings.iter().copied().filter(|it| it.port.argument == port.argument).collect();
+            let convention = port
+                .argument
+                .and_then(|at| variant.body.callee_type(emitter.b.types, call.inst)?.param_of_argument(at));
             let is_exclusive = convention.is_none_or(|param| param.convention != ParamConvention::In)
                 && !matches!(place.root, Root::Heap(_))
                 && passages.iter().all(|other| !other.place.overlaps(place));
             let used = if threw && port.argument.is_none() { &nowhere } else { place };
-            let (is_in_place, addresses) = self.enter(emitter, used, &crossings, is_exclusive, port.is_output, &mut operands);
+            let (is_in_place, addresses) =
+                self.enter(emitter, used, &crossings, is_exclusive, port.is_output, &mut operands);
             passages.push(Passage { place, crossings, is_in_place, addresses });
         }
         operands.extend(callee.tapes.iter().flat_map(|record| self.args.tapes[record]));
         operands.extend(self.derivation.heap.iter().flat_map(|location: &Location| self.args.heap[location]));
-        let mut results = emitter.call(linear, &operands.into_iter().map(Operand::Borrowed).collect::<Vec<_>>()).into_iter();
+        let mut results =
+            emitter.call(linear, &operands.into_iter().map(Operand::Borrowed).collect::<Vec<_>>()).into_iter();
         for (passage, port) in passages.iter().zip(ports.iter().filter(|port| port.leaf.is_none())) {
             let mut tangents = vec![None; passage.place.len];
             for (crossing, address) in passage.crossings.iter().zip(&passage.addresses) {
@@ -185,18 +234,27 @@ impl<'l, 'v> Linear<'l, 'v> {
         operands: &mut Vec<ValueId>,
     ) -> (Vec<bool>, Vec<Option<ValueId>>) {
         let (kind, active) = (self.kind(), &self.cells.variant.active);
-        let (mut is_in_place, mut enters) = (vec![false; place.len], vec![is_output && kind == DerivativeKind::Vjp; place.len]);
+        let (mut is_in_place, mut enters) =
+            (vec![false; place.len], vec![is_output && kind == DerivativeKind::Vjp; place.len]);
         for crossing in crossings {
-            is_in_place[crossing.index] = is_exclusive && !crossing.leaf.is_float() && active.is_active(place, crossing.index);
+            is_in_place[crossing.index] =
+                is_exclusive && !crossing.leaf.is_float() && active.is_active(place, crossing.index);
             enters[crossing.index] = crossing.enters(kind) && !is_in_place[crossing.index];
         }
         let mut tangents = self.pull(emitter, place, |leaf| enters[leaf]);
-        let own = self.cells.map_leaves(emitter, place, |leaf| is_in_place[leaf], |cells, emitter, at, leaf| Some(cells.address(emitter, at, leaf)));
+        let own = self.cells.map_leaves(
+            emitter,
+            place,
+            |leaf| is_in_place[leaf],
+            |cells, emitter, at, leaf| Some(cells.address(emitter, at, leaf)),
+        );
         let mut addresses = Vec::new();
         for crossing in crossings {
             let tangent = tangents[crossing.index].take();
-            let address = (!crossing.leaf.is_float()).then(|| own[crossing.index].unwrap_or_else(|| emitter.cell(crossing.leaf, tangent)));
-            operands.extend(address.or_else(|| crossing.enters(kind).then(|| emitter.materialize(crossing.leaf, tangent))));
+            let address = (!crossing.leaf.is_float())
+                .then(|| own[crossing.index].unwrap_or_else(|| emitter.cell(crossing.leaf, tangent)));
+            operands
+                .extend(address.or_else(|| crossing.enters(kind).then(|| emitter.materialize(crossing.leaf, tangent))));
             addresses.push(address);
         }
         emitter.discard_all(tangents);
@@ -204,7 +262,14 @@ impl<'l, 'v> Linear<'l, 'v> {
     }
 
     /// Calls a differential or pullback: `function` with the residual's elements, or else the residual itself.
-    fn call_map(&mut self, emitter: &mut Emitter<'_, '_>, call: &Call, custom: &Custom, function: Option<crate::sil::FuncId>, residual: ValueId) {
+    fn call_map(
+        &mut self,
+        emitter: &mut Emitter<'_, '_>,
+        call: &Call,
+        custom: &Custom,
+        function: Option<crate::sil::FuncId>,
+        residual: ValueId,
+    ) {
         let types = emitter.b.types;
         let Some(original) = self.cells.variant.body.callee_type(types, call.inst) else { return };
         let residual = self.cells.primals.owned(emitter, residual);
@@ -215,7 +280,8 @@ impl<'l, 'v> Linear<'l, 'v> {
         for (&side, param) in inputs.iter().zip(&map.params) {
             let (place, is_inout) = (place_of(emitter, call, original, side), param.convention.is_inout());
             let moves = is_inout && !matches!(place.root, Root::Heap(_));
-            let leaves = if moves { self.cells.move_out(emitter, &place) } else { self.pull(emitter, &place, |_| true) };
+            let leaves =
+                if moves { self.cells.move_out(emitter, &place) } else { self.pull(emitter, &place, |_| true) };
             let tangent = emitter.export(place.ty, param.ty, leaves);
             let slot = is_inout.then(|| emitter.spill(tangent));
             operands.push(slot.map_or(Operand::Owned(tangent), Operand::Borrowed));
@@ -229,7 +295,11 @@ impl<'l, 'v> Linear<'l, 'v> {
         for (place, slot, moves) in updated {
             let tangent = emitter.take(slot);
             let leaves = emitter.import(place.ty, tangent);
-            if moves { self.cells.move_in(emitter, &place, leaves) } else { self.push(emitter, &place, leaves, |_| true) }
+            if moves {
+                self.cells.move_in(emitter, &place, leaves)
+            } else {
+                self.push(emitter, &place, leaves, |_| true)
+            }
         }
         for (side, tangent) in outputs.into_iter().zip(results) {
             let place = place_of(emitter, call, original, side);
@@ -240,7 +310,12 @@ impl<'l, 'v> Linear<'l, 'v> {
 }
 
 /// The argument that stands for a side, or with `None` the direct results; and where its leaves start in that.
-pub(super) fn position_of(shapes: &Shapes<'_>, function: &SilFunctionType, side: Side, signature: SignatureId) -> (Option<usize>, usize) {
+pub(super) fn position_of(
+    shapes: &Shapes<'_>,
+    function: &SilFunctionType,
+    side: Side,
+    signature: SignatureId,
+) -> (Option<usize>, usize) {
     match side {
         Side::Param(index) => (Some(function.indirect_results().count() + index), 0),
         Side::Result(index) if function.results[index].is_indirect() => {
@@ -254,7 +329,8 @@ pub(super) fn position_of(shapes: &Shapes<'_>, function: &SilFunctionType, side:
 }
 
 fn place_of(emitter: &Emitter<'_, '_>, call: &Call, function: &SilFunctionType, side: Side) -> Place {
-    let ((argument, offset), ty) = (position_of(&emitter.context.shapes, function, side, emitter.signature()), side.ty(function));
+    let ((argument, offset), ty) =
+        (position_of(&emitter.context.shapes, function, side, emitter.signature()), side.ty(function));
     let whole = argument.map_or(&call.result, |index| &call.args[index]);
     Place { offset: whole.offset + offset, len: emitter.leaves(ty).len(), ty, ..whole.clone() }
 }

@@ -9,6 +9,7 @@
 //! Invariant: the output is ordinary SIL, which can be differentiated again.
 
 mod activity;
+mod bundles;
 mod closures;
 mod context;
 mod custom;

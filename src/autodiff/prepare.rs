@@ -4,15 +4,15 @@
 
 use std::rc::Rc;
 
+use super::bundles::{dissolve, is_unresolved, uses_of};
 use super::context::Context;
 use super::emit::Helper;
 use super::errors::{Failure, Loss, Outcome};
 use super::flow::Flow;
 use super::normalize::{blocks_that_exit, normalize};
 use super::primitives::Primitive;
-use super::requests::{extracts, is_unresolved};
 use crate::base::limits;
-use crate::sil::{Body, Builder, Cloner, FuncId, Imm, InstId, Inlining, Op, Substitute, TypeMap, Use};
+use crate::sil::{Body, Builder, Cloner, FuncId, Imm, Inlining, InstId, Op, Substitute, TypeMap, Use};
 use crate::types::{Known, Representation, SignatureId, SilFunctionType, SubsId, TypeId, TypeKind, Types};
 
 /// Rounds of inlining. Each can expose more closures to inline.
@@ -83,7 +83,9 @@ impl Context<'_> {
                 optimizer.specialize(self.module, function);
             }
             self.use_direct_gets(function);
-            let changed = self.inline_calls(function) || (round > 0 && self.expose_more(function));
+            let types = self.types;
+            let dissolved = self.module[function].body_mut().is_some_and(|body| dissolve(types, body));
+            let changed = self.inline_calls(function) || dissolved || (round > 0 && self.expose_more(function));
             if round > 0 && !changed {
                 break;
             }
@@ -122,7 +124,8 @@ impl Context<'_> {
             Primitive::called_by(self.module, body, inst) == Some(Primitive::Get)
                 && matches!(*body.call_args(inst), [out, _, _] if !types.is_address_only(body.ty(out).ty, signature))
         };
-        let gets: Vec<_> = body.all_insts().filter(is_indirect_get).map(|it| (it, body.call_args(it).to_vec())).collect();
+        let gets: Vec<_> =
+            body.all_insts().filter(is_indirect_get).map(|it| (it, body.call_args(it).to_vec())).collect();
         let arrays: Vec<_> = gets.iter().map(|(_, args)| body.ty(args[2]).ty).collect();
         for ((get, args), array) in gets.into_iter().zip(arrays) {
             let (direct, subs) = self.helper(Helper::Get(array), signature);
@@ -140,7 +143,8 @@ impl Context<'_> {
         let Some(body) = self.module[function].body() else { return false };
         let (types, exiting, mut size) = (self.types, blocks_that_exit(body), body.size());
         let calls = body.all_insts().filter(|&inst| body.op(inst).is_call() && exiting[body.block_of(inst)]);
-        let instance = |call| Some((call, Instance::called(types, body.direct_callee(call)?, body.subs(call), body.signature)));
+        let instance =
+            |call| Some((call, Instance::called(types, body.direct_callee(call)?, body.subs(call), body.signature)));
         let calls: Vec<_> = calls.filter_map(instance).collect();
         let is_thunk = self.module[function].is_thunk;
         let mut chosen = Vec::new();
@@ -195,10 +199,11 @@ impl Context<'_> {
     /// Makes the inner derivatives that this function calls, and clones recursive callees for their closures.
     fn expose_more(&mut self, function: FuncId) -> bool {
         let Some(body) = self.module[function].body() else { return false };
-        let is_applied = |&inst: &InstId| is_unresolved(body, inst) && !extracts(body, inst).kinds.is_empty();
+        let is_applied = |&inst: &InstId| is_unresolved(body, inst) && !uses_of(body, inst).kinds.is_empty();
         let inner: Vec<_> = body.all_insts().filter(is_applied).collect();
         // A failure is reported where the original of this code asks for the same derivative.
-        let resolved = inner.into_iter().filter(|&inst| self.resolve(function, inst).is_ok()).count();
+        let resolved =
+            inner.into_iter().filter_map(|inst| self.resolve(function, inst).ok().map(|it| self.complete(it))).count();
         resolved > 0 || self.environment.optimizer.specialize_closures(self.module, function)
     }
 }

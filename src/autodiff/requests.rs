@@ -2,13 +2,16 @@
 
 use rustc_hash::FxHashSet;
 
-use super::closures::{Closure, copy_capture};
+use super::bundles::{Uses, is_unresolved, uses_of};
+use super::closures::{Capture, Closure, copy_capture};
 use super::context::{Context, Environment};
 use super::errors::{Failure, Loss, Outcome};
 use crate::base::{OrderedSet, Span};
 use crate::mangle::Differentiated;
 use crate::sil::{Body, Builder, Flag, FuncId, Imm, InstId, Module, Op, ValueId, WitnessId};
-use crate::types::{DerivativeConfig, DerivativeKind, Differentiability, SignatureId, SilType, SubsId, TypeId, Types};
+use crate::types::{
+    DerivativeConfig, DerivativeKind, Differentiability, SignatureId, SilParam, SilType, SubsId, TypeId, Types,
+};
 
 const KINDS: [DerivativeKind; 2] = [DerivativeKind::Jvp, DerivativeKind::Vjp];
 
@@ -20,63 +23,48 @@ pub(crate) fn differentiate(environment: Environment<'_>, module: &mut Module) {
     let filled = run.answer_witnesses();
     let mut pending: OrderedSet<_> = originals.clone();
     pending.extend(filled.iter().map(|it| it.2));
-    let mut next = 0;
+    let (mut resolutions, mut next) = (Vec::new(), 0);
     while let Some(&function) = pending.get_index(next) {
         next += 1;
-        run.answer_instructions(function, originals.contains(&function));
+        let resolved = run.answer_instructions(function, originals.contains(&function));
+        pending.extend(resolved.iter().flat_map(|it| &it.parts).filter_map(|part| part.0));
+        resolutions.extend(resolved);
         let body = run.context.module[function].body();
         pending.extend(body.into_iter().flat_map(|body| body.all_insts().filter_map(|inst| body.function_imm(inst))));
     }
+    // Only now, so that all copies are made from functions as they were written.
+    resolutions.into_iter().for_each(|resolution| run.context.complete(resolution));
     for (id, kind, derivative) in filled {
         let witness = &mut module.differentiability_witnesses[id];
         *(if kind == DerivativeKind::Jvp { &mut witness.jvp } else { &mut witness.vjp }) = Some(derivative);
     }
     // A whole program drops what it does not need anyway.
     if !environment.options.is_whole_program {
-        let named = module.differentiability_witnesses.values().flat_map(|it| [Some(it.original), it.jvp, it.vjp]).flatten();
+        let named =
+            module.differentiability_witnesses.values().flat_map(|it| [Some(it.original), it.jvp, it.vjp]).flatten();
         let kept = environment.optimizer.reachable(module, &originals.into_iter().chain(named).collect::<Vec<_>>());
-        module.function_ids().into_iter().filter(|it| !kept.contains(it)).for_each(|unused| module.remove_function(unused));
+        module
+            .function_ids()
+            .into_iter()
+            .filter(|it| !kept.contains(it))
+            .for_each(|unused| module.remove_function(unused));
     }
 }
 
-pub(super) fn is_unresolved(body: &Body, inst: InstId) -> bool {
-    matches!(body.op(inst), Op::DifferentiableFunction | Op::LinearFunction) && body.operands(inst).len() == 1
-}
-
-/// What a function does with a `@differentiable` value that it makes.
-#[derive(Default)]
-pub(super) struct Extracts {
-    pub(super) kinds: Vec<DerivativeKind>,
-    /// It goes somewhere that may extract anything.
-    escapes: bool,
-}
-
-pub(super) fn extracts(body: &Body, request: InstId) -> Extracts {
-    let (mut pending, mut found) = (vec![body.result(request)], Extracts::default());
-    while let Some(value) = pending.pop() {
-        for user in body.users(value) {
-            match body.op(user) {
-                Op::CopyValue | Op::BeginBorrow | Op::MoveValue | Op::ConvertFunction | Op::ConvertEscapeToNoescape => {
-                    pending.push(body.result(user));
-                }
-                Op::DifferentiableFunctionExtract | Op::LinearFunctionExtract => found.kinds.extend(extracted_kind(body, user)),
-                Op::DestroyValue | Op::EndBorrow | Op::DebugValue => {}
-                _ => found.escapes = true,
-            }
-        }
-    }
-    found
-}
-
-fn extracted_kind(body: &Body, extract: InstId) -> Option<DerivativeKind> {
-    let kind = if body.has_flag(extract, Flag::Jvp) { DerivativeKind::Jvp } else { DerivativeKind::Vjp };
-    (!body.has_flag(extract, Flag::Original)).then_some(kind)
+/// The derivatives for one bundle, ready to be put into it.
+pub(super) struct Resolution {
+    function: FuncId,
+    request: InstId,
+    captures: Vec<(Capture, SilParam)>,
+    /// Each with the type of its operand. One that nothing uses is left undefined.
+    parts: Vec<(Option<FuncId>, TypeId)>,
 }
 
 /// The types of a function's parameters and results, whatever its conventions.
 fn outline(types: &Types, function: TypeId) -> Vec<TypeId> {
     let function = types.as_sil_function(types.without_pattern(function));
-    let parts = function.into_iter().flat_map(|it| it.params.iter().map(|it| it.ty).chain(it.results.iter().map(|it| it.ty)));
+    let parts =
+        function.into_iter().flat_map(|it| it.params.iter().map(|it| it.ty).chain(it.results.iter().map(|it| it.ty)));
     parts.map(|ty| types.canonical(ty)).collect()
 }
 
@@ -101,34 +89,48 @@ impl Run<'_> {
         for (id, witness) in self.context.module.differentiability_witnesses.clone() {
             let has = |kind| if kind == DerivativeKind::Jvp { witness.jvp.is_some() } else { witness.vjp.is_some() };
             let is_whole_program = self.context.environment.options.is_whole_program;
-            if !witness.is_definition || witness.kind == Differentiability::Linear || (is_whole_program && KINDS.into_iter().any(has)) {
+            if !witness.is_definition
+                || witness.kind == Differentiability::Linear
+                || (is_whole_program && KINDS.into_iter().any(has))
+            {
                 continue;
             }
-            let checked = self.context.witness_entry(id).and_then(|(entry, config)| self.context.check(entry, &config).map(drop));
+            let checked =
+                self.context.witness_entry(id).and_then(|(entry, config)| self.context.check(entry, &config).map(drop));
             match checked {
                 Err(failure) if failure.loss != Loss::Unresolved => self.report(&failure, witness.span),
                 _ if is_whole_program => {}
-                _ => filled.extend(KINDS.into_iter().filter(|&kind| !has(kind)).filter_map(|kind| Some((id, kind, self.context.witness_derivative(id, kind)?)))),
+                _ => filled.extend(
+                    KINDS
+                        .into_iter()
+                        .filter(|&kind| !has(kind))
+                        .filter_map(|kind| Some((id, kind, self.context.witness_derivative(id, kind)?))),
+                ),
             }
         }
         filled
     }
 
     /// In generic code, what cannot be decided yet is left for a run after specialization.
-    fn answer_instructions(&mut self, function: FuncId, is_original: bool) {
-        let Some(body) = self.context.module[function].body() else { return };
+    fn answer_instructions(&mut self, function: FuncId, is_original: bool) -> Vec<Resolution> {
+        let mut resolved = Vec::new();
+        let Some(body) = self.context.module[function].body() else { return resolved };
         let is_generic = !body.signature.is_empty();
         let is_whole_program = self.context.environment.options.is_whole_program;
         if is_generic && (is_whole_program || !is_original) {
-            return;
+            return resolved;
         }
-        let requests: Vec<_> = body.all_insts().filter(|&inst| is_unresolved(body, inst)).map(|inst| (inst, body.span(inst))).collect();
+        let requests: Vec<_> =
+            body.all_insts().filter(|&inst| is_unresolved(body, inst)).map(|inst| (inst, body.span(inst))).collect();
         for (request, span) in requests {
             match self.context.resolve(function, request) {
-                Err(failure) if !is_generic && (is_whole_program || failure.loss != Loss::Unresolved) => self.report(&failure, span),
-                _ => {}
+                Err(failure) if !is_generic && (is_whole_program || failure.loss != Loss::Unresolved) => {
+                    self.report(&failure, span)
+                }
+                resolution => resolved.extend(resolution),
             }
         }
+        resolved
     }
 }
 
@@ -150,7 +152,11 @@ impl Context<'_> {
     fn witness_derivative(&mut self, id: WitnessId, kind: DerivativeKind) -> Option<FuncId> {
         let (types, witness) = (self.types, self.module.differentiability_witnesses[id].clone());
         let original = &self.module[witness.original];
-        let names = Differentiated { name: original.name.as_str(), ty: types.as_sil_function(original.ty)?, config: &witness.config };
+        let names = Differentiated {
+            name: original.name.as_str(),
+            ty: types.as_sil_function(original.ty)?,
+            config: &witness.config,
+        };
         let name = names.derivative(types, kind);
         let ty = types.derivative_type(original.ty, &witness.config, kind, SignatureId::EMPTY)?;
         let declared_type = types.as_sil_function(ty)?.clone();
@@ -164,7 +170,9 @@ impl Context<'_> {
         self.define(function, |emitter, args| {
             let (callee, subs) = match (&made, later) {
                 (&Ok(derivative), _) => emitter.reference(derivative),
-                (Err(Failure { loss: Loss::Unresolved, .. }), Some(copy)) => (emitter.deferred_derivative(copy, &config, kind), SubsId::EMPTY),
+                (Err(Failure { loss: Loss::Unresolved, .. }), Some(copy)) => {
+                    (emitter.deferred_derivative(copy, &config, kind), SubsId::EMPTY)
+                }
                 _ => return emitter.trap("this function has no forward-mode derivative"),
             };
             let operands = super::closures::forwarded(&args[seen.indirect_results().count()..], &seen.params);
@@ -178,13 +186,15 @@ impl Context<'_> {
         Some(function)
     }
 
-    /// Gives a `differentiable_function` or `linear_function` its derivatives.
-    pub(super) fn resolve(&mut self, function: FuncId, request: InstId) -> Outcome<()> {
-        let (types, Some(body)) = (self.types, self.module[function].body()) else { return Ok(()) };
+    /// Makes the derivatives for a `differentiable_function` or `linear_function`.
+    pub(super) fn resolve(&mut self, function: FuncId, request: InstId) -> Outcome<Resolution> {
+        let types = self.types;
+        let body = self.module[function].body().ok_or_else(|| Failure::new(Loss::EndlessNesting, Span::NONE))?;
         let (span, signature, ty) = (body.span(request), body.signature, body.ty(body.result(request)).ty);
         let unknown = || Failure::new(Loss::UnknownFunction, span);
         let config = types.as_sil_function(ty).ok_or_else(unknown)?.derivative_config();
-        let (is_linear, used, mut captures) = (body.op(request) == Op::LinearFunction, extracts(body, request), Vec::new());
+        let (is_linear, used, mut captures) =
+            (body.op(request) == Op::LinearFunction, uses_of(body, request), Vec::new());
         let closure = Closure::trace(types, body, body.operand(request, 0), request, &mut captures);
         let params = closure.captures();
         if matches!(closure, Closure::Capture(_)) {
@@ -205,12 +215,19 @@ impl Context<'_> {
                 parts.push((derivative, types.derivative_type(ty, &config, kind, signature).ok_or_else(unknown)?));
             }
         }
-        let Some(mut body) = self.module[function].take_body() else { return Ok(()) };
+        Ok(Resolution { function, request, captures: captures.into_iter().zip(params).collect(), parts })
+    }
+
+    pub(super) fn complete(&mut self, Resolution { function, request, captures, parts }: Resolution) {
+        let (types, Some(mut body)) = (self.types, self.module[function].take_body()) else { return };
         let mut operands = vec![body.operand(request, 0)];
         for (derivative, ty) in parts {
             operands.push(match derivative {
                 Some(derivative) => {
-                    let copies: Vec<_> = captures.iter().zip(&params).map(|(&it, &param)| copy_capture(types, &mut body, it, param, request)).collect();
+                    let copies: Vec<_> = captures
+                        .iter()
+                        .map(|&(it, param)| copy_capture(types, &mut body, it, param, request))
+                        .collect();
                     self.close_over(&mut body, request, derivative, &copies, ty)
                 }
                 None => body.undef(SilType::object(ty)),
@@ -218,18 +235,29 @@ impl Context<'_> {
         }
         body.set_operands(request, &operands);
         self.module[function].set_body(body);
-        Ok(())
     }
 
     /// A whole program gets a JVP only where one of its type is extracted.
-    fn derivative_if_used(&mut self, entry: FuncId, config: &DerivativeConfig, kind: DerivativeKind, used: &Extracts, ty: TypeId) -> Outcome<Option<FuncId>> {
+    fn derivative_if_used(
+        &mut self,
+        entry: FuncId,
+        config: &DerivativeConfig,
+        kind: DerivativeKind,
+        used: &Uses,
+        ty: TypeId,
+    ) -> Outcome<Option<FuncId>> {
         let is_extracted = |body: &Body| {
-            let is_alike = |inst| outline(self.types, body.ty(body.operand(inst, 0)).ty) == outline(self.types, ty) || !body.signature.is_empty();
+            let is_alike = |inst| {
+                outline(self.types, body.ty(body.operand(inst, 0)).ty) == outline(self.types, ty)
+                    || !body.signature.is_empty()
+            };
             let mut extracts = body.all_insts().filter(|&inst| body.op(inst) == Op::DifferentiableFunctionExtract);
             extracts.any(|inst| body.has_flag(inst, Flag::Jvp) && is_alike(inst))
         };
         let is_needed = used.kinds.contains(&kind)
-            || (used.escapes && (kind == DerivativeKind::Vjp || self.module.functions().filter_map(|it| it.1.body()).any(is_extracted)));
+            || (used.escapes
+                && (kind == DerivativeKind::Vjp
+                    || self.module.functions().filter_map(|it| it.1.body()).any(is_extracted)));
         if is_needed {
             return self.derivative(entry, config, kind).map(Some);
         }
@@ -237,7 +265,14 @@ impl Context<'_> {
     }
 
     /// A function value of type `ty` for a derivative with these last arguments.
-    fn close_over(&mut self, body: &mut Body, at: InstId, derivative: FuncId, captures: &[ValueId], ty: TypeId) -> ValueId {
+    fn close_over(
+        &mut self,
+        body: &mut Body,
+        at: InstId,
+        derivative: FuncId,
+        captures: &[ValueId],
+        ty: TypeId,
+    ) -> ValueId {
         let (types, subs) = (self.types, self.types.identity_subs(self.signature_of(derivative)));
         let wanted = types.as_sil_function(ty);
         let mut builder = Builder::before(types, body, at);
@@ -266,7 +301,10 @@ impl Context<'_> {
         let (types, signature, span) = (self.types, self.signature_of(entry), self.module[entry].span);
         let vjp = self.derivative(entry, config, DerivativeKind::Vjp)?;
         let original = types.body_type(self.module[entry].ty);
-        let shapes = types.transpose_type(original, config, signature).and_then(|it| types.as_sil_function(it)).zip(types.as_sil_function(original));
+        let shapes = types
+            .transpose_type(original, config, signature)
+            .and_then(|it| types.as_sil_function(it))
+            .zip(types.as_sil_function(original));
         let (transposed, original) = shapes.ok_or_else(|| Failure::new(Loss::UnknownFunction, span))?;
         let mut ty = crate::types::SilFunctionType { signature, ..transposed.clone() };
         let others = original.params.len() - config.params.len() - captures;
@@ -278,11 +316,16 @@ impl Context<'_> {
             let seeds = &args[others..args.len() - captures];
             let mut kept = args[..others].iter().chain(&args[args.len() - captures..]).copied();
             let mut operand = |(index, param): (usize, &crate::types::SilParam)| {
-                if config.params.contains(index) { Some(Operand::Owned(emitter.export(param.ty, param.ty, Vec::new()))) } else { kept.next() }
+                if config.params.contains(index) {
+                    Some(Operand::Owned(emitter.export(param.ty, param.ty, Vec::new())))
+                } else {
+                    kept.next()
+                }
             };
             let operands: Vec<_> = original.params.iter().enumerate().filter_map(&mut operand).collect();
             let values = emitter.call(vjp, &operands);
-            let results = values.last().map_or_else(Vec::new, |&pullback| emitter.invoke(pullback, SubsId::EMPTY, seeds));
+            let results =
+                values.last().map_or_else(Vec::new, |&pullback| emitter.invoke(pullback, SubsId::EMPTY, seeds));
             values.into_iter().for_each(|value| emitter.discard(value));
             emitter.finish(&ty, results);
         });

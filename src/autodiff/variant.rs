@@ -44,7 +44,8 @@ pub(super) struct Crossing {
 
 /// The value that another is a copy or a borrow of.
 pub(super) fn original_value(body: &Body, mut value: ValueId) -> ValueId {
-    let is_copy = |&inst: &InstId| matches!(body.op(inst), Op::CopyValue | Op::BeginBorrow | Op::MoveValue | Op::Borrowed);
+    let is_copy =
+        |&inst: &InstId| matches!(body.op(inst), Op::CopyValue | Op::BeginBorrow | Op::MoveValue | Op::Borrowed);
     while let Some(copy) = body.defining_inst(value).filter(is_copy) {
         value = body.operand(copy, 0);
     }
@@ -54,8 +55,11 @@ pub(super) fn original_value(body: &Body, mut value: ValueId) -> ValueId {
 /// Whether a value can be made again anywhere, from nothing.
 pub(super) fn is_constant(body: &Body, value: ValueId) -> bool {
     match body.def(value) {
+        _ if body.ty(value) == SilType::object(TypeId::VOID) => true,
         Def::Undef => true,
-        Def::Result(inst) => matches!(body.op(inst), Op::IntegerLiteral | Op::FloatLiteral | Op::Metatype | Op::FunctionRef),
+        Def::Result(inst) => {
+            matches!(body.op(inst), Op::IntegerLiteral | Op::FloatLiteral | Op::Metatype | Op::FunctionRef)
+        }
         Def::Argument(_) => false,
     }
 }
@@ -91,14 +95,19 @@ impl Variant {
     }
 
     pub(super) fn all_work(&self) -> impl Iterator<Item = (BlockId, InstId, &Action)> {
-        self.dominators.order().iter().flat_map(|&block| self.work(block).map(move |(inst, action)| (block, inst, action)))
+        self.dominators
+            .order()
+            .iter()
+            .flat_map(|&block| self.work(block).map(move |(inst, action)| (block, inst, action)))
     }
 
     fn has_work(&self, action: &Action) -> bool {
         let is_active = |place| self.active.any_active(place);
         match action {
             Action::Copy { to, .. } | Action::Scalar { result: to, .. } => is_active(to),
-            Action::Append { array, .. } | Action::RemoveLast { array, .. } | Action::Repeat { array, .. } => is_active(array),
+            Action::Append { array, .. } | Action::RemoveLast { array, .. } | Action::Repeat { array, .. } => {
+                is_active(array)
+            }
             Action::Branch(copies) => copies.iter().any(|(_, to)| is_active(to)),
             Action::Opaque { to, .. } => to.iter().any(is_active),
             Action::Call(index) => {
@@ -123,7 +132,9 @@ impl Variant {
     pub(super) fn places<'s>(&'s self, action: &'s Action) -> Vec<&'s Place> {
         let mut places: Vec<&Place> = match action {
             Action::Copy { from, to } => vec![from, to],
-            Action::Append { array, element } | Action::RemoveLast { array, element } | Action::Repeat { array, element } => {
+            Action::Append { array, element }
+            | Action::RemoveLast { array, element }
+            | Action::Repeat { array, element } => {
                 vec![array, element]
             }
             Action::Branch(copies) => copies.iter().flat_map(|(from, to)| [from, to]).collect(),
@@ -148,7 +159,9 @@ impl Variant {
             }
             for step in self.places(action).into_iter().flat_map(|place| &place.steps) {
                 match step.index {
-                    Index::Element { array, access, .. } if !self.is_presized(block, access) => counted.push((access, array)),
+                    Index::Element { array, access, .. } if !self.is_presized(block, access) => {
+                        counted.push((access, array))
+                    }
                     Index::Object(address) => keyed.push(address),
                     _ => {}
                 }
@@ -219,7 +232,8 @@ impl Variant {
             }
         }
         if let Some((exit, Place { root: Root::Value(root), .. })) = self.active.flow.returned {
-            let is_here = self.body.defining_inst(root).is_some_and(|it| self.body.block_of(it) == self.body.block_of(exit));
+            let is_here =
+                self.body.defining_inst(root).is_some_and(|it| self.body.block_of(it) == self.body.block_of(exit));
             *is_local.entry(root).or_insert(true) &= is_here;
         }
         is_local.into_iter().filter_map(|(root, is_local)| is_local.then_some(root)).collect()
@@ -231,7 +245,8 @@ impl Variant {
         for root in self.active.flow.graph.value_roots() {
             let ty = self.body.ty(root).ty;
             let leaves = &context.shapes.of(ty, self.body.signature).leaves;
-            let place = Place { root: Root::Value(root), steps: smallvec::SmallVec::new(), offset: 0, len: leaves.len(), ty };
+            let place =
+                Place { root: Root::Value(root), steps: smallvec::SmallVec::new(), offset: 0, len: leaves.len(), ty };
             let active = leaves.iter().enumerate().filter(|&(index, _)| self.active.is_active(&place, index));
             all.extend(active.map(|(index, &leaf)| (root, index, leaf)));
         }

@@ -96,7 +96,8 @@ impl Analysis<'_, '_> {
         let ports = marked(&site.ports, varied, |port| port.is_input);
         let varied_ports = || ports.iter().map(|index| site.ports[index]);
         let first_param = ty.indirect_results().count();
-        let params = varied_ports().filter(|it| it.leaf.is_some()).filter_map(|it| it.argument?.checked_sub(first_param));
+        let params =
+            varied_ports().filter(|it| it.leaf.is_some()).filter_map(|it| it.argument?.checked_sub(first_param));
         let is_closure = |port: Port| {
             port.argument.is_some_and(|index| self.context.types.as_sil_function(call.args[index].ty).is_some())
         };
@@ -139,16 +140,16 @@ impl Analysis<'_, '_> {
                 }
             }
             Target::Requirement => self.defer(ty, arguments.params, flow.body.signature),
-            Target::Differentiable(function) if is_plain => {
+            Target::Differentiable(function, alive_at) if is_plain => {
                 self.lose_writes(flow, call, &footprint);
                 let config = types.as_sil_function(flow.body.ty(*function).ty).map(SilFunctionType::derivative_config);
                 match config.filter(|config| arguments.params.is_subset_of(&config.params)) {
                     _ if arguments.params.is_empty() => Engagement::None,
-                    Some(config) => Engagement::Custom(Custom { source: Source::Value(*function), config }),
+                    Some(config) => Engagement::Custom(Custom { source: Source::Value(*function, *alive_at), config }),
                     None => Engagement::Lost(Loss::NoDerivativeParameter),
                 }
             }
-            Target::Differentiable(_) | Target::Unknown => {
+            Target::Differentiable(..) | Target::Unknown => {
                 self.lose_writes(flow, call, &footprint);
                 Engagement::Lost(if is_plain { Loss::OpaqueFunction } else { Loss::Capture })
             }
@@ -167,10 +168,13 @@ impl Analysis<'_, '_> {
     fn defer(&self, ty: &SilFunctionType, params: IndexSet, signature: SignatureId) -> Engagement {
         let has_tangent = |ty| self.context.types.tangent_space(ty, signature).is_some();
         let is_differentiable = |result| match result {
-            SemanticResult::Result(at) => has_tangent(ty.results[at].ty) && self.context.shapes.has_leaves(ty.results[at].ty, signature),
+            SemanticResult::Result(at) => {
+                has_tangent(ty.results[at].ty) && self.context.shapes.has_leaves(ty.results[at].ty, signature)
+            }
             SemanticResult::Inout(at) => params.contains(at),
         };
-        let results: IndexSet = ty.semantic_results().enumerate().filter(|it| is_differentiable(it.1)).map(|it| it.0).collect();
+        let results: IndexSet =
+            ty.semantic_results().enumerate().filter(|it| is_differentiable(it.1)).map(|it| it.0).collect();
         if params.is_empty() || results.is_empty() || !params.iter().all(|index| has_tangent(ty.params[index].ty)) {
             return Engagement::Lost(Loss::Unresolved);
         }

@@ -23,7 +23,10 @@ impl Primals<'_> {
         let (body, value) = (self.body, original_value(self.body, value));
         match (self.values.get(&value), body.defining_inst(value)) {
             (Some(&known), _) => known,
-            (None, Some(inst)) if is_constant(body, value) => emitter.b.value(body.op(inst), &[], body.imms(inst), body.ty(value)),
+            _ if body.ty(value).ty == TypeId::VOID => emitter.b.tuple(&[]),
+            (None, Some(inst)) if is_constant(body, value) => {
+                emitter.b.value(body.op(inst), &[], body.imms(inst), body.ty(value))
+            }
             (None, None) if is_constant(body, value) => emitter.b.body.undef(body.ty(value)),
             (None, _) => value,
         }
@@ -111,7 +114,13 @@ impl<'v> Cells<'v> {
         }
     }
 
-    fn address_in(&self, emitter: &mut Emitter<'_, '_>, root: Root, element: Option<&(ValueId, Form)>, leaf: usize) -> ValueId {
+    fn address_in(
+        &self,
+        emitter: &mut Emitter<'_, '_>,
+        root: Root,
+        element: Option<&(ValueId, Form)>,
+        leaf: usize,
+    ) -> ValueId {
         match (element, root) {
             (Some((address, form)), _) => emitter.leaf_address(form, *address, leaf),
             (None, Root::Value(value)) => self.slots[&(value, leaf)],
@@ -140,7 +149,8 @@ impl<'v> Cells<'v> {
         mut each: impl FnMut(&mut Self, &mut Emitter<'_, '_>, &Located<'_>, usize) -> Tangent,
     ) -> Vec<Tangent> {
         let mut tangents = vec![None; place.len];
-        let chosen: Vec<_> = (0..place.len).filter(|&leaf| self.variant.active.is_active(place, leaf) && wanted(leaf)).collect();
+        let chosen: Vec<_> =
+            (0..place.len).filter(|&leaf| self.variant.active.is_active(place, leaf) && wanted(leaf)).collect();
         if !chosen.is_empty() {
             let located = self.locate(emitter, place);
             chosen.into_iter().for_each(|leaf| tangents[leaf] = each(self, emitter, &located, leaf));
@@ -149,7 +159,12 @@ impl<'v> Cells<'v> {
     }
 
     /// Copies of the leaves.
-    pub(in crate::autodiff) fn read(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place, wanted: impl Fn(usize) -> bool) -> Vec<Tangent> {
+    pub(in crate::autodiff) fn read(
+        &mut self,
+        emitter: &mut Emitter<'_, '_>,
+        place: &Place,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Vec<Tangent> {
         self.map_leaves(emitter, place, wanted, |cells, emitter, at, leaf| match cells.local(at, leaf) {
             Some(local) => cells.locals.get(&local).copied(),
             None => {
@@ -161,17 +176,27 @@ impl<'v> Cells<'v> {
 
     /// Moves the leaves out. Each must then be given to `move_in`, or never be used again.
     pub(in crate::autodiff) fn move_out(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place) -> Vec<Tangent> {
-        self.map_leaves(emitter, place, |_| true, |cells, emitter, at, leaf| match cells.local(at, leaf) {
-            Some(local) => cells.locals.remove(&local),
-            None => {
-                let address = cells.address(emitter, at, leaf);
-                Some(emitter.take(address))
-            }
-        })
+        self.map_leaves(
+            emitter,
+            place,
+            |_| true,
+            |cells, emitter, at, leaf| match cells.local(at, leaf) {
+                Some(local) => cells.locals.remove(&local),
+                None => {
+                    let address = cells.address(emitter, at, leaf);
+                    Some(emitter.take(address))
+                }
+            },
+        )
     }
 
     /// Moves the leaves out, and leaves zeros.
-    pub(in crate::autodiff) fn take(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place, wanted: impl Fn(usize) -> bool) -> Vec<Tangent> {
+    pub(in crate::autodiff) fn take(
+        &mut self,
+        emitter: &mut Emitter<'_, '_>,
+        place: &Place,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Vec<Tangent> {
         self.map_leaves(emitter, place, wanted, |cells, emitter, at, leaf| {
             if let Some(local) = cells.local(at, leaf) {
                 return cells.locals.remove(&local);
@@ -182,39 +207,68 @@ impl<'v> Cells<'v> {
     }
 
     /// Consumes the tangents, adding each to its leaf if that is active.
-    pub(in crate::autodiff) fn add(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place, mut tangents: Vec<Tangent>) {
+    pub(in crate::autodiff) fn add(
+        &mut self,
+        emitter: &mut Emitter<'_, '_>,
+        place: &Place,
+        mut tangents: Vec<Tangent>,
+    ) {
         let given: Vec<_> = tangents.iter().map(Option::is_some).collect();
-        self.map_leaves(emitter, place, |leaf| given.get(leaf) == Some(&true), |cells, emitter, at, leaf| {
-            let addend = tangents[leaf].take()?;
-            if let Some(local) = cells.local(at, leaf) {
-                let sum = emitter.sum(cells.locals.get(&local).copied(), Some(addend))?;
-                cells.locals.insert(local, sum);
-            } else {
-                let address = cells.address(emitter, at, leaf);
-                emitter.accumulate(at.leaves[leaf], address, addend);
-            }
-            None
-        });
+        self.map_leaves(
+            emitter,
+            place,
+            |leaf| given.get(leaf) == Some(&true),
+            |cells, emitter, at, leaf| {
+                let addend = tangents[leaf].take()?;
+                if let Some(local) = cells.local(at, leaf) {
+                    let sum = emitter.sum(cells.locals.get(&local).copied(), Some(addend))?;
+                    cells.locals.insert(local, sum);
+                } else {
+                    let address = cells.address(emitter, at, leaf);
+                    emitter.accumulate(at.leaves[leaf], address, addend);
+                }
+                None
+            },
+        );
         emitter.discard_all(tangents);
     }
 
     /// Consumes the tangents, replacing each active leaf that is `wanted`. Missing ones are zero.
-    pub(in crate::autodiff) fn write(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place, tangents: Vec<Tangent>, wanted: impl Fn(usize) -> bool) {
+    pub(in crate::autodiff) fn write(
+        &mut self,
+        emitter: &mut Emitter<'_, '_>,
+        place: &Place,
+        tangents: Vec<Tangent>,
+        wanted: impl Fn(usize) -> bool,
+    ) {
         self.store(emitter, place, tangents, wanted, true);
     }
 
     /// Like `write`, after `move_out`.
-    pub(in crate::autodiff) fn move_in(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place, tangents: Vec<Tangent>) {
+    pub(in crate::autodiff) fn move_in(
+        &mut self,
+        emitter: &mut Emitter<'_, '_>,
+        place: &Place,
+        tangents: Vec<Tangent>,
+    ) {
         self.store(emitter, place, tangents, |_| true, false);
     }
 
-    fn store(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place, mut tangents: Vec<Tangent>, wanted: impl Fn(usize) -> bool, is_initialized: bool) {
+    fn store(
+        &mut self,
+        emitter: &mut Emitter<'_, '_>,
+        place: &Place,
+        mut tangents: Vec<Tangent>,
+        wanted: impl Fn(usize) -> bool,
+        is_initialized: bool,
+    ) {
         self.map_leaves(emitter, place, wanted, |cells, emitter, at, leaf| {
             match (cells.local(at, leaf), tangents.get_mut(leaf).and_then(Option::take)) {
                 (Some(local), Some(tangent)) => drop(cells.locals.insert(local, tangent)),
                 (Some(local), None) => drop(cells.locals.remove(&local)),
                 (None, tangent) => {
-                    let (value, address) = (emitter.materialize(at.leaves[leaf], tangent), cells.address(emitter, at, leaf));
+                    let (value, address) =
+                        (emitter.materialize(at.leaves[leaf], tangent), cells.address(emitter, at, leaf));
                     if is_initialized { emitter.assign(value, address) } else { emitter.put(value, address) }
                 }
             }
@@ -246,7 +300,12 @@ impl Emitter<'_, '_> {
     }
 
     /// The index of the shadow cell for an address, which is added if it is new.
-    pub(in crate::autodiff) fn shadow_index(&mut self, location: Location, [cells, index]: [ValueId; 2], key: ValueId) -> ValueId {
+    pub(in crate::autodiff) fn shadow_index(
+        &mut self,
+        location: Location,
+        [cells, index]: [ValueId; 2],
+        key: ValueId,
+    ) -> ValueId {
         let (zero, key) = (self.export_stored(location.ty(), Vec::new()), self.boxed_int(key));
         let operands = [Operand::Owned(key), Operand::Borrowed(index), Operand::Borrowed(cells), Operand::Owned(zero)];
         let found = self.call_library("tangent.shadow_index", &[self.b.type_of(zero)], &operands, TypeId::INT64);
@@ -256,7 +315,11 @@ impl Emitter<'_, '_> {
 
 impl crate::autodiff::context::Context<'_> {
     /// The types of a location's shadow cells and of their index.
-    pub(in crate::autodiff) fn shadow_types(&self, location: Location, signature: crate::types::SignatureId) -> [TypeId; 2] {
+    pub(in crate::autodiff) fn shadow_types(
+        &self,
+        location: Location,
+        signature: crate::types::SignatureId,
+    ) -> [TypeId; 2] {
         let index = self.types.array(self.types.known_type(Known::Int, &[]));
         [self.shapes.leaf_type(Leaf::Array(location.ty()), signature), index]
     }

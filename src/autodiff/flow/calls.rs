@@ -28,7 +28,10 @@ impl Reader<'_> {
                 if let Some(rule) = rule.filter(|_| body.call_args(inst).iter().all(is_scalar)) {
                     return self.scalar(inst, body.call_args(inst), rule);
                 }
-                Target::Known { instance: Instance::called(self.types, callee, body.subs(inst), body.signature), witnesses }
+                Target::Known {
+                    instance: Instance::called(self.types, callee, body.subs(inst), body.signature),
+                    witnesses,
+                }
             }
             None => self.indirect_target(inst),
         };
@@ -61,14 +64,17 @@ impl Reader<'_> {
         let body = self.body;
         let mut callee = body.operand(inst, 0);
         loop {
-            let is_differentiable = self.types.as_sil_function(body.ty(callee).ty).is_some_and(|it| it.is_differentiable());
+            let is_differentiable =
+                self.types.as_sil_function(body.ty(callee).ty).is_some_and(|it| it.is_differentiable());
             let source = body.defining_inst(callee);
             match source.map(|source| (body.op(source), source)) {
-                _ if is_differentiable && callee == body.operand(inst, 0) => return Target::Differentiable(callee),
+                _ if is_differentiable && callee == body.operand(inst, 0) => {
+                    return Target::Differentiable(callee, inst);
+                }
                 Some((Op::DifferentiableFunctionExtract | Op::LinearFunctionExtract, source))
                     if body.has_flag(source, Flag::Original) =>
                 {
-                    return Target::Differentiable(body.operand(source, 0));
+                    return Target::Differentiable(body.operand(source, 0), source);
                 }
                 Some((Op::CopyValue | Op::BeginBorrow | Op::MoveValue, source)) => callee = body.operand(source, 0),
                 Some((Op::WitnessMethod | Op::ClassMethod, _)) => return Target::Requirement,
@@ -140,7 +146,8 @@ impl Reader<'_> {
     fn wrapped_property(&self, owner: ValueId, name: Symbol, value: ValueId) -> Option<Place> {
         let (owner, ty) = (self.place(owner), self.body.ty(value).ty);
         let shape = self.shapes.of(owner.ty, self.body.signature);
-        let counterpart = shape.counterparts.as_ref()?.iter().find(|it| it.name == name && self.types.same(it.ty, ty))?;
+        let counterpart =
+            shape.counterparts.as_ref()?.iter().find(|it| it.name == name && self.types.same(it.ty, ty))?;
         Some(self.within(&owner, counterpart.offset, ty))
     }
 }

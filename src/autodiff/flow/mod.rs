@@ -24,18 +24,37 @@ use crate::types::{SubsId, TypeId, Types};
 /// What an instruction does to tangents.
 pub(super) enum Action {
     /// `to = from`. From `Root::Nowhere`, it clears.
-    Copy { from: Place, to: Place },
+    Copy {
+        from: Place,
+        to: Place,
+    },
     /// The copies of a branch, which all happen at once.
     Branch(Vec<(Place, Place)>),
     /// `result = Σ term(operand)`, for floats.
-    Scalar { result: Place, terms: Vec<(Place, Term)> },
-    Append { array: Place, element: Place },
-    RemoveLast { array: Place, element: Place },
-    Repeat { element: Place, array: Place },
+    Scalar {
+        result: Place,
+        terms: Vec<(Place, Term)>,
+    },
+    Append {
+        array: Place,
+        element: Place,
+    },
+    RemoveLast {
+        array: Place,
+        element: Place,
+    },
+    Repeat {
+        element: Place,
+        array: Place,
+    },
     /// An index into `Flow::calls`.
     Call(usize),
     /// Values flow but tangents do not: an error if anything active passes.
-    Opaque { from: Vec<Place>, to: Vec<Place>, loss: Loss },
+    Opaque {
+        from: Vec<Place>,
+        to: Vec<Place>,
+        loss: Loss,
+    },
 }
 
 pub(super) struct Call {
@@ -49,9 +68,12 @@ pub(super) struct Call {
 
 pub(super) enum Target {
     /// A function, with the derivatives that are registered for it and the substitutions for those.
-    Known { instance: Instance, witnesses: Vec<(WitnessId, SubsId)> },
-    /// The original of this `@differentiable` value.
-    Differentiable(ValueId),
+    Known {
+        instance: Instance,
+        witnesses: Vec<(WitnessId, SubsId)>,
+    },
+    /// The original of this `@differentiable` value, which is alive at this instruction.
+    Differentiable(ValueId, InstId),
     /// A protocol requirement or a class's method, which only the whole program resolves.
     Requirement,
     Unknown,

@@ -53,12 +53,16 @@ impl Saving {
         let given: Vec<_> = interface.given.iter().map(|&index| body.args(body.entry())[index]).collect();
         let problem = Problem { context, plan, given: &given, inductions: &schedule.inductions };
         let kept = problem.solve(&needs.iter().map(|need| need.0).collect::<Vec<_>>());
-        let values_of = |block| body.args(block).iter().copied().chain(body.insts(block).flat_map(|inst| body.results(inst)));
+        let values_of =
+            |block| body.args(block).iter().copied().chain(body.insts(block).flat_map(|inst| body.results(inst)));
         let is_kept = |value: &ValueId| matches!(kept.get(value), Some(Keep::Saved | Keep::Recomputed(_)));
         let by_block = body.blocks().map(|block| (block, values_of(block).filter(is_kept).collect())).collect();
-        let mut saving = Self { schedule, kept, by_block, ends: OrderedMap::default(), residual: OrderedSet::default() };
+        let mut saving =
+            Self { schedule, kept, by_block, ends: OrderedMap::default(), residual: OrderedSet::default() };
         saving.place_records(context, plan, needs, interface.has_no_residual);
-        let record = |end: &ScopeEnd| context.types.tuple_or_single(&end.saved.iter().map(|&it| body.ty(it).ty).collect::<Vec<_>>());
+        let record = |end: &ScopeEnd| {
+            context.types.tuple_or_single(&end.saved.iter().map(|&it| body.ty(it).ty).collect::<Vec<_>>())
+        };
         interface.tapes.extend(saving.ends.values().filter(|end| end.is_taped).map(record));
         interface.residual = context.types.tuple(saving.residual.iter().map(|&value| body.ty(value).ty));
         if !interface.has_no_residual {
@@ -67,30 +71,46 @@ impl Saving {
         saving
     }
 
-    fn place_records(&mut self, context: &Context<'_>, plan: &Plan, needs: Vec<(ValueId, BlockId)>, has_no_residual: bool) {
+    fn place_records(
+        &mut self,
+        context: &Context<'_>,
+        plan: &Plan,
+        needs: Vec<(ValueId, BlockId)>,
+        has_no_residual: bool,
+    ) {
         let (variant, body) = (&plan.variant, &plan.variant.body);
         let live = self.liveness(context, plan, needs);
         for &block in variant.dominators.order().iter().filter(|&&block| self.schedule.is_retraced(body, block)) {
             let (mut end, target) = (ScopeEnd::default(), body.successors(block).next());
-            let is_latch = matches!(target.map(|it| &self.schedule.back[&it]), Some(&Back::Loop { latch, .. }) if latch == block);
-            let values = ending_scopes(variant, block).into_iter().flat_map(|scope| self.by_block[&scope].iter().copied());
+            let is_latch =
+                matches!(target.map(|it| &self.schedule.back[&it]), Some(&Back::Loop { latch, .. }) if latch == block);
+            let values =
+                ending_scopes(variant, block).into_iter().flat_map(|scope| self.by_block[&scope].iter().copied());
             for value in values.filter(|value| live[value].contains(&block)) {
                 match (&self.kept[&value], self.schedule.inductions.get(&value)) {
                     (Keep::Recomputed(_), _) => end.recomputed.push(value),
-                    (_, Some(&step)) if is_latch && body.defining_block(value) == target => end.stepped.push((value, step)),
+                    (_, Some(&step)) if is_latch && body.defining_block(value) == target => {
+                        end.stepped.push((value, step))
+                    }
                     _ => end.saved.push(value),
                 }
             }
             let runs_once = self.schedule.is_reducible && variant.loops.depth(block) == 0;
             let is_trivial = end.saved.iter().all(|&value| body.is_trivial(context.types, body.ty(value)));
-            end.is_taped = !end.saved.is_empty() && (has_no_residual || !(is_exit(body, block) || (runs_once && is_trivial)));
+            end.is_taped =
+                !end.saved.is_empty() && (has_no_residual || !(is_exit(body, block) || (runs_once && is_trivial)));
             self.residual.extend(end.saved.iter().filter(|_| !end.is_taped));
             self.ends.insert(block, end);
         }
     }
 
     /// For each kept value, the blocks that a use of it can lead to without its being defined again.
-    fn liveness(&self, context: &Context<'_>, plan: &Plan, needs: Vec<(ValueId, BlockId)>) -> FxHashMap<ValueId, Rc<FxHashSet<BlockId>>> {
+    fn liveness(
+        &self,
+        context: &Context<'_>,
+        plan: &Plan,
+        needs: Vec<(ValueId, BlockId)>,
+    ) -> FxHashMap<ValueId, Rc<FxHashSet<BlockId>>> {
         let (variant, body) = (&plan.variant, &plan.variant.body);
         let mut uses = FxHashMap::<ValueId, Vec<BlockId>>::default();
         needs.into_iter().for_each(|(value, block)| uses.entry(original_value(body, value)).or_default().push(block));
@@ -111,7 +131,10 @@ impl Saving {
                     let (mut pending, mut reach) = (blocks.clone(), FxHashSet::default());
                     while let Some(block) = pending.pop() {
                         if reach.insert(block) {
-                            pending.extend(body.successors(block).filter(|&it| it != home && variant.dominators.dominates(home, it)));
+                            pending.extend(
+                                body.successors(block)
+                                    .filter(|&it| it != home && variant.dominators.dominates(home, it)),
+                            );
                         }
                     }
                     Rc::new(reach)
@@ -123,13 +146,19 @@ impl Saving {
     }
 
     /// Adds the saving to a copy of the variant's body, and gives the owned values of the residual.
-    pub(super) fn save(&self, emitter: &mut Emitter<'_, '_>, plan: &Plan, tapes: &FxHashMap<TypeId, ValueId>) -> Vec<ValueId> {
+    pub(super) fn save(
+        &self,
+        emitter: &mut Emitter<'_, '_>,
+        plan: &Plan,
+        tapes: &FxHashMap<TypeId, ValueId>,
+    ) -> Vec<ValueId> {
         let (variant, body) = (&plan.variant, &plan.variant.body);
         let held = self.hold(emitter, plan);
         let owned = |value: &ValueId| held.get(value).copied().unwrap_or(*value);
         let mut slots = FxHashMap::default();
         for &block in variant.dominators.order() {
-            (emitter.b.position, emitter.b.span) = (Position::Before(body.terminator(block)), body.span(body.terminator(block)));
+            (emitter.b.position, emitter.b.span) =
+                (Position::Before(body.terminator(block)), body.span(body.terminator(block)));
             match self.ends.get(&block) {
                 Some(end) if end.is_taped => emitter.record(tapes, &end.saved.iter().map(owned).collect::<Vec<_>>()),
                 Some(_) if is_exit(body, block) => {}
@@ -148,7 +177,10 @@ impl Saving {
         }
         let Some((exit, _)) = variant.active.flow.returned else { return Vec::new() };
         emitter.b.position = Position::Before(exit);
-        self.residual.iter().map(|value| slots.get(value).map_or_else(|| owned(value), |&slot| emitter.take(slot))).collect()
+        self.residual
+            .iter()
+            .map(|value| slots.get(value).map_or_else(|| owned(value), |&slot| emitter.take(slot)))
+            .collect()
     }
 
     /// Copies each saved value that is not trivial, where it is defined.
@@ -194,7 +226,7 @@ fn needs(plan: &Plan, schedule: &Schedule, interfaces: &[Interface]) -> Vec<(Val
                 Action::RemoveLast { .. } => inputs.push(variant.count_at(inst)),
                 Action::Call(index) if let Some(call) = plan.calls.get(index) => {
                     let has_residual = variant.body.defining_block(call.residual) == Some(block);
-                    inputs.extend((has_residual && variant.body.ty(call.residual).ty != TypeId::VOID).then_some(call.residual));
+                    inputs.extend(has_residual.then_some(call.residual));
                     if let Callee::Halves(callee) = call.callee {
                         inputs.extend(interfaces[callee].given.iter().map(|&at| variant.body.call_args(inst)[at]));
                     }
