@@ -10,7 +10,7 @@ use super::halves::{ActiveCall, Callee, Derivation, Interface, LinearArgs};
 use super::shape::{Leaf, Shapes};
 use super::variant::Crossing;
 use crate::sil::ValueId;
-use crate::types::{DerivativeKind, ParamConvention, SignatureId, SilFunctionType, SubsId};
+use crate::types::{DerivativeKind, ParamConvention, SignatureId, SilFunctionType, SubsId, TypeId};
 
 pub(super) struct Linear<'l, 'v> {
     pub(super) derivation: &'l Derivation,
