@@ -2,8 +2,9 @@
 
 use super::compilation::Compilation;
 use super::process::{Outcome, Stop};
+use super::validity::Verifier;
 use super::workbench::log;
-use crate::base::{Diagnostic, SourceFile, Span, Symbol};
+use crate::base::{Diagnostic, Severity, SourceFile, Span, Symbol};
 use crate::sema::Sema;
 use crate::sil::parse::{self, ParseOptions};
 use crate::sil::{Library, Module, print};
@@ -11,7 +12,7 @@ use crate::silgen::{Extent, SilGen};
 use crate::syntax::ast;
 use crate::{stdlib, syntax};
 
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Input")]
 pub(super) struct InputOptions {
     /// The name of the module
@@ -34,6 +35,12 @@ pub(super) struct InputOptions {
     check_library: bool,
 }
 
+impl InputOptions {
+    pub(super) fn new(module_name: &str, enable_sil_opaque_values: bool) -> Self {
+        Self { module_name: module_name.into(), enable_sil_opaque_values, ..Self::default() }
+    }
+}
+
 /// The user's Swift files, and the library that they import.
 pub(super) struct Parsed {
     library: Vec<(Symbol, ast::File)>,
@@ -41,6 +48,12 @@ pub(super) struct Parsed {
     imports: Vec<&'static str>,
     /// The file that may have top-level code.
     script: Option<usize>,
+}
+
+impl Parsed {
+    pub(super) fn imports(&self) -> Vec<Symbol> {
+        self.imports.iter().map(|&name| Symbol::new(name)).collect()
+    }
 }
 
 pub(super) fn parse_swift(compilation: &Compilation, sources: &[&SourceFile]) -> Outcome<Parsed> {
@@ -136,16 +149,26 @@ pub(super) fn with_swift<T>(
     rest: impl FnOnce(Module, &dyn Library) -> Outcome<T>,
 ) -> Outcome<T> {
     let parsed = parse_swift(compilation, sources)?;
-    let imports = parsed.imports.iter().map(|&name| Symbol::new(name)).collect();
+    let imports = parsed.imports();
     let sema = check_swift(compilation, parsed, options)?;
     let extent = if options.check_library { Extent::WithLibrary } else { extent };
     let silgen = SilGen::new(&sema);
+    rest(generate_sil(compilation, &sema, &silgen, imports, extent)?, &silgen)
+}
+
+pub(super) fn generate_sil(
+    compilation: &Compilation,
+    sema: &Sema,
+    silgen: &SilGen,
+    imports: Vec<Symbol>,
+    extent: Extent,
+) -> Outcome<Module> {
     let mut module = compilation.stage("generating SIL", || silgen.lower_module(extent));
     compilation.check()?;
     // With these, the module can be printed and read back.
     (module.imports, module.text.decl, module.text.declarations) =
-        (imports, sema.user_module(), print::declarations(&sema));
-    rest(module, &silgen)
+        (imports, sema.user_module(), print::declarations(sema));
+    Ok(module)
 }
 
 /// Parses a SIL file, and runs `rest` on its module and on the library that it draws from.
@@ -155,6 +178,15 @@ pub(super) fn with_sil<T>(
     options: &InputOptions,
     rest: impl FnOnce(Module, &dyn Library) -> Outcome<T>,
 ) -> Outcome<T> {
+    let (sema, module) = read_sil(compilation, source, options)?;
+    rest(module, &SilGen::new(&sema))
+}
+
+pub(super) fn read_sil<'c>(
+    compilation: &'c Compilation,
+    source: &'c SourceFile,
+    options: &InputOptions,
+) -> Outcome<(Sema<'c>, Module)> {
     if let Some(offset) = log::foreign_line(&source.text) {
         let error =
             Diagnostic::error(source.span(offset, offset), "this is a log with SIL in it, and not a SIL module");
@@ -169,8 +201,20 @@ pub(super) fn with_sil<T>(
         opaque_values: options.enable_sil_opaque_values,
     };
     let module = compilation.stage("parsing SIL", || parse::read_module(source, &sema, &options));
+    compilation.check().map(|()| (sema, module))
+}
+
+/// Verifies a module that was read, and makes it ready to be compiled with the library.
+pub(super) fn prepare_sil<'c>(compilation: &'c Compilation, sema: &Sema<'c>, module: &mut Module) -> Outcome {
+    Verifier::new(compilation).check_input(module, Severity::Error);
     compilation.check()?;
-    rest(module, &SilGen::new(&sema))
+    if module.text.is_dump {
+        let bridges =
+            compilation.sources.add_library("<library>/Bridges.sil", stdlib::bridges().map_err(Stop::Internal)?);
+        parse::complete_module(module, bridges, sema);
+    }
+    module.simplify_types(&compilation.types);
+    compilation.check()
 }
 
 /// By its extension, or if that does not tell, by its text.

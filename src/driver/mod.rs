@@ -1,5 +1,6 @@
 //! The commands, their pipelines, and all input and output.
 
+pub mod api;
 mod arguments;
 mod commands;
 mod compilation;

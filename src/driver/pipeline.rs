@@ -7,11 +7,11 @@ use super::controls::{Controls, PassOptions};
 use super::frontend::{self, InputOptions};
 use super::process::{Outcome, Stop};
 use super::validity::Verifier;
-use crate::base::{Severity, SourceFile};
+use crate::base::SourceFile;
 use crate::codegen;
 use crate::passes::Goal;
 use crate::sil::{Library, Module};
-use crate::silgen::Extent;
+use crate::silgen::{Extent, SilGen};
 
 #[derive(clap::Args, Clone)]
 pub(super) struct Build {
@@ -63,23 +63,23 @@ impl Build {
     pub(super) fn with_unit<'a, T>(
         &'a self,
         compilation: &'a Compilation,
-        sources: &[&SourceFile],
+        sources: &[&'a SourceFile],
         extent: Extent,
         rest: impl FnOnce(Unit<'a, '_>) -> Outcome<T>,
     ) -> Outcome<T> {
         let proceed = |module: Module, library: &dyn Library| {
-            let mut verifier = Verifier::new(compilation);
-            if module.text.is_parsed {
-                verifier.check_input(&module, Severity::Error);
-            }
-            compilation.check()?;
+            let verifier = Verifier::new(compilation);
             if !module.text.is_parsed && self.passes.enable_sil_verify_all {
                 verifier.check_output("SIL generation", &module)?;
             }
             rest(Unit { module, controls: Controls::new(compilation, &self.passes, verifier), library, build: self })
         };
         match sources {
-            [source] if frontend::is_sil(source) => frontend::with_sil(compilation, source, &self.input, proceed),
+            [source] if frontend::is_sil(source) => {
+                let (sema, mut module) = frontend::read_sil(compilation, source, &self.input)?;
+                frontend::prepare_sil(compilation, &sema, &mut module)?;
+                proceed(module, &SilGen::new(&sema))
+            }
             _ => frontend::with_swift(compilation, sources, &self.input, extent, proceed),
         }
     }

@@ -19,6 +19,7 @@ mod op;
 mod ownership;
 pub(crate) mod parse;
 pub(crate) mod print;
+mod simplify_types;
 mod syntax;
 mod tables;
 mod text;

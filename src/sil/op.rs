@@ -230,7 +230,7 @@ instructions! {
     DestroyNotEscapedClosure "destroy_not_escaped_closure" RELEASES None First Boolean "<flags>%t";
     CopyBlock "copy_block" RETAINS Owned Nothing Same "<flags>%t";
     CopyBlockWithoutEscaping "copy_block_without_escaping" ANY Owned Special Same "%t withoutEscaping %t";
-    UncheckedOwnershipConversion "unchecked_ownership_conversion" MARKER Special Special Same
+    UncheckedOwnershipConversion "unchecked_ownership_conversion" MARKER Special Nothing Same
         "%t, <ownership> to <ownership>";
     UncheckedOwnership "unchecked_ownership" MARKER Forwarded Forwarded Same "<flags>%t";
 

@@ -113,6 +113,7 @@ impl Body {
                         self.operand_convention(types, operand).is_some_and(ParamConvention::is_consumed)
                     }
                     Op::Yield => false,
+                    Op::CopyBlockWithoutEscaping | Op::AssignOrInit => index == 1,
                     _ => index == 0 && self.ownership(types, value) == Ownership::Owned,
                 },
             }

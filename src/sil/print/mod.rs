@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use self::body::Numbering;
 pub(crate) use self::declarations::declarations;
-pub(super) use self::references::member_text;
+pub(crate) use self::references::member_text;
 use super::text::{Scope, ScopeParent, SourcePlace};
 use super::{Body, FuncId, Function, Global, Inlining, InstId, Linkage, Module};
 use crate::base::{SourceMap, Symbol};

@@ -14,7 +14,7 @@ pub(super) fn is_keyword(name: &str) -> bool {
 }
 
 /// What follows the `#` in a reference to a member.
-pub(in crate::sil) fn member_text(types: &Types, module: Option<DeclId>, member: DeclRef) -> String {
+pub(crate) fn member_text(types: &Types, module: Option<DeclId>, member: DeclRef) -> String {
     let named = named_decl(types, member.decl);
     let decl = types.decl(named);
     let (name, mut text) = (decl.name.as_str(), String::new());

@@ -181,6 +181,10 @@ impl Parser<'_> {
                 return Err(self.cursor.fault(element.start, "a function has at most one error result"));
             }
         }
+        // `-> Void` is `-> ()`.
+        if function.results == [SilResult::new(TypeId::VOID, ResultConvention::Unowned)] {
+            function.results.clear();
+        }
         Ok(self.types.sil_function(function))
     }
 

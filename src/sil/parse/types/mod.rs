@@ -184,7 +184,13 @@ impl<'a> Parser<'a> {
             return self.function_type(starts.0, elements, attributes, level);
         }
         let ty = match elements.as_slice() {
-            [only] if only.label.is_empty() && !self.is_pack_expansion(only.ty) => only.ty,
+            [only]
+                if only.label.is_empty()
+                    && !self.cursor.since(starts.1).starts_with("(_ :")
+                    && !self.is_pack_expansion(only.ty) =>
+            {
+                only.ty
+            }
             _ => self.types.intern(TypeKind::Tuple(
                 elements.iter().map(|it| TupleElement { label: it.label, ty: it.ty }).collect(),
             )),

@@ -1,0 +1,68 @@
+//! Takes the sugar and the `@substituted` patterns out of a parsed module, before it is compiled.
+//!
+//! Our frontend writes neither, and swiftc adds patterns where our lowering does not. Without them, the same type
+//! has the same ID in the module and in the library code that is linked into it.
+
+use rustc_hash::FxHashMap;
+
+use super::{Body, Imm, Module, WitnessEntry};
+use crate::types::{Contents, TypeId, Types};
+
+struct Simplifier<'a> {
+    types: &'a Types,
+    done: FxHashMap<TypeId, TypeId>,
+}
+
+impl Module {
+    pub(crate) fn simplify_types(&mut self, types: &Types) {
+        let mut simplifier = Simplifier { types, done: FxHashMap::default() };
+        for (_, function) in self.functions_mut() {
+            function.ty = simplifier.function_type(function.ty);
+            function.body_mut().into_iter().for_each(|body| simplifier.body(body));
+        }
+        for id in self.globals().map(|(id, _)| id).collect::<Vec<_>>() {
+            self[id].ty.ty = simplifier.ty(self[id].ty.ty);
+            self[id].initializer.iter_mut().for_each(|body| simplifier.body(body));
+        }
+        for table in &mut self.witness_tables {
+            table.ty = simplifier.ty(table.ty);
+            for entry in table.entries.iter_mut().flatten() {
+                if let WitnessEntry::AssociatedType { witness, .. } = entry {
+                    *witness = simplifier.ty(*witness);
+                }
+            }
+        }
+    }
+}
+
+impl Simplifier<'_> {
+    fn ty(&mut self, ty: TypeId) -> TypeId {
+        let types = self.types;
+        if !types.has(ty, Contents::PATTERN) {
+            return types.canonical(ty);
+        }
+        if let Some(&done) = self.done.get(&ty) {
+            return done;
+        }
+        let plain = types.kind(types.without_pattern(ty)).map_operands(types, |operand, _| self.ty(operand));
+        *self.done.entry(ty).or_insert(types.canonical(types.intern(plain)))
+    }
+
+    /// A function keeps its names for its generic parameters.
+    fn function_type(&mut self, ty: TypeId) -> TypeId {
+        let Some(named) = self.types.as_sil_function(ty) else { return ty };
+        self.types.edit_sil_function(self.ty(ty), |function| function.signature = named.signature)
+    }
+
+    fn body(&mut self, body: &mut Body) {
+        body.values.values_mut().for_each(|value| value.ty.ty = self.ty(value.ty.ty));
+        for imm in body.insts.values_mut().flat_map(|inst| &mut inst.imms) {
+            match imm {
+                Imm::Formal(ty) => *ty = self.ty(*ty),
+                Imm::Type(ty) => ty.ty = self.ty(ty.ty),
+                Imm::Subs(subs) => *subs = self.types.map_subs(*subs, |ty| self.ty(ty)),
+                _ => {}
+            }
+        }
+    }
+}
