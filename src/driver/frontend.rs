@@ -213,7 +213,7 @@ pub(super) fn prepare_sil<'c>(compilation: &'c Compilation, sema: &Sema<'c>, mod
             compilation.sources.add_library("<library>/Bridges.sil", stdlib::bridges().map_err(Stop::Internal)?);
         parse::complete_module(module, bridges, sema);
     }
-    module.simplify_types(&compilation.types);
+    module.naturalize(&compilation.types);
     compilation.check()
 }
 

@@ -209,7 +209,16 @@ impl<'a> Shape<'a> {
     }
 
     fn closure_type(self) -> Option<TypeId> {
-        let mut closure = self.callee()?.clone().thickened();
+        let (types, substituted) = (self.types, self.callee()?);
+        // A closure keeps its callee's pattern.
+        let mut closure = match types.as_sil_function(self.operand(0).ty).filter(|callee| !callee.pattern.is_empty()) {
+            Some(callee) => {
+                let pattern_args =
+                    types.map_subs(callee.pattern_args, |ty| types.subst(ty, callee.signature, self.subs()));
+                SilFunctionType { signature: SignatureId::EMPTY, pattern_args, ..callee.clone() }.thickened()
+            }
+            None => substituted.clone().thickened(),
+        };
         closure.params.truncate((closure.params.len() + 1).checked_sub(self.operands.len())?);
         closure.is_noescape = self.has(Flag::OnStack);
         if !self.has(Flag::CalleeGuaranteed) {

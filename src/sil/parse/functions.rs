@@ -44,8 +44,9 @@ impl<'a> Parser<'a> {
             let (existing, has_body) = (self.module.function_named(function.name), self.cursor.peek() == b'{');
             let id = existing.or_else(|| (!has_body).then(|| self.module.add_function(function.clone())));
             self.functions.extend(id.map(|id| (name, id)));
+            let arity = |ty| self.types.as_sil_function(ty).map(|it| it.argument_types().count());
             let filled = id.filter(|&id| {
-                has_body && !self.module[id].is_definition() && !self.differs(self.module[id].ty, function.ty)
+                has_body && !self.module[id].is_definition() && arity(self.module[id].ty) == arity(function.ty)
             });
             return Ok(filled.inspect(|&id| self.module[id] = function));
         }

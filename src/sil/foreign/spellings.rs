@@ -1,11 +1,11 @@
-//! Takes the sugar and the `@substituted` patterns out of a parsed module, before it is compiled.
+//! Takes the sugar and the `@substituted` patterns out of a parsed module.
 //!
 //! Our frontend writes neither, and swiftc adds patterns where our lowering does not. Without them, the same type
 //! has the same ID in the module and in the library code that is linked into it.
 
 use rustc_hash::FxHashMap;
 
-use super::{Body, Imm, Module, WitnessEntry};
+use crate::sil::{Body, Imm, Module, WitnessEntry};
 use crate::types::{Contents, TypeId, Types};
 
 struct Simplifier<'a> {
@@ -13,23 +13,21 @@ struct Simplifier<'a> {
     done: FxHashMap<TypeId, TypeId>,
 }
 
-impl Module {
-    pub(crate) fn simplify_types(&mut self, types: &Types) {
-        let mut simplifier = Simplifier { types, done: FxHashMap::default() };
-        for (_, function) in self.functions_mut() {
-            function.ty = simplifier.function_type(function.ty);
-            function.body_mut().into_iter().for_each(|body| simplifier.body(body));
-        }
-        for id in self.globals().map(|(id, _)| id).collect::<Vec<_>>() {
-            self[id].ty.ty = simplifier.ty(self[id].ty.ty);
-            self[id].initializer.iter_mut().for_each(|body| simplifier.body(body));
-        }
-        for table in &mut self.witness_tables {
-            table.ty = simplifier.ty(table.ty);
-            for entry in table.entries.iter_mut().flatten() {
-                if let WitnessEntry::AssociatedType { witness, .. } = entry {
-                    *witness = simplifier.ty(*witness);
-                }
+pub(super) fn simplify(types: &Types, module: &mut Module) {
+    let mut simplifier = Simplifier { types, done: FxHashMap::default() };
+    for (_, function) in module.functions_mut() {
+        function.ty = simplifier.function_type(function.ty);
+        function.body_mut().into_iter().for_each(|body| simplifier.body(body));
+    }
+    for id in module.globals().map(|(id, _)| id).collect::<Vec<_>>() {
+        module[id].ty.ty = simplifier.ty(module[id].ty.ty);
+        module[id].initializer.iter_mut().for_each(|body| simplifier.body(body));
+    }
+    for table in &mut module.witness_tables {
+        table.ty = simplifier.ty(table.ty);
+        for entry in table.entries.iter_mut().flatten() {
+            if let WitnessEntry::AssociatedType { witness, .. } = entry {
+                *witness = simplifier.ty(*witness);
             }
         }
     }
