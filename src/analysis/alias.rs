@@ -83,7 +83,7 @@ impl<'a> Aliases<'a> {
     }
 
     /// A trap flushes standard output, whose buffer is the library's.
-    fn may_be_output_buffer(&self, place: &Place) -> bool {
+    pub(crate) fn may_be_output_buffer(&self, place: &Place) -> bool {
         match place.root {
             Root::Global(global) => !self.sources.is_user_code(self.module[global].span),
             root => matches!(root, Root::Unknown(_)),
@@ -128,9 +128,9 @@ impl<'a> Aliases<'a> {
         };
         let retains = Summary { retains: true, ..Summary::default() };
         match body.op(inst) {
-            Op::Apply | Op::TryApply => body.direct_callee(inst).map_or(Summary::ANYTHING, |callee| {
-                self.summaries.of(callee, &self.module[callee], || body.call_args(inst).iter().copied().all(is_inert))
-            }),
+            Op::Apply | Op::TryApply => {
+                body.direct_callee(inst).map_or(Summary::ANYTHING, |id| self.summaries.of(id, &self.module[id]))
+            }
             Op::DestroyValue | Op::ReleaseValue | Op::StrongRelease | Op::DestroyAddr => releases(0),
             Op::Store if body.has_flag(inst, Flag::Assign) => releases(0),
             Op::CopyAddr if body.has_flag(inst, Flag::Init) => retains,

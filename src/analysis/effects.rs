@@ -106,6 +106,11 @@ const MATHS: &[&str] = &[
 ];
 
 impl Function {
+    /// Whether it only makes the array storage at its first argument unique, and perhaps large enough.
+    pub(crate) fn is_array_check(&self) -> bool {
+        matches!(self.semantics_after("array."), Some("make_unique" | "make_room"))
+    }
+
     /// Whether it is one of the C library's maths functions, which have no effects and never trap.
     pub(crate) fn is_maths(&self) -> bool {
         let is_listed = |name: &str| MATHS.binary_search(&name).is_ok();
@@ -119,12 +124,12 @@ impl Function {
 pub(crate) struct Summaries(FxHashMap<FuncId, Summary>);
 
 impl Summaries {
-    /// The summary of a call. `is_inert` says whether the callee can release only what runs no `deinit`.
-    pub(super) fn of(&self, id: FuncId, function: &Function, is_inert: impl FnOnce() -> bool) -> Summary {
+    /// The summary of a call.
+    pub(super) fn of(&self, id: FuncId, function: &Function) -> Summary {
         let reads_heap = Summary { reads: Regions::HEAP, ..Summary::default() };
         match function.semantics_after("array.") {
             // The storage that it writes is a new value.
-            Some("reallocate") if is_inert() => reads_heap,
+            Some("reallocate" | "make_unique" | "make_room") => reads_heap,
             Some("get_count") => Summary::default(),
             _ if function.is_maths() => Summary::default(),
             _ => self.0.get(&id).copied().unwrap_or(Summary::ANYTHING),

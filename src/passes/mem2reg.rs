@@ -30,7 +30,11 @@ pub(super) fn run(editor: &mut Editor<'_>) -> bool {
     let mut order = SecondaryMap::<InstId, usize>::new();
     editor.body.all_insts().enumerate().for_each(|(place, inst)| order[inst] = place);
     for allocation in allocations {
-        changed |= promote(editor, allocation, &order);
+        let slot = editor.body.result(allocation);
+        let mut accesses = editor.users(slot);
+        accesses.push(allocation);
+        accesses.sort_unstable_by_key(|&inst| order[inst]);
+        changed |= promote(editor, slot, accesses);
     }
     changed
 }
@@ -187,15 +191,12 @@ fn read_at(editor: &mut Editor<'_>, reader: InstId, path: &mut Vec<usize>, whole
     }
 }
 
-fn promote(editor: &mut Editor<'_>, allocation: InstId, order: &SecondaryMap<InstId, usize>) -> bool {
-    let slot = editor.body.result(allocation);
-    let mut accesses = editor.users(slot);
+/// `accesses` has the slot's allocation and its plain uses, those of each block in order.
+pub(super) fn promote(editor: &mut Editor<'_>, slot: ValueId, mut accesses: Vec<InstId>) -> bool {
     // Making another slot's accesses plain may have added an assignment to this one.
     if accesses.iter().any(|&it| editor.body.has_flag(it, Flag::Assign)) {
         return false;
     }
-    accesses.push(allocation);
-    accesses.sort_unstable_by_key(|&inst| order[inst]);
 
     // For each load, what its own block has stored before it, if that block has set the slot at all.
     let (mut at_end, mut loads) = (FxHashMap::default(), Vec::new());

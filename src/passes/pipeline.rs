@@ -19,6 +19,34 @@ pub(crate) enum Goal {
 const SIMPLIFY: &[Pass] =
     &[Pass::Combine, Pass::Sroa, Pass::Mem2Reg, Pass::CopyPropagation, Pass::SimplifyCfg, Pass::Dce];
 
+/// Those, and the ones that pay once ownership is gone and the array primitives are inlined.
+const REFINE: &[Pass] = &[
+    Pass::Combine,
+    Pass::Scalarize,
+    Pass::Sroa,
+    Pass::Mem2Reg,
+    Pass::SimplifyCfg,
+    Pass::Cse,
+    Pass::RedundantLoads,
+    Pass::ReferenceCounts,
+    Pass::Ranges,
+    Pass::DeadStores,
+    Pass::Dce,
+];
+
+/// The last stage, which starts when no more is inlined. Each group is refined after, if it changed anything.
+const FINISH: &[&[Pass]] = &[
+    &[Pass::Licm, Pass::Rotate],
+    &[Pass::Reciprocals, Pass::Licm],
+    &[Pass::ArrayChecks],
+    &[Pass::Unroll],
+    &[Pass::Unroll],
+    &[Pass::Version],
+    // In a loop without checks, more is sure to be reached: the rows of a nested array, for one.
+    &[Pass::Licm, Pass::ArrayChecks],
+    &[Pass::Vectorize, Pass::InlineArrayChecks, Pass::Fuse],
+];
+
 /// A fixed point is nearly always reached well before this many rounds. The limit keeps the cost linear if not.
 const ROUNDS: usize = 10;
 
@@ -64,6 +92,8 @@ impl Context<'_> {
         }
         if optimize {
             self.optimize_program();
+            self.module.function_ids().into_iter().for_each(|function| self.finish(function));
+            specialize::keep_only_reachable(self.module, self.types);
         }
         if goal == Goal::Codegen {
             self.run(Pass::LoadableAddress);
@@ -73,6 +103,9 @@ impl Context<'_> {
     /// One stage of optimization, of all that the entry points reach. The rest is dropped.
     fn optimize_program(&mut self) {
         self.optimized.clear();
+        if self.optimize {
+            self.run(Pass::Globals);
+        }
         self.optimize_from(&self.module.function_ids());
         specialize::keep_only_reachable(self.module, self.types);
     }
@@ -110,13 +143,23 @@ impl Context<'_> {
             if !std::mem::take(&mut changed) {
                 break;
             }
-            self.repeat(function, SIMPLIFY, analyses);
+            let has_ownership = self.module[function].body().is_some_and(|body| body.has_ownership);
+            self.repeat(function, if self.optimize && !has_ownership { REFINE } else { SIMPLIFY }, analyses);
         }
         if self.optimize {
             if self.module[function].body().is_some_and(|body| body.has_ownership && body.size() > SIGNATURE_SIZE) {
                 self.extend(function, Pass::FunctionSignatures, analyses);
             }
             self.summarize(function);
+        }
+    }
+
+    fn finish(&mut self, function: FuncId) {
+        let analyses = &mut Analyses::default();
+        for group in FINISH {
+            if group.iter().filter(|&&pass| self.step(function, pass, analyses).is_some()).count() > 0 {
+                self.repeat(function, REFINE, analyses);
+            }
         }
     }
 

@@ -8,6 +8,7 @@ use petgraph::visit::{Dfs, EdgeFiltered, Walker};
 
 use super::edit::Editor;
 use super::{Context, closure, combine, copies, dce, inline, mem2reg, signatures, simplify_cfg, sroa, witnesses};
+use super::{cse, dead_stores, fuse, globals, loops, ranges, reference_counts, scalarize};
 use super::{lower, mandatory, pipeline, specialize};
 use crate::sil::FuncId;
 
@@ -85,6 +86,38 @@ passes! {
     Dce "dce" Function(dce::run) [] -> [];
     /// Remove copies of values and of memory
     CopyPropagation "copy-propagation" Function(copies::run) [Dominators] -> [];
+    /// Replace the loads of constant globals
+    Globals "global-opt" Module(globals::run) [] -> [CallGraph];
+    /// Load, store and count aggregates scalar by scalar
+    Scalarize "lower-aggregate-instrs" Function(scalarize::run) [] -> [];
+    /// Reuse equal values, checks and pure calls
+    Cse "cse" Function(cse::run) [Dominators] -> [];
+    /// Reuse what was loaded or stored before
+    RedundantLoads "redundant-load-elimination" Function(cse::remove_redundant_loads) [Dominators] -> [];
+    /// Remove stores that are overwritten unread
+    DeadStores "dead-store-elimination" Function(dead_stores::run) [] -> [];
+    /// Cancel retains against releases
+    ReferenceCounts "arc-sequence-opts" Function(reference_counts::run) [] -> [];
+    /// Remove the checks and branches that the ranges of integers decide
+    Ranges "bcopts" Function(ranges::run) [Dominators] -> [];
+    /// Move each loop's test to its bottom
+    Rotate "loop-rotate" Function(loops::rotate) [Loops] -> [Dominators];
+    /// Hoist invariant code out of loops, and keep their variables in registers
+    Licm "licm" Function(loops::hoist_invariants) [Loops] -> [];
+    /// Make arrays unique, and reserve their room, before loops
+    ArrayChecks "cowarray-opt" Function(loops::hoist_array_checks) [Loops] -> [];
+    /// Run loops without their checks, when a test before them passes
+    Version "loop-version" Function(loops::version) [Loops] -> [Dominators];
+    /// Unroll short loops of known length
+    Unroll "loop-unroll" Function(loops::unroll) [Loops] -> [Dominators];
+    /// Run element-wise loops in vectors
+    Vectorize "loop-vectorize" Function(loops::vectorize) [Loops] -> [Dominators];
+    /// Inline the tests of arrays' uniqueness and capacity
+    InlineArrayChecks "inline-array-checks" Function(inline::run_array_checks) [] -> [Dominators];
+    /// In derivatives, multiply by shared reciprocals instead of dividing
+    Reciprocals "reciprocals" Function(fuse::share_divisions) [Loops] -> [];
+    /// In derivatives, fuse multiplications and additions
+    Fuse "fuse-multiply-add" Function(fuse::multiply_and_add) [] -> [];
     /// Specialize functions for the closures that they are passed
     ClosureSpecialize "closure-specialize" Extending(closure::specialize) [] -> [];
     /// Pass small values directly instead of by address

@@ -42,6 +42,10 @@ impl Editor<'_> {
         }
     }
 
+    pub(in crate::passes) fn is_wide_integer(&self, value: ValueId) -> bool {
+        !self.body.ty(value).is_address && self.integer_width(self.body.ty(value).ty) == Some(64)
+    }
+
     /// The value of a single- or double-precision literal.
     pub(in crate::passes) fn float_constant(&self, value: ValueId) -> Option<f64> {
         let bits = self.body.float_imm(self.body.defined_by(value, Op::FloatLiteral)?)?;

@@ -2,7 +2,7 @@
 
 use crate::passes::edit::Editor;
 use crate::sil::builtin::Builtin;
-use crate::sil::{InstId, ValueId};
+use crate::sil::{InstId, Op, Position, ValueId};
 use crate::types::TypeId;
 
 impl Builtin {
@@ -53,6 +53,24 @@ impl Editor<'_> {
         Some(())
     }
 
+    /// The `sadd_with_overflow` or its kin whose `index`th result a value is.
+    pub(in crate::passes) fn checked_arithmetic(&self, value: ValueId, index: usize) -> Option<(Builtin, InstId)> {
+        let extract = self.body.defined_by(value, Op::TupleExtract).filter(|&it| self.part_index(it) == Some(index))?;
+        let inst = self.body.defining_inst(self.body.operand(extract, 0))?;
+        Some((self.body.builtin(inst).filter(|it| it.wrapping().is_some())?, inst))
+    }
+
+    /// The value that `value` is a constant away from, and that constant. The sum may be checked or may wrap.
+    pub(in crate::passes) fn increment(&self, value: ValueId) -> Option<(ValueId, i64)> {
+        let checked = |(builtin, inst)| (builtin, self.body.operand(inst, 0), self.body.operand(inst, 1));
+        let (builtin, left, right) = self.checked_arithmetic(value, 0).map(checked).or_else(|| self.binary(value))?;
+        match builtin {
+            Builtin::Add | Builtin::SAddOverflow => Some((left, self.body.int_constant(right)?)),
+            Builtin::SSubOverflow => Some((left, self.body.int_constant(right)?.checked_neg()?)),
+            _ => None,
+        }
+    }
+
     /// The operation and the two operands that give a value.
     pub(in crate::passes) fn binary(&self, value: ValueId) -> Option<(Builtin, ValueId, ValueId)> {
         let inst = self.body.defining_inst(value)?;
@@ -63,6 +81,11 @@ impl Editor<'_> {
 
 pub(super) fn simplify(editor: &mut Editor<'_>, inst: InstId, builtin: Builtin) -> Option<()> {
     let operands = editor.body.operands(inst);
+    if let (Builtin::Select, &[condition, if_true, if_false]) = (builtin, operands) {
+        let chosen = if editor.body.int_constant(condition)? == 0 { if_false } else { if_true };
+        editor.replace(inst, chosen);
+        return Some(());
+    }
     editor.integer_width(editor.body.ty(*operands.first()?).ty)?;
     let value = match *operands {
         [left, right, _] if builtin.wrapping().is_some() => return checked(editor, inst, builtin, left, right),
@@ -169,7 +192,7 @@ pub(super) fn simplify_check(editor: &mut Editor<'_>, check: InstId) -> Option<(
     if editor.body.int_constant(condition) != Some(0) {
         let (Builtin::Or, left, right) = editor.binary(condition)? else { return None };
         for side in [left, right] {
-            editor.duplicate(check, crate::sil::Position::Before(check), |_| side);
+            editor.duplicate(check, Position::Before(check), |_| side);
         }
     }
     editor.erase(check);

@@ -67,6 +67,12 @@ fn rewrite(editor: &mut Editor<'_>, inst: InstId) -> Option<()> {
             ownership::narrow_count(editor, inst)
         }
         Op::BeginCowMutation => ownership::keep_reference(editor, inst),
+        Op::IsUnique
+            if !editor.body.has_ownership && editor.fits_in_values(editor.body.ty(editor.body.operand(inst, 0)).ty) =>
+        {
+            super::mem2reg::test_value_for_uniqueness(editor, inst);
+            Some(())
+        }
         Op::BeginAccess => memory::drop_access_marker(editor, inst),
         Op::PointerToAddress | Op::AddressToPointer | Op::UncheckedAddrCast => memory::cancel_casts(editor, inst),
         Op::UncheckedRefCast | Op::Upcast => memory::cancel_casts(editor, inst),

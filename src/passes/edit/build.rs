@@ -2,7 +2,7 @@
 
 use crate::sil::builtin::Builtin;
 use crate::sil::{Builder, InstId, Op, ValueId};
-use crate::types::{SubsId, TypeId};
+use crate::types::{BuiltinType, SilType, SubsId, TypeId};
 
 impl Builder<'_> {
     pub(in crate::passes) fn not(&mut self, condition: ValueId) -> ValueId {
@@ -17,6 +17,38 @@ impl Builder<'_> {
         }
         let constant = self.integer(self.type_of(value), constant);
         self.arithmetic(Builtin::Add, &[value, constant])
+    }
+
+    pub(in crate::passes) fn select(&mut self, condition: ValueId, if_true: ValueId, if_false: ValueId) -> ValueId {
+        let ty = self.type_of(if_true);
+        let name = Builtin::Select.name(self.types.as_builtin(ty).as_slice());
+        self.builtin(name, SubsId::EMPTY, &[condition, if_true, if_false], ty)
+    }
+
+    /// A signed sum, difference or product, and whether it overflowed.
+    pub(in crate::passes) fn checked_arithmetic(
+        &mut self,
+        wrapping: Builtin,
+        [left, right]: [ValueId; 2],
+    ) -> (ValueId, ValueId) {
+        let builtin = match wrapping {
+            Builtin::Add => Builtin::SAddOverflow,
+            Builtin::Sub => Builtin::SSubOverflow,
+            _ => Builtin::SMulOverflow,
+        };
+        let (ty, reports) = (self.type_of(left), self.integer(TypeId::INT1, -1));
+        let name = builtin.name(self.types.as_builtin(ty).as_slice());
+        let pair = self.builtin(name, SubsId::EMPTY, &[left, right, reports], self.types.tuple([ty, TypeId::INT1]));
+        (self.element(pair, 0), self.element(pair, 1))
+    }
+
+    /// The condition that two references are to one object.
+    pub(in crate::passes) fn same_object(&mut self, one: ValueId, other: ValueId) -> ValueId {
+        let [one, other] = [one, other].map(|reference| {
+            let bits = self.convert(Op::UncheckedTrivialBitCast, reference, SilType::object(TypeId::RAW_POINTER));
+            self.builtin(Builtin::PtrToInt.name(&[BuiltinType::Word]), SubsId::EMPTY, &[bits], TypeId::WORD)
+        });
+        self.compare(Builtin::CmpEq, one, other)
     }
 
     /// Ends a thunk: calls a function, and returns or throws as it does. Before either, `finish` cleans up. It is

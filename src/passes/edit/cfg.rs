@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::Editor;
-use crate::sil::{BlockId, Builder, Imm, InstId, Op, Position, ValueId};
+use crate::sil::{BlockId, Builder, Imm, InstId, Op, Position, Use, ValueId};
+use crate::types::TypeId;
 
 impl Editor<'_> {
     /// Leaves every block reachable, with arguments passed only by `br`, and entered either by `br`s alone or by one
@@ -70,6 +71,26 @@ impl Editor<'_> {
     pub(in crate::passes) fn jump(&mut self, terminator: InstId, target: BlockId, args: &[ValueId]) {
         self.before(terminator).br(target, args);
         self.erase(terminator);
+    }
+
+    /// The condition of the `cond_br` that alone leads to a block, and whether it holds there.
+    pub(in crate::passes) fn entry_condition(&self, block: BlockId) -> Option<(ValueId, bool)> {
+        let &[branch] = self.body.incoming(block) else { return None };
+        let holds = self.body.successors(self.body.block_of(branch)).next() == Some(block);
+        (self.body.op(branch) == Op::CondBr).then(|| (self.body.operand(branch, 0), holds))
+    }
+
+    /// Gives a `cond_br` or `cond_fail` a constant condition, unless it has one. A check that cannot fail goes.
+    pub(in crate::passes) fn decide(&mut self, inst: InstId, holds: bool) -> bool {
+        if self.body.op(inst) == Op::CondFail && !holds {
+            self.body.remove(inst);
+        } else if self.body.int_constant(self.body.operand(inst, 0)).is_none() {
+            let constant = self.before(inst).integer(TypeId::INT1, -i64::from(holds));
+            self.body.set_operand(Use { inst, index: 0 }, constant);
+        } else {
+            return false;
+        }
+        true
     }
 
     /// Whether the block's arguments come from `br`s, and so may be added and removed.

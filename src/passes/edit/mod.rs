@@ -12,7 +12,7 @@ pub(super) use ssa::{reaching_values, repair_uses};
 
 use crate::analysis::{Aliases, CallGraph, Dominators, Loops, Shapes, Summaries};
 use crate::base::{Diagnostics, SourceMap};
-use crate::sil::{Body, Builder, Effects, FuncId, InstId, Module, Op, Ownership, Use, ValueId};
+use crate::sil::{Body, Builder, Effects, Flag, FuncId, InstId, Module, Op, Ownership, Use, ValueId};
 use crate::types::{Contents, SilType, TypeId, Types};
 
 /// Values of more scalars than this stay in memory and in one piece.
@@ -147,6 +147,18 @@ impl<'a> Editor<'a> {
 
     pub(super) fn same_type(&self, left: SilType, right: SilType) -> bool {
         left.is_address == right.is_address && self.types.same(left.ty, right.ty) && left.ty != TypeId::UNKNOWN
+    }
+
+    /// The address and the value of a load or a store that involves no ownership.
+    pub(super) fn plain_access(&self, inst: InstId) -> Option<(ValueId, ValueId)> {
+        let body = &*self.body;
+        let access = match body.op(inst) {
+            Op::Load => (body.operand(inst, 0), body.result(inst)),
+            Op::Store => (body.operand(inst, 1), body.operand(inst, 0)),
+            _ => return None,
+        };
+        let is_plain = !body.has_ownership || body.has_flag(inst, Flag::Trivial);
+        (is_plain && !self.keeps_barriers).then_some(access)
     }
 
     /// Whether nothing but its results depends on the instruction.

@@ -65,6 +65,11 @@ pub(super) fn run_mandatory(editor: &mut Editor<'_>) -> bool {
     inline_where(editor, |editor, _, id, _| is_mandatory(editor, id))
 }
 
+/// Inlines the tests of uniqueness and capacity, which stay calls for as long as they may be hoisted.
+pub(super) fn run_array_checks(editor: &mut Editor<'_>) -> bool {
+    inline_where(editor, |editor, _, id, _| editor.module[id].is_array_check())
+}
+
 /// Also inlines where the gain outweighs the growth.
 pub(super) fn run(editor: &mut Editor<'_>) -> bool {
     let changed = editor.normalize();
@@ -74,6 +79,7 @@ pub(super) fn run(editor: &mut Editor<'_>) -> bool {
             let depth = loops.depth(editor.body.block_of(call));
             match editor.module[id].inlining {
                 Inlining::Never => false,
+                _ if editor.module[id].is_array_check() => false,
                 _ if is_mandatory(editor, id) => true,
                 // A thunk within a cycle goes once, and leaves the call of what it stands for.
                 _ if is_recursive(editor, id) => editor.module[id].is_thunk && cost::is_tiny(editor, call, callee),

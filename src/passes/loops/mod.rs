@@ -1,0 +1,18 @@
+//! Loop optimizations. They work without ownership, on loops with one way in and one way round.
+
+mod arrays;
+mod counter;
+mod hoist;
+mod promote;
+mod region;
+mod rotate;
+mod unroll;
+mod vectorize;
+mod version;
+
+pub(super) use arrays::run as hoist_array_checks;
+pub(super) use hoist::run as hoist_invariants;
+pub(super) use rotate::run as rotate;
+pub(super) use unroll::run as unroll;
+pub(super) use vectorize::run as vectorize;
+pub(super) use version::run as version;
