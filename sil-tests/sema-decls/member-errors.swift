@@ -10,6 +10,7 @@ struct Point {
     lazy let cached = 0 // ERROR: 'lazy' cannot be used on a let
     weak var size: Int? // ERROR: 'weak' may only be applied to class and class-bound protocol types, not 'Int'
     @Unknown var marked: Int // ERROR: unknown attribute 'Unknown'
+    @inlineable func fast() {} // ERROR: unknown attribute 'inlineable'
     override func draw() {} // ERROR: 'override' can only be specified on class members
     deinit {} // ERROR: deinitializers may only be declared within a class
 }

@@ -36,12 +36,14 @@ pub(crate) struct Sema<'a> {
     queue: RefCell<declare::Queue>,
     conformances: conformance::State,
     derived: derive::State,
- bodies: body::State,
+    bodies: body::State,
     differentiation: differentiation::State,
-    deferred: check::Deferred,
+    checks: check::State,
     library: RefCell<Vec<DeclId>>,
     user_module: OnceCell<DeclId>,
     script: OnceCell<ast::File>,
+    /// Which of the user's files is being declared.
+    file_index: Cell<u32>,
     /// The user's declarations come from a SIL file, and may name what nothing declares.
     is_lenient: Cell<bool>,
     /// The questions being answered, outermost first.
@@ -70,12 +72,13 @@ impl<'a> Sema<'a> {
             queue: RefCell::default(),
             conformances: conformance::State::default(),
             derived: derive::State::default(),
- bodies: body::State::default(),
+            bodies: body::State::default(),
             differentiation: differentiation::State::default(),
-            deferred: check::Deferred::default(),
+            checks: check::State::default(),
             library: RefCell::default(),
             user_module: OnceCell::new(),
             script: OnceCell::new(),
+            file_index: Cell::new(0),
             is_lenient: Cell::new(false),
             requests: RefCell::default(),
         }
@@ -98,12 +101,17 @@ impl<'a> Sema<'a> {
     /// Declares the user's module and checks its declarations. `script` is the file with top-level code.
     pub(crate) fn declare_module(&self, name: Symbol, files: Vec<ast::File>, script: Option<usize>) -> DeclId {
         let module = *self.user_module.get_or_init(|| self.add_module(name));
+        let entry_point = self.entry_point(&files);
         for (index, file) in files.into_iter().enumerate() {
-            self.declare_file(&file, module, script == Some(index));
-            if script == Some(index) {
+            let is_script = script == Some(index) && entry_point.is_none();
+            self.file_index.set(index as u32);
+            self.declare_file(&file, module, is_script);
+            if is_script {
                 self.script.get_or_init(|| file);
             }
         }
+        self.file_index.set(0);
+        entry_point.into_iter().for_each(|call| _ = self.script.set(call));
         self.deferring_checks(|| self.finish_declarations());
         self.check_module(module);
         module
@@ -125,8 +133,6 @@ impl<'a> Sema<'a> {
     pub(crate) fn check_library(&self) {
         self.library_modules().into_iter().for_each(|module| self.check_module(module));
     }
-
-    
 
     fn add_module(&self, name: Symbol) -> DeclId {
         self.types.declare(Decl::new(DeclKind::Module, name, None, Span::NONE))

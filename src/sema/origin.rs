@@ -45,6 +45,8 @@ pub(super) enum Role {
     WrapperStorage(DeclId),
     /// The `$x` of that property.
     Projection(DeclId),
+    /// That lazy or wrapped property, without its observers.
+    Unobserved(DeclId),
 }
 
 #[derive(Default)]
@@ -220,7 +222,7 @@ impl Sema<'_> {
         let listed = self.written_parameters(self.storage_of(decl).unwrap_or(decl));
         let implicit = match self.decl(decl).kind {
             DeclKind::Accessor(AccessorKind::Set | AccessorKind::WillSet) => Some("newValue"),
-            DeclKind::Accessor(AccessorKind::DidSet) => Some("oldValue"),
+            DeclKind::Accessor(AccessorKind::DidSet) if self.takes_old_value(decl) => Some("oldValue"),
             _ => None,
         };
         let value = implicit.map(|name| {
@@ -228,6 +230,13 @@ impl Sema<'_> {
             written.unwrap_or(ast::Ident { name: name.into(), span: self.decl(decl).span })
         });
         value.into_iter().chain(listed.iter().map(|parameter| parameter.name)).collect()
+    }
+
+    /// A `didSet` that does not mention the old value is not given it, which saves a copy.
+    pub(super) fn takes_old_value(&self, observer: DeclId) -> bool {
+        let Some(accessor) = self.origin(observer).and_then(Origin::accessor) else { return true };
+        accessor.parameter.is_some()
+            || accessor.body.as_ref().is_none_or(|it| self.sources.text(it.span).contains("oldValue"))
     }
 
     pub(crate) fn default_value(&self, decl: DeclId, index: usize) -> Option<&ast::Expr> {

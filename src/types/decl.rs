@@ -82,6 +82,8 @@ pub(crate) struct Modifiers {
     /// Its type, or its result's, is written `T!`.
     pub(crate) is_implicitly_unwrapped: bool,
     pub(crate) rethrows: bool,
+    /// A type that a dump declares `~Copyable`.
+    pub(crate) is_noncopyable: bool,
     /// Declared directly in a block of code.
     pub(crate) is_local: bool,
     /// Made by the compiler.

@@ -13,6 +13,7 @@ mod known;
 mod lowering;
 mod members;
 mod minimize;
+mod opaque;
 mod print;
 mod protocols;
 mod requirements;
@@ -21,7 +22,7 @@ mod sil_function;
 mod subst;
 mod tangent;
 
-use std::sync::OnceLock;
+use std::sync::{OnceLock, RwLock};
 
 pub(crate) use conformance::{Conformance, ConformanceId};
 pub(crate) use decl::{Access, AccessorKind, Decl, DeclId, DeclKind, DeclRef, Entry, Fixity, Modifiers};
@@ -102,6 +103,7 @@ pub(crate) struct Types {
     decls: Arena<DeclId, Decl>,
     conformances: Arena<ConformanceId, Conformance>,
     known: known::KnownDecls,
+    underlying: RwLock<rustc_hash::FxHashMap<(DeclId, u16), TypeId>>,
     implications: requirements::SharedImplications,
 }
 
@@ -114,6 +116,7 @@ impl Default for Types {
             decls: Arena::default(),
             conformances: Arena::default(),
             known: known::KnownDecls::default(),
+            underlying: RwLock::default(),
             implications: requirements::SharedImplications::default(),
         };
         // In the order of the constants of `TypeId`, `SignatureId` and `SubsId`.

@@ -25,9 +25,9 @@ impl Types {
     }
 
     /// Replaces the parameters of `signature` in a lowered type. A replacement is lowered as the most general
-    /// abstraction of it, so conventions stay as they were.
+    /// abstraction of it, so conventions stay as they were. No opaque type is left in the result.
     pub(crate) fn subst_lowered(&self, ty: TypeId, signature: SignatureId, subs: SubsId) -> TypeId {
-        self.subst_params((ty, true), signature, subs)
+        self.reveal(self.subst_params((ty, true), signature, subs), true)
     }
 
     fn subst_params(&self, (ty, is_lowered): Node, signature: SignatureId, subs: SubsId) -> TypeId {

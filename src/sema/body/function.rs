@@ -62,7 +62,11 @@ impl<'a> Checker<'a> {
         let declared = self.types.decl(decl);
         let member = if matches!(declared.kind, DeclKind::Accessor(_)) { declared.parent? } else { decl };
         let own = self.self_type().filter(|_| self.is_member(member))?;
-        let own = if self.types.has(ty, Contents::DYNAMIC_SELF) { self.types.intern(TypeKind::DynamicSelf(own)) } else { own };
+        let own = if self.types.has(ty, Contents::DYNAMIC_SELF) {
+            self.types.intern(TypeKind::DynamicSelf(own))
+        } else {
+            own
+        };
         let (ty, kind) = match declared.kind {
             _ if self.types.decl(member).modifiers.is_static => (self.metatype(own), LocalKind::Let),
             _ if self.is_class(own) => (own, LocalKind::Let),
@@ -75,7 +79,8 @@ impl<'a> Checker<'a> {
 
     /// The initializer whose own code, and not a closure in it, is being checked.
     pub(super) fn initializer(&self) -> Option<DeclId> {
-        (self.types.decl(self.context).kind == DeclKind::Init && self.frame().kind == FrameKind::Declaration).then_some(self.context)
+        (self.types.decl(self.context).kind == DeclKind::Init && self.frame().kind == FrameKind::Declaration)
+            .then_some(self.context)
     }
 
     pub(super) fn note_delegation(&mut self, call: &Expr, is_super: bool) {
@@ -90,7 +95,9 @@ impl<'a> Checker<'a> {
             (true, true) => format!(
                 "convenience initializer for '{name}' must delegate (with 'self.init') rather than chaining to a superclass initializer (with 'super.init')"
             ),
-            _ if is_optional && !modifiers.is_failable => "a non-failable initializer cannot delegate to a failable initializer".into(),
+            _ if is_optional && !modifiers.is_failable => {
+                "a non-failable initializer cannot delegate to a failable initializer".into()
+            }
             _ => return,
         };
         self.error(call.span, message);
@@ -102,12 +109,17 @@ impl<'a> Checker<'a> {
             return None;
         }
         let span = Span::new(body.end.saturating_sub(1), body.end);
-        let superclass = Expr { kind: ExprKind::Metatype, ty: self.metatype(self.types.superclass(self.self_type()?)?), span };
+        let superclass =
+            Expr { kind: ExprKind::Metatype, ty: self.metatype(self.types.superclass(self.self_type()?)?), span };
         let (call, trial) = self.on_trial(|this| this.call_member(&superclass, "init", &[], span));
         if trial.has_failed && !self.has_failed() {
             self.error(span, "'super.init' isn't called on all paths before returning from initializer");
         }
-        Some(Stmt::of(Expr { kind: ExprKind::Delegate { call: Box::new(call), is_super: true }, ty: TypeId::VOID, span }))
+        Some(Stmt::of(Expr {
+            kind: ExprKind::Delegate { call: Box::new(call), is_super: true },
+            ty: TypeId::VOID,
+            span,
+        }))
     }
 
     /// The declaration whose `some` types this code defines.
@@ -119,7 +131,8 @@ impl<'a> Checker<'a> {
     fn with_opaque_holes(&self, ty: TypeId) -> TypeId {
         with_holes(self.types, |hole| {
             self.types.transform(ty, false, Contents::OPAQUE, |part| {
-                matches!(*self.types.kind(part), TypeKind::Opaque { decl, .. } if decl == self.opaque_owner()).then(hole)
+                matches!(*self.types.kind(part), TypeKind::Opaque { decl, .. } if decl == self.opaque_owner())
+                    .then(hole)
             })
         })
     }
@@ -138,19 +151,31 @@ impl<'a> Checker<'a> {
             let bound = types.decl(decl).opaque_bounds.get().and_then(|bounds| bounds.get(usize::from(index)).copied());
             if let Some(bound) = bound.filter(|&bound| !self.converts(found, bound)) {
                 let (found, bound) = (self.display(found), self.display(bound));
-                self.error(span, format!("return type of '{}' requires that '{found}' conform to '{}'", types.decl(decl).name, bound.trim_start_matches("any ")));
+                self.error(
+                    span,
+                    format!(
+                        "return type of '{}' requires that '{found}' conform to '{}'",
+                        types.decl(decl).name,
+                        bound.trim_start_matches("any ")
+                    ),
+                );
             }
-            if types.transform(found, false, Contents::OPAQUE, |part| (part == declared).then_some(TypeId::VOID)) != found {
+            if types.transform(found, false, Contents::OPAQUE, |part| (part == declared).then_some(TypeId::VOID))
+                != found
+            {
                 self.error(span, "function opaque return type was inferred in terms of itself");
             }
-            self.sema.bodies.opaque_types.borrow_mut().insert((decl, index), found);
+            types.set_underlying_type(decl, index, found);
         } else {
             let operands = |ty| {
                 let mut operands = Vec::new();
                 types.kind(ty).for_each_operand(types, |operand, _| operands.push(operand));
                 operands
             };
-            operands(declared).into_iter().zip(operands(found)).for_each(|(declared, found)| self.record_opaque_types(declared, found, span));
+            operands(declared)
+                .into_iter()
+                .zip(operands(found))
+                .for_each(|(declared, found)| self.record_opaque_types(declared, found, span));
         }
     }
 
@@ -170,8 +195,11 @@ impl<'a> Checker<'a> {
         let (first, trial) = self.on_trial(|this| check(this, result, Tail::Return));
         if trial.has_failed {
             let is_statement = matches!(&body.statements[..], [only] if gives_value(only));
-            let retries = [(first.result, Tail::Return, first.result != TypeId::VOID), (result, Tail::None, is_statement)];
-            for (result, tail, _) in retries.into_iter().filter(|retry| retry.2 && !self.types.has(retry.0, Contents::ERROR)) {
+            let retries =
+                [(first.result, Tail::Return, first.result != TypeId::VOID), (result, Tail::None, is_statement)];
+            for (result, tail, _) in
+                retries.into_iter().filter(|retry| retry.2 && !self.types.has(retry.0, Contents::ERROR))
+            {
                 let (second, retrial) = self.on_trial(|this| check(this, result, tail));
                 if !retrial.has_failed {
                     self.accept(retrial);
@@ -189,7 +217,10 @@ impl<'a> Checker<'a> {
     /// An `if` or `switch` in the place of a value, as the only statement of a function.
     pub(super) fn check_value_statement(&mut self, stmt: &'a ast::Stmt, ty: TypeId) -> Function {
         if !gives_value(stmt) {
-            self.error(stmt.span, "an 'if' or 'switch' expression must be exhaustive, with a single expression in each branch");
+            self.error(
+                stmt.span,
+                "an 'if' or 'switch' expression must be exhaustive, with a single expression in each branch",
+            );
         }
         self.frame_mut().values.push(ty);
         let targets = std::mem::take(&mut self.frame_mut().targets);
@@ -217,7 +248,9 @@ impl<'a> Checker<'a> {
 
     /// The initializer of a lazy property may use `self`. Its code is kept when the getter is checked.
     pub(super) fn infer_lazy_type(mut self, variable: DeclId) -> TypeId {
-        let Some(ast::Binding { ty, initializer: Some(written), .. }) = self.sema.binding(variable) else { return TypeId::ERROR };
+        let Some(ast::Binding { ty, initializer: Some(written), .. }) = self.sema.binding(variable) else {
+            return TypeId::ERROR;
+        };
         if let Some(own) = self.self_type().filter(|_| self.is_member(variable)) {
             let this = self.new_local(ast::Ident { name: "self".into(), span: written.span }, own, LocalKind::Var);
             self.reveal(this);

@@ -50,7 +50,6 @@ pub(crate) struct State {
     script_variables: Memo<DeclId, TypeId>,
     /// The copies of the constants that its `guard` statements bind.
     guarded_constants: Memo<Symbol, DeclId>,
-    opaque_types: Memo<(DeclId, u16), TypeId>,
     /// A block may be checked more than once, on trial, but declares its functions and types only once.
     local_declarations: Memo<(Span, DeclId), Rc<[DeclId]>>,
     /// The plain variables behind lazy, wrapped and observed ones.
@@ -86,7 +85,7 @@ impl Sema<'_> {
     pub(crate) fn opaque_underlying(&self, decl: DeclId, index: u16) -> Option<TypeId> {
         self.check_code_of(decl);
         self.written_accessors(decl).for_each(|accessor| drop(self.checked_body(accessor)));
-        self.bodies.opaque_types.borrow().get(&(decl, index)).copied()
+        self.types.underlying_type(decl, index)
     }
 
     pub(crate) fn infer_variable_type(&self, variable: DeclId) -> TypeId {
@@ -128,14 +127,21 @@ impl Sema<'_> {
 
     fn written_accessors(&self, storage: DeclId) -> impl Iterator<Item = DeclId> {
         use crate::types::AccessorKind::{DidSet, Get, Modify, Read, Set, WillSet};
-        [Get, Set, Read, Modify, WillSet, DidSet].into_iter().filter_map(move |kind| self.written_accessor(storage, kind))
+        [Get, Set, Read, Modify, WillSet, DidSet]
+            .into_iter()
+            .filter_map(move |kind| self.written_accessor(storage, kind))
     }
 
     fn check_initial_value(&self, variable: DeclId) -> Option<Rc<Body>> {
         self.check_once(Code::InitialValue(variable), variable, |checker| checker.check_initial_value(variable))
     }
 
-    fn check_once(&self, code: Code, context: DeclId, check: impl FnOnce(&mut Checker<'_>) -> Option<Function>) -> Option<Rc<Body>> {
+    fn check_once(
+        &self,
+        code: Code,
+        context: DeclId,
+        check: impl FnOnce(&mut Checker<'_>) -> Option<Function>,
+    ) -> Option<Rc<Body>> {
         if let Some(known) = self.bodies.checked.borrow().get(&code) {
             return known.clone();
         }

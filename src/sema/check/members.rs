@@ -1,8 +1,17 @@
 //! The rules for one declaration by itself: where it may stand, and what it must or must not have.
 
-use crate::sema::Sema;
+use crate::base::Diagnostic;
+use crate::sema::{Sema, nearest_name};
 use crate::syntax::ast::{self, Modifier};
 use crate::types::{AccessorKind, Contents, DeclId, DeclKind, Fixity};
+
+#[rustfmt::skip]
+const ATTRIBUTES: &[&str] = &[
+    "MainActor", "Sendable", "available", "backDeployed", "derivative", "differentiable", "discardableResult",
+    "dynamicCallable", "dynamicMemberLookup", "exclusivity", "frozen", "inlinable", "inline", "main", "noDerivative",
+    "nonobjc", "preconcurrency", "propertyWrapper", "resultBuilder", "transpose", "usableFromInline",
+    "warn_unqualified_access",
+];
 
 /// Where a declaration stands.
 #[derive(Clone, Copy)]
@@ -37,6 +46,7 @@ impl Sema<'_> {
             self.modifier_fault(id, modifier, place).into_iter().for_each(|message| self.error(span, message));
         }
         self.check_wrapper_attributes(self.annotations(id), id);
+        self.check_attribute_names(self.annotations(id));
         let fault = self.placement_fault(id, place).map(String::from).or_else(|| match decl.kind {
             DeclKind::Func | DeclKind::Init | DeclKind::Deinit => self.function_fault(id, place),
             DeclKind::Var => {
@@ -48,6 +58,23 @@ impl Sema<'_> {
         fault.or_else(|| self.signature_fault(id)).into_iter().for_each(|message| self.error(decl.span, message));
         if let Some(ast::DeclKind::AssociatedType(associated)) = self.syntax(id) {
             associated.default.iter().for_each(|default| _ = self.resolve_type(default, id));
+        }
+    }
+
+    /// One that starts with an underscore only steers swiftc, and may be anything.
+    fn check_attribute_names(&self, annotations: &ast::Annotations) {
+        for attribute in &annotations.attributes {
+            let (name, is_custom) =
+                (attribute.name, matches!(attribute.arguments, ast::AttributeArguments::Custom { .. }));
+            if !is_custom && !name.as_str().starts_with('_') && !ATTRIBUTES.contains(&name.as_str()) {
+                let error = Diagnostic::error(attribute.span, format!("unknown attribute '{name}'"));
+                let similar = nearest_name(name, ATTRIBUTES.iter().map(|&known| known.into()));
+                self.report(
+                    similar
+                        .into_iter()
+                        .fold(error, |error, it| error.with_note(attribute.span, format!("did you mean '{it}'?"))),
+                );
+            }
         }
     }
 
@@ -232,7 +259,8 @@ impl Sema<'_> {
                 "'let' declarations cannot be computed properties"
             }
         } else if self.backing_storage(id).is_some() {
-            "adc does not support accessors and observers on a lazy or wrapped property"
+            let is_computed = !accessors.iter().all(crate::sema::derive::is_observer);
+            is_computed.then_some("a lazy or wrapped property cannot have a getter or a setter")?
         } else if has([WillSet, DidSet]) {
             has([Get, Read]).then_some("a variable with an observer cannot also have a getter")?
         } else if has([Set, Modify]) && !has([Get, Read]) {

@@ -9,10 +9,20 @@ mod nominals;
 mod redeclarations;
 mod written_types;
 
-pub(super) use written_types::Deferred;
+use std::cell::RefCell;
+
+use rustc_hash::FxHashSet;
 
 use super::Sema;
 use crate::types::{DeclId, DeclKind};
+
+#[derive(Default)]
+pub(super) struct State {
+    /// Holds a list while checks have to wait.
+    deferred: RefCell<Option<Vec<written_types::Pending>>>,
+    /// The value types that have been found not to hold themselves.
+    finite: RefCell<FxHashSet<DeclId>>,
+}
 
 impl Sema<'_> {
     pub(super) fn check_module(&self, module: DeclId) {

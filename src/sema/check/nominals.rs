@@ -93,7 +93,10 @@ impl Sema<'_> {
     /// A value that holds itself would have no size.
     fn check_size(&self, id: DeclId) {
         let decl = self.decl(id);
-        let Some(&field) = decl.fields().iter().find(|&&field| self.holds_inline(field, id)) else { return };
+        let Some(&field) = decl.fields().iter().find(|&&field| self.holds_inline(field, id)) else {
+            self.checks.finite.borrow_mut().insert(id);
+            return;
+        };
         if decl.kind == DeclKind::Enum {
             self.error(decl.span, format!("recursive enum '{}' is not marked 'indirect'", decl.name));
         } else {
@@ -115,6 +118,8 @@ impl Sema<'_> {
                 _ if !seen.insert(ty) || self.types.depth(ty) > limits::NESTING_DEPTH => {}
                 TypeKind::Tuple(elements) => pending.extend(elements.iter().map(|element| element.ty)),
                 &TypeKind::Nominal { decl, .. } if decl == container => return true,
+                &TypeKind::Nominal { decl, args } if args.is_empty() && self.checks.finite.borrow().contains(&decl) => {
+                }
                 &TypeKind::Nominal { decl, args } if self.decl(decl).kind != DeclKind::Class => {
                     let applied =
                         |ty| self.reduce(self.types.subst(ty, self.parameter_signature(decl), args), container);

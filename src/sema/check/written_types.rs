@@ -1,7 +1,5 @@
 //! The checks on a written type that need conformances, and so wait until declarations are finished.
 
-use std::cell::RefCell;
-
 use crate::base::Span;
 use crate::sema::Sema;
 use crate::types::{
@@ -13,28 +11,24 @@ enum Check {
     Differentiable(FunctionType),
 }
 
-struct Pending {
+pub(super) struct Pending {
     check: Check,
     context: DeclId,
     signature: SignatureId,
     span: Span,
 }
 
-/// Holds a list while checks have to wait.
-#[derive(Default)]
-pub(in crate::sema) struct Deferred(RefCell<Option<Vec<Pending>>>);
-
 impl Sema<'_> {
     pub(in crate::sema) fn deferring_checks(&self, work: impl FnOnce()) {
-        let outer = self.deferred.0.replace(Some(Vec::new()));
+        let outer = self.checks.deferred.replace(Some(Vec::new()));
         work();
-        self.deferred.0.replace(outer).into_iter().flatten().for_each(|pending| self.schedule(pending));
+        self.checks.deferred.replace(outer).into_iter().flatten().for_each(|pending| self.schedule(pending));
     }
 
     fn schedule(&self, pending: Pending) {
         if !self.sources.is_user_code(pending.span) || self.is_foreign(pending.context) {
             return;
-        } else if let Some(waiting) = &mut *self.deferred.0.borrow_mut() {
+        } else if let Some(waiting) = &mut *self.checks.deferred.borrow_mut() {
             return waiting.push(pending);
         }
         let message = match &pending.check {

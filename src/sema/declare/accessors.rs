@@ -18,18 +18,18 @@ fn kind_of(written: ast::AccessorKind) -> Option<AccessorKind> {
 }
 
 impl Sema<'_> {
-    /// Those that are written, and those generated for a lazy or wrapped property.
+    /// Those that are written, or those generated for a lazy or wrapped property.
     pub(in crate::sema) fn accessors(&self, storage: DeclId) -> &[DeclId] {
         let is_storage = matches!(self.decl(storage).kind, DeclKind::Var | DeclKind::Subscript);
         let Some(origin) = self.origin(storage).filter(|_| is_storage) else { return &[] };
         if origin.accessors.get().is_none() {
             let generated = self.generated_accessors(storage);
             origin.accessors.get_or_init(|| {
-                let mut accessors = self.declare_accessors(storage, &origin.syntax, origin.index, false);
-                if let Some(generated) = &generated {
-                    accessors.extend(self.declare_accessors(storage, generated, 0, true));
-                    self.splice_lazy_getter(storage, &accessors);
-                }
+                let Some(generated) = &generated else {
+                    return self.declare_accessors(storage, &origin.syntax, origin.index, false);
+                };
+                let accessors = self.declare_accessors(storage, generated, 0, true);
+                self.splice_lazy_getter(storage, &accessors);
                 accessors
             });
         }

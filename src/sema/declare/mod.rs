@@ -51,6 +51,25 @@ impl Sema<'_> {
         }
     }
 
+    /// Top-level code that calls `main()` on the type marked `@main`, if there is one.
+    pub(super) fn entry_point(&self, files: &[ast::File]) -> Option<ast::File> {
+        let mut marked = files.iter().flat_map(|file| &file.items).filter_map(|item| match &item.kind {
+            ast::StmtKind::Decl(decl) if let ast::DeclKind::Nominal(nominal) = &decl.kind => {
+                Some((nominal.name, decl.annotations.attribute("main")?.span))
+            }
+            _ => None,
+        });
+        let (name, span) = marked.next()?;
+        marked.for_each(|(_, span)| self.error(span, "'main' attribute can only apply to one type in a module"));
+        let expr = |kind| Box::new(ast::Expr { kind, span });
+        let named = |name| ast::DeclName { base: ast::Ident { name, span }, labels: None };
+        let main = expr(ast::ExprKind::Member(expr(ast::ExprKind::Name(named(name.name))), named("main".into())));
+        let call = expr(ast::ExprKind::Call(main, ast::Arguments { span, ..ast::Arguments::default() }));
+        // The `try` is nowhere in the source, so it draws no warning if `main` does not throw.
+        let call = ast::Expr { kind: ast::ExprKind::Try(ast::TryKind::Plain, call), span: crate::base::Span::NONE };
+        Some(ast::File { items: vec![ast::Stmt { kind: ast::StmtKind::Expr(call), span }], span })
+    }
+
     /// Declares one piece of syntax and all its members, and gives what it adds to `parent`.
     pub(super) fn declare(&self, syntax: &Arc<ast::Decl>, parent: DeclId, placement: Placement) -> Vec<DeclId> {
         let add = |kind, name: ast::Ident, index, parameters: &[ast::Parameter]| {
@@ -126,6 +145,9 @@ impl Sema<'_> {
         if let Some((parent, _)) = local_scope {
             decl.modifiers.is_local = true;
             decl.discriminator = self.next_discriminator(parent, decl.name);
+        }
+        if local_scope.is_none() && decl.modifiers.access <= crate::types::Access::FilePrivate {
+            decl.discriminator = self.file_index.get();
         }
         let id = self.types.declare(decl);
         self.add_origin(id, syntax, index, role);

@@ -2,6 +2,7 @@
 
 use super::Placement;
 use crate::sema::Sema;
+use crate::sema::derive::is_observer;
 use crate::syntax::ast::{self, Modifier};
 use crate::types::{Access, DeclId, DeclKind, Fixity, Modifiers};
 
@@ -94,6 +95,14 @@ impl Sema<'_> {
             ast::DeclKind::Subscript(subscript) => {
                 modifiers.is_implicitly_unwrapped = is_unwrapped(Some(&subscript.result))
             }
+            ast::DeclKind::Nominal(nominal) => {
+                let suppresses_copying = |entry: &ast::TypeExpr| {
+                    matches!(entry.kind, ast::TypeExprKind::Suppressed(_))
+                        && self.sources.text(entry.span).ends_with("Copyable")
+                };
+                modifiers.is_noncopyable =
+                    written.attribute("_moveOnly").is_some() || nominal.inherited.iter().any(suppresses_copying);
+            }
             ast::DeclKind::Cases(cases) => {
                 let is_indirect = written.has(Modifier::Indirect) || self.annotations(parent).has(Modifier::Indirect);
                 modifiers.is_indirect = is_indirect && cases[index].payload.is_some();
@@ -121,8 +130,6 @@ impl Sema<'_> {
         if written.attribute("_hasStorage").is_some() {
             return true;
         }
-        let is_observer =
-            |it: &ast::Accessor| matches!(it.kind, ast::AccessorKind::WillSet | ast::AccessorKind::DidSet);
         let is_wrapped = Self::wrappers(written).next().is_some() && !self.is_foreign(parent);
         binding.accessors.iter().all(is_observer)
             && self.decl(parent).kind != DeclKind::Protocol

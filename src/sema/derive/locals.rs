@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::observers::{is_observer, observing_setter};
 use super::wrappers::{lazy_accessors, with_initial_value};
 use super::{plain_variable, quoted};
 use crate::base::Symbol;
@@ -36,8 +37,6 @@ impl<'s> Local<'s> {
         else {
             return None;
         };
-        let is_observer =
-            |it: &ast::Accessor| matches!(it.kind, ast::AccessorKind::WillSet | ast::AccessorKind::DidSet);
         let form = if syntax.annotations.has(ast::Modifier::Lazy) {
             Form::Lazy
         } else if Sema::wrappers(&syntax.annotations).next().is_some() {
@@ -59,6 +58,9 @@ impl Sema<'_> {
     pub(crate) fn local_storage(&self, syntax: &Arc<ast::Decl>, context: DeclId) -> Option<Arc<ast::Decl>> {
         let local = Local::of(syntax)?;
         let (binding, span) = (local.binding, local.name.span);
+        if local.form != Form::Observed && !binding.accessors.is_empty() {
+            self.error(span, "adc does not support accessors and observers on a lazy or wrapped local variable");
+        }
         let expr = |kind| Expr { kind, span };
         let (ty, value) = match (local.form, &binding.ty, &binding.initializer) {
             (Form::Observed, ty, value) => (ty.clone(), value.clone()),
@@ -129,56 +131,27 @@ impl Sema<'_> {
                 }
                 computed.into_iter().collect()
             }
+            // An observer gets the storage under the variable's name.
             Form::Observed => {
-                let (mut computed, mut before, mut after) = (Vec::new(), String::new(), String::new());
-                for observer in &local.binding.accessors {
-                    let is_before = observer.kind == ast::AccessorKind::WillSet;
-                    let (calls, value) = if is_before { (&mut before, "newValue") } else { (&mut after, "oldValue") };
-                    let function = format!("$__{value}_$_{}", name.name);
-                    *calls = format!("{function}({value}, &{storage})\n");
-                    computed.extend(self.observer_function(&function, observer, value, name, storage_type));
-                }
-                let setter = format!("let oldValue = {storage}\n{before}{storage} = newValue\n{after}");
-                computed.extend(variable(
-                    quoted(name.name),
-                    storage_type,
-                    format!("get {{ {storage} }}\nset {{\n{setter}}}"),
-                ));
-                computed
+                let observers = &local.binding.accessors;
+                let parameter = format!(", _ {}: inout {}", quoted(name.name), self.spell(storage_type));
+                let functions =
+                    observers.iter().filter_map(|it| self.observer_function("", it, name, storage_type, &parameter));
+                let setter = observing_setter(name.name, storage, observers, &format!(", &{storage}"));
+                let computed =
+                    variable(quoted(name.name), storage_type, format!("get {{ {storage} }}\nset {{\n{setter}}}"));
+                functions.map(|syntax| ComputedLocal { syntax, getter: None }).chain(computed).collect()
             }
         }
     }
 
-    /// Within an observer the variable's name means its storage, so that assigning it calls no observer.
-    fn observer_function(
-        &self,
-        function: &str,
-        observer: &ast::Accessor,
-        value: &str,
-        variable: ast::Ident,
-        ty: TypeId,
-    ) -> Option<ComputedLocal> {
-        let value = quoted(observer.parameter.map_or(value.into(), |parameter| parameter.name));
-        let (ty, name) = (self.spell(ty), quoted(variable.name));
-        let mut local =
-            self.placed(format!("func {function}(_ {value}: {ty}, _ {name}: inout {ty}) {{}}"), variable)?;
-        if let ast::DeclKind::Function(function) = &mut Arc::make_mut(&mut local.syntax).kind {
-            function.body.clone_from(&observer.body);
-        }
-        Some(local)
-    }
-
-    /// Parses one declaration, and puts its name where the variable's is, so that it sees what the variable sees.
+    /// Parses a variable, and puts its name where the original's is, so that it sees what the original sees.
     fn placed(&self, text: String, variable: ast::Ident) -> Option<ComputedLocal> {
         let mut syntax = self.parse_generated(text).pop()?;
-        match &mut Arc::make_mut(&mut syntax).kind {
-            ast::DeclKind::Function(function) => function.name.span = variable.span,
-            ast::DeclKind::Variable(declared) => {
-                if let ast::PatternKind::Name { name, .. } = &mut declared.bindings.first_mut()?.pattern.kind {
-                    name.span = variable.span;
-                }
-            }
-            _ => {}
+        if let ast::DeclKind::Variable(declared) = &mut Arc::make_mut(&mut syntax).kind
+            && let ast::PatternKind::Name { name, .. } = &mut declared.bindings.first_mut()?.pattern.kind
+        {
+            name.span = variable.span;
         }
         Some(ComputedLocal { syntax, getter: None })
     }

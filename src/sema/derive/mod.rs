@@ -8,6 +8,7 @@ mod differentiable;
 mod enums;
 mod initializers;
 mod locals;
+mod observers;
 mod vectors;
 mod wrappers;
 
@@ -16,6 +17,8 @@ use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(super) use observers::is_observer;
 
 use super::Sema;
 use super::declare::Placement;

@@ -276,10 +276,13 @@ impl Sema<'_> {
     pub(in crate::sema) fn generated_accessors(&self, storage: DeclId) -> Option<Arc<ast::Decl>> {
         let (var, is_projection) = match self.origin(storage)?.role {
             Role::Projection(var) => (var, true),
+            Role::Unobserved(var) => (var, false),
             _ => (storage, false),
         };
         let backing = self.decl(self.backing_storage(var)?).name;
-        let accessors = if self.annotations(var).has(ast::Modifier::Lazy) {
+        let accessors = if let Some(observing) = self.observing_accessors(storage) {
+            observing
+        } else if self.annotations(var).has(ast::Modifier::Lazy) {
             lazy_accessors(backing, self.spell(self.interface_type(var)))
         } else {
             let path = self.wrapper_path(self.annotations(var), is_projection, var).unwrap_or_default();
@@ -288,7 +291,8 @@ impl Sema<'_> {
         self.parse_generated(format!("var property: () {{\n{accessors}\n}}")).pop()
     }
 
-    pub(in crate::sema) fn splice_lazy_getter(&self, var: DeclId, accessors: &[DeclId]) {
+    pub(in crate::sema) fn splice_lazy_getter(&self, storage: DeclId, accessors: &[DeclId]) {
+        let var = if let Some(Role::Unobserved(var)) = self.origin(storage).map(|it| it.role) { var } else { storage };
         let is_getter = |&&it: &&DeclId| self.decl(it).kind == DeclKind::Accessor(crate::types::AccessorKind::Get);
         if self.annotations(var).has(ast::Modifier::Lazy)
             && let Some(value) = self.binding(var).and_then(|binding| binding.initializer.as_ref())

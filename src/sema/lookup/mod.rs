@@ -145,7 +145,7 @@ impl Sema<'_> {
     /// Drops each of the library's declarations that one of the user's repeats.
     fn without_shadowed(&self, mut decls: Vec<DeclId>) -> Vec<DeclId> {
         let users: Vec<_> = decls.iter().copied().filter(|&decl| !self.is_library(decl)).collect();
-        decls.retain(|&decl| users.contains(&decl) || !users.iter().any(|&user| self.have_same_signature(user, decl)));
+        decls.retain(|&decl| !self.is_library(decl) || !users.iter().any(|&user| self.have_same_signature(user, decl)));
         decls
     }
 

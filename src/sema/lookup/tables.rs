@@ -62,12 +62,16 @@ impl Sema<'_> {
         let Some(scope) = scope else { return };
         let shared = match decl.kind {
             DeclKind::AssociatedType => Some(Scope::AssociatedTypes),
+            // A derived operator is reached through its requirement, which keeps overload sets small.
+            _ if decl.modifiers.is_implicit => None,
             _ => decl.modifiers.fixity.map(|_| Scope::Operators),
         };
         for scope in std::iter::once(scope).chain(shared) {
             self.tables.entries.borrow_mut().entry((scope, decl.name)).or_default().push(id);
         }
-        self.tables.answers.borrow_mut().remove(&decl.name);
+        if shared.is_some() || decl.modifiers.fixity.is_none() {
+            self.tables.answers.borrow_mut().remove(&decl.name);
+        }
     }
 
     pub(super) fn entries(&self, scope: Scope, name: Symbol) -> Decls {

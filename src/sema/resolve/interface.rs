@@ -114,6 +114,7 @@ impl Sema<'_> {
             ast::DeclKind::Variable(_) => return Some(self.with_ownership(id, self.variable_type(id, may_infer)?)),
             ast::DeclKind::Function(function) => self.function_type(id, resolver.throws(&function.effects)),
             ast::DeclKind::Subscript(_) => self.function_type(id, false),
+            ast::DeclKind::TypeAlias(_) if self.unbound_target(id).is_some() => TypeId::UNKNOWN,
             ast::DeclKind::TypeAlias(alias) => resolver.constraint(&alias.ty),
             ast::DeclKind::AssociatedType(_) => self.types.member(self.types.param(0, 0), decl.name),
             ast::DeclKind::Cases(_) => {
@@ -166,6 +167,7 @@ impl Sema<'_> {
             AccessorKind::Set => {
                 params.insert(0, FunctionParam { ownership: ParamOwnership::Owned, ..FunctionParam::new(value) })
             }
+            AccessorKind::DidSet if !self.takes_old_value(id) => {}
             AccessorKind::WillSet | AccessorKind::DidSet => params.insert(0, FunctionParam::new(value)),
             AccessorKind::Get | AccessorKind::Read | AccessorKind::Modify => {}
         }
@@ -183,6 +185,7 @@ impl Sema<'_> {
             _ if !may_infer => return None,
             Role::LazyStorage(lazy) => return Some(self.types.optional(self.interface_type(lazy))),
             Role::WrapperStorage(wrapped) => return Some(self.wrapper_type(wrapped, var)),
+            Role::Unobserved(observed) => return Some(self.interface_type(observed)),
             Role::Projection(wrapped) => return Some(self.projected_type(wrapped)),
         }
         if let Some(annotated) = self.annotated_type(var) {

@@ -75,6 +75,21 @@ impl Sema<'_> {
         }
     }
 
+    /// The top-level generic type that an alias names without giving it arguments.
+    pub(super) fn unbound_target(&self, alias: DeclId) -> Option<DeclId> {
+        let ast::DeclKind::TypeAlias(ast::TypeAliasDecl { ty, generics, .. }) = self.syntax(alias)? else {
+            return None;
+        };
+        let ast::TypeExprKind::Named { base: None, name, arguments } = &ty.kind else { return None };
+        let is_bare = arguments.is_empty() && generics.parameters.is_empty();
+        let TypeName::Declared(target) = self.lookup_type(*name, alias).filter(|_| is_bare)? else { return None };
+        let is_unbound = self.decl(target).kind != DeclKind::Protocol
+            && self.generics(target).is_some_and(|generics| !generics.parameters.is_empty())
+            && self.decl(target).parent.is_some_and(|parent| self.generic_parameters(parent).is_empty())
+            && !self.types.ancestors(alias).any(|it| self.nominal_of(it) == Some(target));
+        is_unbound.then_some(target)
+    }
+
     /// The type of an instance's `self` within a type or an extension.
     pub(crate) fn self_type(&self, context: DeclId) -> TypeId {
         self.nominal_of(context).map_or(TypeId::ERROR, |nominal| self.reduce(self.declared_type(nominal), context))
@@ -236,8 +251,15 @@ impl Resolver<'_> {
         types.member(base, name.name)
     }
 
+    /// After `typealias Table = Dictionary`, `Table` takes generic arguments just as `Dictionary` does.
+    fn through_unbound_alias(&self, meaning: Meaning) -> Meaning {
+        let Meaning::Declaration(alias, _) = meaning else { return meaning };
+        self.sema.unbound_target(alias).map_or(meaning, |target| Meaning::Declaration(target, SubsId::EMPTY))
+    }
+
     fn specialize(&self, meaning: Meaning, name: ast::Ident, arguments: &[ast::TypeExpr], is_bare: bool) -> TypeId {
         let sema = self.sema;
+        let meaning = self.through_unbound_alias(meaning);
         let mut args: Vec<_> = arguments.iter().map(|argument| self.ty(argument)).collect();
         let Meaning::Declaration(decl, outer) = meaning else {
             let message = || format!("cannot specialize non-generic type '{}'", name.name);
