@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::stmt::Tail;
 use super::{Checker, Purpose};
 use crate::base::{Diagnostic, Span};
-use crate::sema::tree::{Condition, Expr, ExprKind, Literal, Local, LocalId, LocalKind, Node, Pattern, PatternKind, Stmt, StmtKind};
+use crate::sema::tree::{
+    Condition, Expr, ExprKind, Literal, Local, LocalId, LocalKind, Node, Pattern, PatternKind, Stmt, StmtKind,
+};
 use crate::syntax::ast::{self, AccessorKind, DeclKind, Modifier, TypeExprKind};
 use crate::types::{self, Contents, Decl, DeclId, Modifiers, SignatureId, TypeId, TypeKind};
 
@@ -45,12 +47,20 @@ impl<'a> Checker<'a> {
     /// Functions can use the constants that a `guard` of top-level code binds, so each is copied to a global.
     fn publish_guarded(&mut self, output: &mut Vec<Stmt>) {
         let Some(Stmt { kind: StmtKind::Guard { conditions, .. }, .. }) = output.last() else { return };
-        let patterns = conditions.iter().filter_map(|it| if let Condition::Match(pattern, _) = it { Some(pattern) } else { None });
-        let constants: Vec<LocalId> = patterns.flat_map(bound_locals).filter(|&it| self.locals[it].kind == LocalKind::Let).collect();
+        let patterns =
+            conditions.iter().filter_map(|it| if let Condition::Match(pattern, _) = it { Some(pattern) } else { None });
+        let constants: Vec<LocalId> =
+            patterns.flat_map(bound_locals).filter(|&it| self.locals[it].kind == LocalKind::Let).collect();
         for local in constants {
             let Local { name, ty, span, .. } = self.locals[local];
             let mut decl = Decl::new(types::DeclKind::Var, name, Some(self.context), span);
-            decl.modifiers = Modifiers { is_let: true, is_stored: true, is_top_level: true, is_implicit: true, ..Modifiers::default() };
+            decl.modifiers = Modifiers {
+                is_let: true,
+                is_stored: true,
+                is_top_level: true,
+                is_implicit: true,
+                ..Modifiers::default()
+            };
             (decl.ty, decl.signature, decl.discriminator) = (ty.into(), SignatureId::EMPTY.into(), span.start);
             let global = self.types.declare(decl);
             self.sema.bodies.guarded_constants.borrow_mut().insert(name, global);
@@ -94,37 +104,62 @@ impl<'a> Checker<'a> {
     }
 
     /// The block's own variables are those from `first_local` on.
-    pub(super) fn check_local_declaration(&mut self, decl: &'a Arc<ast::Decl>, block: Span, first_local: LocalId, output: &mut Vec<Stmt>) {
+    pub(super) fn check_local_declaration(
+        &mut self,
+        decl: &'a Arc<ast::Decl>,
+        block: Span,
+        first_local: LocalId,
+        output: &mut Vec<Stmt>,
+    ) {
         let sema = self.sema;
         match &decl.kind {
-            DeclKind::Function(function) => self.check_local_function(sema.declaration_at(function.name.span), output),
-            DeclKind::Nominal(nominal) => sema.declaration_at(nominal.name.span).into_iter().for_each(|it| sema.check_bodies_in(it)),
+            DeclKind::Function(function) => self.place_local_function(sema.declaration_at(function.name.span), output),
+            DeclKind::Nominal(nominal) => {
+                sema.declaration_at(nominal.name.span).into_iter().for_each(|it| sema.check_bodies_in(it))
+            }
             DeclKind::Variable(variable) if is_hoisted(decl) => {
                 let declared = variable.bindings.iter().filter_map(|binding| sema.declaration_at(binding.pattern.span));
-                declared.flat_map(|it| sema.written_accessors(it)).for_each(|it| self.check_local_function(Some(it), output));
+                declared
+                    .flat_map(|it| sema.written_accessors(it))
+                    .for_each(|it| self.place_local_function(Some(it), output));
             }
             DeclKind::Variable(_) => match sema.local_storage(decl, self.context) {
                 None => self.check_variables(decl, first_local, output),
                 Some(storage) => {
                     let kept = &sema.bodies.local_storage;
                     self.check_variables(&kept[kept.push(storage)], first_local, output);
-                    let Some(Stmt { kind: StmtKind::Bind { pattern: Pattern { ty, .. }, .. }, .. }) = output.last() else { return };
+                    let Some(Stmt { kind: StmtKind::Bind { pattern: Pattern { ty, .. }, .. }, .. }) = output.last()
+                    else {
+                        return;
+                    };
                     let ty = *ty;
-                    let declared = self.declare_once(decl.span, |this| sema.declare_local_variable(decl, ty, this.context, block));
-                    declared.iter().flat_map(|&it| sema.written_accessors(it).chain([it])).for_each(|it| self.check_local_function(Some(it), output));
+                    let declared =
+                        self.declare_once(decl.span, |this| sema.declare_local_variable(decl, ty, this.context, block));
+                    declared
+                        .iter()
+                        .flat_map(|&it| sema.written_accessors(it).chain([it]))
+                        .for_each(|it| self.place_local_function(Some(it), output));
                 }
             },
             _ => {}
         }
     }
 
-    fn check_local_function(&mut self, decl: Option<DeclId>, output: &mut Vec<Stmt>) {
-        let Some((decl, function)) = decl.and_then(|decl| Some((decl, self.check_function(decl)?))) else { return };
-        for index in 0..self.types.decl(decl).labels.len() {
-            self.sema.default_argument_body(decl, index);
+    fn place_local_function(&mut self, decl: Option<DeclId>, output: &mut Vec<Stmt>) {
+        let placed = |decl| Stmt { kind: StmtKind::LocalFunction(decl), span: self.types.decl(decl).span };
+        output.extend(decl.filter(|&decl| self.sema.body(decl).is_some()).map(placed));
+    }
+
+    /// A local function sees the variables that are declared after it too, up to the next `guard`.
+    pub(super) fn check_local_functions(&mut self, statements: &[Stmt]) {
+        for stmt in statements {
+            let StmtKind::LocalFunction(decl) = stmt.kind else { continue };
+            for index in 0..self.types.decl(decl).labels.len() {
+                self.sema.default_argument_body(decl, index);
+            }
+            let function = self.check_function(decl);
+            self.local_functions.extend(function.map(|function| (decl, function)));
         }
-        self.local_functions.push((decl, function));
-        output.push(Stmt { kind: StmtKind::LocalFunction(decl), span: self.types.decl(decl).span });
     }
 
     fn check_variables(&mut self, decl: &'a ast::Decl, first_local: LocalId, output: &mut Vec<Stmt>) {
@@ -141,9 +176,14 @@ impl<'a> Checker<'a> {
 
     fn check_redeclaration(&mut self, local: LocalId, first_local: LocalId) {
         let (name, span) = (self.locals[local].name, self.locals[local].span);
-        if let Some(earlier) = self.shadowed_local(name).filter(|it| *it >= first_local && self.declared_locals.contains(it)) {
+        if let Some(earlier) =
+            self.shadowed_local(name).filter(|it| *it >= first_local && self.declared_locals.contains(it))
+        {
             let note = format!("'{name}' previously declared here");
-            self.report(Diagnostic::error(span, format!("invalid redeclaration of '{name}'")).with_note(self.locals[earlier].span, note));
+            self.report(
+                Diagnostic::error(span, format!("invalid redeclaration of '{name}'"))
+                    .with_note(self.locals[earlier].span, note),
+            );
         }
     }
 
@@ -152,12 +192,16 @@ impl<'a> Checker<'a> {
         let is_let = matches!(&decl.kind, DeclKind::Variable(variable) if variable.is_let);
         let written = binding.ty.as_ref();
         // A variable of a `some` type simply has the type of its value.
-        let annotation = written.filter(|ty| !matches!(ty.kind, TypeExprKind::Opaque(_))).map(|ty| self.annotated_type(ty));
+        let annotation =
+            written.filter(|ty| !matches!(ty.kind, TypeExprKind::Opaque(_))).map(|ty| self.annotated_type(ty));
         let is_unwrapped = written.is_some_and(|ty| matches!(ty.kind, TypeExprKind::ImplicitlyUnwrapped(_)));
-        let starts_nil = !is_let && (is_unwrapped || written.is_some_and(|ty| matches!(ty.kind, TypeExprKind::Optional(_))));
+        let starts_nil =
+            !is_let && (is_unwrapped || written.is_some_and(|ty| matches!(ty.kind, TypeExprKind::Optional(_))));
         let value = match (&binding.initializer, annotation) {
             (Some(written), _) => Some(self.check_initializer(written, annotation, is_weak)),
-            (None, Some(ty)) if !self.types.has(ty, Contents::VARIABLE) => starts_nil.then_some(Expr { kind: ExprKind::Literal(Literal::Nil), ty, span }),
+            (None, Some(ty)) if !self.types.has(ty, Contents::VARIABLE) => {
+                starts_nil.then_some(Expr { kind: ExprKind::Literal(Literal::Nil), ty, span })
+            }
             (None, _) => Some(self.error(span, "type annotation missing in pattern")),
         };
         let complete = annotation.filter(|&ty| !self.types.has(ty, Contents::VARIABLE));
@@ -176,7 +220,12 @@ impl<'a> Checker<'a> {
         (pattern, value)
     }
 
-    pub(super) fn check_initializer(&mut self, written: &'a ast::Expr, annotation: Option<TypeId>, is_weak: bool) -> Expr {
+    pub(super) fn check_initializer(
+        &mut self,
+        written: &'a ast::Expr,
+        annotation: Option<TypeId>,
+        is_weak: bool,
+    ) -> Expr {
         let is_empty = match &written.kind {
             ast::ExprKind::Array(elements) => elements.is_empty(),
             ast::ExprKind::Dictionary(pairs) => pairs.is_empty(),
@@ -202,11 +251,19 @@ impl<'a> Checker<'a> {
     }
 
     /// `let pattern = optional` in a condition.
-    pub(super) fn check_unwrapping(&mut self, pattern: &'a ast::Pattern, ty: Option<&ast::TypeExpr>, written: &'a ast::Expr) -> Condition {
+    pub(super) fn check_unwrapping(
+        &mut self,
+        pattern: &'a ast::Pattern,
+        ty: Option<&ast::TypeExpr>,
+        written: &'a ast::Expr,
+    ) -> Condition {
         let payload = ty.map(|ty| self.annotated_type(ty));
         let mut value = self.check_expr(written, payload.map(|ty| (self.types.optional(ty), Purpose::Annotation)));
         if self.types.optional_payload(value.ty).is_none() && !matches!(self.types.kind(value.ty), TypeKind::Error) {
-            let message = format!("initializer for conditional binding must have Optional type, not '{}'", self.display(value.ty));
+            let message = format!(
+                "initializer for conditional binding must have Optional type, not '{}'",
+                self.display(value.ty)
+            );
             value = self.error(pattern.span, message);
         }
         let inner = self.bind_pattern(pattern, self.types.optional_payload(value.ty).unwrap_or(TypeId::ERROR));

@@ -12,7 +12,9 @@ use super::stmt::JumpTarget;
 use crate::base::{Diagnostic, Severity, Span, Symbol};
 use crate::sema::Sema;
 use crate::sema::lookup::nearest_name;
-use crate::sema::tree::{Body, Expr, ExprKind, Function, Local, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind, TargetId};
+use crate::sema::tree::{
+    Body, Expr, ExprKind, Function, Local, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind, TargetId,
+};
 use crate::syntax::ast;
 use crate::types::{DeclId, FunctionParam, ParamOwnership, TypeId, Types};
 
@@ -53,6 +55,8 @@ pub(super) struct Frame {
     /// The same for each enclosing `if` or `switch` that gives a value.
     pub(super) values: Vec<TypeId>,
     pub(super) effects: Effects,
+    /// The errors thrown so far that no `catch` has taken, each with its type if that is declared.
+    pub(super) thrown: Vec<Option<TypeId>>,
     pub(super) targets: Vec<JumpTarget>,
     pub(super) is_in_defer: bool,
     pub(super) has_delegated: bool,
@@ -68,7 +72,16 @@ pub(super) enum FrameKind {
 
 impl Frame {
     pub(super) fn new(kind: FrameKind, result: TypeId, effects: Effects) -> Self {
-        Self { kind, result, values: Vec::new(), effects, targets: Vec::new(), is_in_defer: false, has_delegated: false }
+        Self {
+            kind,
+            result,
+            values: Vec::new(),
+            effects,
+            thrown: Vec::new(),
+            targets: Vec::new(),
+            is_in_defer: false,
+            has_delegated: false,
+        }
     }
 
     pub(super) fn closure(result: TypeId, throws: bool) -> Self {
@@ -263,9 +276,10 @@ impl<'a> Checker<'a> {
         let hint = nearest_name(name.name, nearby.into_iter().chain(self.revealed.iter().copied()).chain(declared));
         let hint = hint.map(|other| format!("; did you mean '{other}'?")).unwrap_or_default();
         match text.strip_prefix('$') {
-            Some(digits) if digits.parse::<usize>().is_ok() => {
-                Diagnostic::error(name.span, "anonymous closure argument not contained in a closure without named parameters")
-            }
+            Some(digits) if digits.parse::<usize>().is_ok() => Diagnostic::error(
+                name.span,
+                "anonymous closure argument not contained in a closure without named parameters",
+            ),
             _ => Diagnostic::error(name.span, format!("cannot find '{text}' in scope{hint}")),
         }
     }

@@ -1,8 +1,12 @@
 //! Checks that each call that can throw is marked with `try`, and that each error has somewhere to go.
 
-use super::Checker;
+use super::closure_effects::catches_all;
+use super::stmt::Tail;
+use super::{Checker, Purpose};
 use crate::base::{Diagnostic, Span};
-use crate::syntax::ast::{self, ExprKind, SequenceItem, StmtKind, TryKind};
+use crate::sema::tree::{Case, DeclRef, Expr, Pattern, PatternKind, StmtKind, TargetId};
+use crate::syntax::ast::{self, TryKind};
+use crate::types::{DeclId, TypeId};
 
 /// What becomes of an error that is thrown at this point.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,6 +22,8 @@ pub(super) enum Handling {
 #[derive(Clone, Copy)]
 pub(super) struct Effects {
     pub(super) handling: Handling,
+    /// The `E` of the function's `throws(E)`, where no `catch` comes first. It guides inference only.
+    pub(super) error_type: Option<TypeId>,
     is_in_try: bool,
     /// Whether a call has been found that can throw, since the innermost `try` or autoclosure began.
     has_thrown: bool,
@@ -25,7 +31,7 @@ pub(super) struct Effects {
 
 impl Effects {
     fn new(handling: Handling) -> Self {
-        Self { handling, is_in_try: false, has_thrown: false }
+        Self { handling, error_type: None, is_in_try: false, has_thrown: false }
     }
 
     pub(super) fn of_function(throws: bool) -> Self {
@@ -37,11 +43,61 @@ impl Effects {
     }
 }
 
-/// The effects around a `try`, and its kind.
-pub(super) struct EnclosingTry(Effects, TryKind);
+/// The effects around a `try`, its kind, and how many errors were noted before it.
+pub(super) struct EnclosingTry(Effects, TryKind, usize);
 
-impl Checker<'_> {
-    pub(super) fn note_throwing_call(&mut self, span: Span) {
+impl<'a> Checker<'a> {
+    pub(super) fn check_thrown(&mut self, error: &'a ast::Expr, span: Span) -> Expr {
+        self.note_throw(span, "error is not handled because the enclosing function is not declared 'throws'");
+        self.frame_mut().thrown.push(None);
+        let wanted =
+            self.frame().effects.error_type.map_or((self.any_error(), Purpose::Throw), |ty| (ty, Purpose::Value));
+        let error = self.check_expr(error, Some(wanted));
+        self.coerce(error, self.any_error())
+    }
+
+    /// If all that the body can throw is of one declared type, the catches see that type.
+    pub(super) fn check_do(
+        &mut self,
+        target: TargetId,
+        body: &'a ast::Block,
+        catches: &'a [ast::SwitchCase],
+    ) -> StmtKind {
+        if catches.is_empty() {
+            return StmtKind::Do { target, body: self.check_block(body), catches: Vec::new() };
+        }
+        let handling = match self.frame().effects.handling {
+            _ if catches_all(catches) => Handling::Handled,
+            Handling::Unhandled => Handling::PartlyCaught,
+            outer => outer,
+        };
+        let earlier = self.frame().thrown.len();
+        let body = self.with_handling(handling, |this| this.check_block(body));
+        let thrown = self.frame_mut().thrown.split_off(earlier);
+        let declared = thrown.first().copied().flatten().filter(|&ty| thrown.iter().all(|&it| it == Some(ty)));
+        self.frame_mut().thrown.extend((!catches_all(catches)).then_some(declared));
+        let ty = self.any_error();
+        let mut catches: Vec<Case> =
+            catches.iter().map(|case| self.check_case(case, declared.unwrap_or(ty), Tail::None)).collect();
+        for label in catches.iter_mut().flat_map(|case| &mut case.labels).filter(|_| declared.is_some()) {
+            label.pattern =
+                Pattern { kind: PatternKind::Cast(Box::new(label.pattern.clone())), ty, span: label.pattern.span };
+        }
+        StmtKind::Do { target, body, catches }
+    }
+
+    /// The `E` of a declaration's `throws(E)`.
+    pub(super) fn thrown_type(&self, decl: DeclId) -> Option<TypeId> {
+        let ast::DeclKind::Function(function) = self.sema.syntax(decl)? else { return None };
+        let ty = self.sema.resolve_type(function.effects.thrown_type.as_ref()?, decl);
+        (!self.is_box(ty) && !self.is_never(ty)).then_some(ty)
+    }
+
+    pub(super) fn note_throwing_call(&mut self, callee: Option<DeclRef>, span: Span) {
+        let error = callee.and_then(|DeclRef { decl, substitutions }| {
+            Some(self.types.subst(self.thrown_type(decl)?, self.types.decl(decl).signature(), substitutions))
+        });
+        self.frame_mut().thrown.push(error);
         let effects = &mut self.frame_mut().effects;
         effects.has_thrown = true;
         let message = match (effects.is_in_try, effects.handling) {
@@ -56,29 +112,36 @@ impl Checker<'_> {
         let message = match self.frame().effects.handling {
             Handling::Handled => return,
             Handling::Unhandled => unhandled.into(),
-            Handling::PartlyCaught => "errors thrown from here are not handled because the enclosing catch is not exhaustive".into(),
+            Handling::PartlyCaught => {
+                "errors thrown from here are not handled because the enclosing catch is not exhaustive".into()
+            }
             Handling::Forbidden(place) => format!("errors cannot be thrown out of {place}"),
         };
         self.error(span, message);
     }
 
     pub(super) fn with_handling<T>(&mut self, handling: Handling, check: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.frame_mut().effects.handling, handling);
+        let outer = self.frame().effects;
+        self.frame_mut().effects = Effects { handling, error_type: None, ..outer };
         let outcome = check(self);
-        self.frame_mut().effects.handling = outer;
+        self.frame_mut().effects = outer;
         outcome
     }
 
     pub(super) fn enter_try(&mut self, kind: TryKind) -> EnclosingTry {
         let outer = self.frame().effects;
         let handling = if kind == TryKind::Plain { outer.handling } else { Handling::Handled };
-        self.frame_mut().effects = Effects { handling, is_in_try: true, has_thrown: false };
-        EnclosingTry(outer, kind)
+        self.frame_mut().effects = Effects { handling, is_in_try: true, has_thrown: false, ..outer };
+        EnclosingTry(outer, kind, self.frame().thrown.len())
     }
 
-    pub(super) fn leave_try(&mut self, EnclosingTry(outer, kind): EnclosingTry, span: Span) {
+    pub(super) fn leave_try(&mut self, EnclosingTry(outer, kind, earlier): EnclosingTry, span: Span) {
+        if kind != TryKind::Plain {
+            self.frame_mut().thrown.truncate(earlier);
+        }
         let has_thrown = self.frame().effects.has_thrown;
-        self.frame_mut().effects = Effects { has_thrown: outer.has_thrown || (has_thrown && kind == TryKind::Plain), ..outer };
+        self.frame_mut().effects =
+            Effects { has_thrown: outer.has_thrown || (has_thrown && kind == TryKind::Plain), ..outer };
         if !has_thrown {
             self.report(Diagnostic::warning(span, "no calls to throwing functions occur within 'try' expression"));
         }
@@ -94,84 +157,5 @@ impl Checker<'_> {
     /// Says whether the autoclosure throws.
     pub(super) fn leave_autoclosure(&mut self, outer: Effects) -> bool {
         std::mem::replace(&mut self.frame_mut().effects, outer).has_thrown
-    }
-}
-
-/// Whether a closure says that it throws, or has a `throw` or `try` that it does not catch itself.
-pub(super) fn closure_throws(closure: &ast::Closure) -> bool {
-    closure.effects.throws != ast::Throws::No || block_throws(&closure.body)
-}
-
-pub(super) fn catches_all(catches: &[ast::SwitchCase]) -> bool {
-    use ast::PatternKind::{Name, Wildcard};
-    let mut labels = catches.iter().flat_map(|case| &case.labels);
-    labels.any(|label| label.guard.is_none() && matches!(label.pattern.kind, Wildcard | Name { .. }))
-}
-
-fn block_throws(block: &ast::Block) -> bool {
-    block.statements.iter().any(statement_throws)
-}
-
-fn statement_throws(stmt: &ast::Stmt) -> bool {
-    let in_conditions = |conditions: &[ast::Condition]| {
-        conditions.iter().any(|condition| {
-            let (ast::Condition::Expr(value) | ast::Condition::Unwrap { value, .. } | ast::Condition::Case { value, .. }) = condition;
-            throws(value)
-        })
-    };
-    let in_cases = |cases: &[ast::SwitchCase]| {
-        cases.iter().any(|case| block_throws(&case.body) || case.labels.iter().flat_map(|label| &label.guard).any(throws))
-    };
-    match &stmt.kind {
-        StmtKind::Throw(_) => true,
-        StmtKind::Decl(decl) => matches!(&decl.kind, ast::DeclKind::Variable(variable)
-            if variable.bindings.iter().flat_map(|binding| &binding.initializer).any(throws)),
-        StmtKind::Expr(value) | StmtKind::Return(Some(value)) | StmtKind::Yield(value) => throws(value),
-        StmtKind::If { conditions, then, otherwise } => {
-            in_conditions(conditions) || block_throws(then) || otherwise.as_deref().is_some_and(statement_throws)
-        }
-        StmtKind::Block(block) => block_throws(block),
-        StmtKind::Guard { conditions, otherwise: block } | StmtKind::While { conditions, body: block } => {
-            in_conditions(conditions) || block_throws(block)
-        }
-        StmtKind::Repeat { body, condition } => block_throws(body) || throws(condition),
-        StmtKind::For(each) => throws(&each.sequence) || each.filter.iter().any(throws) || block_throws(&each.body),
-        StmtKind::Switch { subject, cases } => throws(subject) || in_cases(cases),
-        StmtKind::Do { body, catches } => (!catches_all(catches) && block_throws(body)) || in_cases(catches),
-        StmtKind::Labeled(_, inner) => statement_throws(inner),
-        StmtKind::Defer(_) | StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Fallthrough | StmtKind::Return(None) => false,
-    }
-}
-
-fn throws(expr: &ast::Expr) -> bool {
-    let in_arguments = |arguments: &[ast::Argument]| arguments.iter().any(|argument| throws(&argument.value));
-    match &expr.kind {
-        ExprKind::Try(kind, _) => *kind == TryKind::Plain,
-        ExprKind::Interpolation(parts) => {
-            parts.iter().any(|part| matches!(part, ast::StringPart::Value(arguments) if in_arguments(&arguments.items)))
-        }
-        ExprKind::Array(elements) => elements.iter().any(throws),
-        ExprKind::Dictionary(pairs) => pairs.iter().any(|(key, value)| throws(key) || throws(value)),
-        ExprKind::Tuple(elements) => in_arguments(elements),
-        ExprKind::Call(base, arguments) | ExprKind::Subscript(base, arguments) => throws(base) || in_arguments(&arguments.items),
-        ExprKind::Member(operand, _)
-        | ExprKind::TupleIndex(operand, ..)
-        | ExprKind::Paren(operand)
-        | ExprKind::Prefix(_, operand)
-        | ExprKind::Postfix(_, operand)
-        | ExprKind::Inout(operand)
-        | ExprKind::ForceUnwrap(operand)
-        | ExprKind::BindOptional(operand)
-        | ExprKind::OptionalChain(operand) => throws(operand),
-        ExprKind::Sequence(first, items) => {
-            throws(first)
-                || items.iter().any(|item| match item {
-                    SequenceItem::Binary(_, right) | SequenceItem::Assign(_, right) => throws(right),
-                    SequenceItem::Ternary(_, then, otherwise) => throws(then) || throws(otherwise),
-                    SequenceItem::Cast(..) => false,
-                })
-        }
-        ExprKind::Statement(stmt) => statement_throws(stmt),
-        _ => false,
     }
 }

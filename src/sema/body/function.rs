@@ -40,6 +40,7 @@ impl<'a> Checker<'a> {
             None => self.new_local(name, TypeId::ERROR, LocalKind::Var),
         };
         let parameters: Vec<LocalId> = names.into_iter().enumerate().map(parameter).collect();
+        self.apply_specifiers(decl, &parameters);
         self_parameter.iter().chain(&parameters).for_each(|&local| self.reveal(local));
         let result = match signature {
             _ if matches!(kind, DeclKind::Init | DeclKind::Deinit) => TypeId::VOID,
@@ -49,13 +50,25 @@ impl<'a> Checker<'a> {
         if self.is_error(ty) {
             self.poison(body.span);
         }
-        let effects = Effects::of_function(signature.is_none_or(|function| function.throws));
+        let mut effects = Effects::of_function(signature.is_none_or(|function| function.throws));
+        effects.error_type = self.thrown_type(decl);
         self.frames.push(Frame::new(FrameKind::Declaration, self.with_opaque_holes(result), effects));
         let mut block = self.check_block_as(body, if result == TypeId::VOID { Tail::None } else { Tail::Return });
         block.statements.extend(self.implicit_super_init(decl, body.span));
         let found = self.frames.pop().map_or(result, |frame| frame.result);
         self.record_opaque_types(result, found, self.types.decl(decl).span);
         Function { self_parameter, parameters, result: if self.is_error(found) { result } else { found }, block }
+    }
+
+    /// What is written on parameters but is no part of their types: `consuming` and `!`.
+    fn apply_specifiers(&mut self, decl: DeclId, parameters: &[LocalId]) {
+        for (written, &local) in self.sema.written_parameters(decl).iter().zip(parameters) {
+            if written.specifier == ast::Specifier::Consuming && !self.sema.is_library(decl) {
+                self.locals[local].kind = LocalKind::Var;
+            }
+            self.unwrapped_locals
+                .extend(matches!(written.ty.kind, ast::TypeExprKind::ImplicitlyUnwrapped(_)).then_some(local));
+        }
     }
 
     fn declare_self(&mut self, decl: DeclId, ty: TypeId, span: Span) -> Option<LocalId> {
@@ -103,6 +116,7 @@ impl<'a> Checker<'a> {
         self.error(call.span, message);
     }
 
+    /// If there is none to imply, definite initialization reports the missing call.
     fn implicit_super_init(&mut self, decl: DeclId, body: Span) -> Option<Stmt> {
         let declared = self.types.decl(decl);
         if declared.kind != DeclKind::Init || declared.modifiers.is_convenience || self.frame().has_delegated {
@@ -112,8 +126,8 @@ impl<'a> Checker<'a> {
         let superclass =
             Expr { kind: ExprKind::Metatype, ty: self.metatype(self.types.superclass(self.self_type()?)?), span };
         let (call, trial) = self.on_trial(|this| this.call_member(&superclass, "init", &[], span));
-        if trial.has_failed && !self.has_failed() {
-            self.error(span, "'super.init' isn't called on all paths before returning from initializer");
+        if trial.has_failed {
+            return None;
         }
         Some(Stmt::of(Expr {
             kind: ExprKind::Delegate { call: Box::new(call), is_super: true },

@@ -5,6 +5,7 @@
 mod arguments;
 mod binding;
 mod checker;
+mod closure_effects;
 mod convert;
 mod effects;
 mod exhaustive;

@@ -1,7 +1,7 @@
 //! Checks blocks, branches and jumps.
 
 use super::checker::FrameKind;
-use super::effects::{Handling, catches_all};
+use super::effects::Handling;
 use super::mutability::Write;
 use super::{Checker, Purpose};
 use crate::base::{Diagnostic, Span, Symbol};
@@ -22,7 +22,9 @@ pub(super) enum Tail {
 pub(super) enum TargetKind {
     Loop,
     /// Says whether the current case has one after it that `fallthrough` may enter.
-    Switch { may_fall_through: bool },
+    Switch {
+        may_fall_through: bool,
+    },
     /// An `if` or a `do`, which only a label can name.
     Other,
 }
@@ -37,7 +39,10 @@ pub(super) struct JumpTarget {
 pub(super) fn gives_value(stmt: &ast::Stmt) -> bool {
     let is_branch = |block: &ast::Block| {
         matches!(&block.statements[..], [only] if matches!(only.kind, ast::StmtKind::Expr(_) | ast::StmtKind::Throw(_)) || gives_value(only))
-            || matches!(block.statements.last(), Some(ast::Stmt { kind: ast::StmtKind::Throw(_) | ast::StmtKind::Fallthrough, .. }))
+            || matches!(
+                block.statements.last(),
+                Some(ast::Stmt { kind: ast::StmtKind::Throw(_) | ast::StmtKind::Fallthrough, .. })
+            )
     };
     match &stmt.kind {
         ast::StmtKind::If { then, otherwise, .. } => is_branch(then) && otherwise.as_deref().is_some_and(gives_value),
@@ -53,17 +58,24 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn check_block_as(&mut self, block: &'a ast::Block, tail: Tail) -> Block {
-        let has_value = matches!(&block.statements[..], [only] if matches!(only.kind, ast::StmtKind::Expr(_)) || gives_value(only));
+        let has_value =
+            matches!(&block.statements[..], [only] if matches!(only.kind, ast::StmtKind::Expr(_)) || gives_value(only));
         let mut statements = Vec::with_capacity(block.statements.len());
         self.in_scope(|this| {
             this.declare_hoisted(block);
-            let first_local = this.locals.next_key();
+            let (first_local, mut checked) = (this.locals.next_key(), 0);
             for stmt in &block.statements {
+                if matches!(stmt.kind, ast::StmtKind::Guard { .. }) {
+                    this.check_local_functions(&statements[std::mem::replace(&mut checked, statements.len())..]);
+                }
                 match &stmt.kind {
-                    ast::StmtKind::Decl(decl) => this.check_local_declaration(decl, block.span, first_local, &mut statements),
+                    ast::StmtKind::Decl(decl) => {
+                        this.check_local_declaration(decl, block.span, first_local, &mut statements)
+                    }
                     _ => this.check_statement(stmt, if has_value { tail } else { Tail::None }, &mut statements),
                 }
             }
+            this.check_local_functions(&statements[checked..]);
         });
         Block { statements, span: block.span }
     }
@@ -75,41 +87,63 @@ impl<'a> Checker<'a> {
         };
         let span = stmt.span;
         let kind = match &stmt.kind {
-            ast::StmtKind::Decl(_) | ast::StmtKind::Labeled(..) => StmtKind::Expr(self.error(span, "labels are only valid on loops, if, do and switch statements")),
+            ast::StmtKind::Decl(_) | ast::StmtKind::Labeled(..) => {
+                StmtKind::Expr(self.error(span, "labels are only valid on loops, if, do and switch statements"))
+            }
             ast::StmtKind::Expr(written) => self.check_expression_statement(written, tail),
-            ast::StmtKind::If { conditions, then, otherwise } => self.with_target(label, TargetKind::Other, |this, target| {
-                let (conditions, then) = this.in_scope(|this| (this.check_conditions(conditions), this.check_block_as(then, tail)));
-                StmtKind::If { target, conditions, then, otherwise: otherwise.as_deref().map(|it| this.check_else(it, tail)) }
-            }),
-            ast::StmtKind::Block(block) => StmtKind::Do { target: self.new_target(), body: self.check_block(block), catches: Vec::new() },
+            ast::StmtKind::If { conditions, then, otherwise } => {
+                self.with_target(label, TargetKind::Other, |this, target| {
+                    let (conditions, then) =
+                        this.in_scope(|this| (this.check_conditions(conditions), this.check_block_as(then, tail)));
+                    StmtKind::If {
+                        target,
+                        conditions,
+                        then,
+                        otherwise: otherwise.as_deref().map(|it| this.check_else(it, tail)),
+                    }
+                })
+            }
+            ast::StmtKind::Block(block) => {
+                StmtKind::Do { target: self.new_target(), body: self.check_block(block), catches: Vec::new() }
+            }
             ast::StmtKind::Guard { conditions, otherwise } => {
                 let otherwise = self.check_block(otherwise);
                 StmtKind::Guard { conditions: self.check_conditions(conditions), otherwise }
             }
             ast::StmtKind::While { conditions, body } => self.with_target(label, TargetKind::Loop, |this, target| {
-                this.in_scope(|this| StmtKind::While { target, conditions: this.check_conditions(conditions), body: this.check_block(body) })
+                this.in_scope(|this| StmtKind::While {
+                    target,
+                    conditions: this.check_conditions(conditions),
+                    body: this.check_block(body),
+                })
             }),
             ast::StmtKind::Repeat { body, condition } => self.with_target(label, TargetKind::Loop, |this, target| {
                 StmtKind::Repeat { target, body: this.check_block(body), condition: this.check_boolean(condition) }
             }),
-            ast::StmtKind::For(each) => self.with_target(label, TargetKind::Loop, |this, target| this.check_for(each, target)),
+            ast::StmtKind::For(each) => {
+                self.with_target(label, TargetKind::Loop, |this, target| this.check_for(each, target))
+            }
             ast::StmtKind::Switch { subject, cases } => self.check_switch(label, subject, cases, tail, span),
-            ast::StmtKind::Do { body, catches } => self.with_target(label, TargetKind::Other, |this, target| this.check_do(target, body, catches)),
+            ast::StmtKind::Do { body, catches } => {
+                self.with_target(label, TargetKind::Other, |this, target| this.check_do(target, body, catches))
+            }
             ast::StmtKind::Defer(block) => self.check_defer(block),
             ast::StmtKind::Break(label) => self.check_jump(*label, false, span),
             ast::StmtKind::Continue(label) => self.check_jump(*label, true, span),
             ast::StmtKind::Fallthrough => self.check_fallthrough(span),
             ast::StmtKind::Return(value) => self.check_return(value.as_ref(), span),
-            ast::StmtKind::Throw(error) => {
-                self.note_throw(span, "error is not handled because the enclosing function is not declared 'throws'");
-                StmtKind::Throw(self.check_expr(error, Some((self.any_error(), Purpose::Throw))))
-            }
+            ast::StmtKind::Throw(error) => StmtKind::Throw(self.check_thrown(error, span)),
             ast::StmtKind::Yield(value) => StmtKind::Yield(self.check_yield(value)),
         };
         output.push(Stmt { kind, span });
     }
 
-    fn with_target(&mut self, label: Symbol, kind: TargetKind, check: impl FnOnce(&mut Self, TargetId) -> StmtKind) -> StmtKind {
+    fn with_target(
+        &mut self,
+        label: Symbol,
+        kind: TargetKind,
+        check: impl FnOnce(&mut Self, TargetId) -> StmtKind,
+    ) -> StmtKind {
         let id = self.new_target();
         self.frame_mut().targets.push(JumpTarget { id, label, kind });
         let checked = check(self, id);
@@ -147,19 +181,26 @@ impl<'a> Checker<'a> {
     }
 
     fn warn_if_unused(&mut self, value: &Expr) {
-        let is_nothing = self.types.optional_payload(value.ty).unwrap_or(value.ty) == TypeId::VOID || self.is_never(value.ty);
+        let is_nothing =
+            self.types.optional_payload(value.ty).unwrap_or(value.ty) == TypeId::VOID || self.is_never(value.ty);
         let message = match &value.kind {
             _ if is_nothing || self.is_error(value.ty) => return,
             ExprKind::Call(call) => match &call.callee {
-                Callee::Function(callee) | Callee::Method { method: callee, .. } if !self.sema.has_attribute(callee.decl, "discardableResult") => {
+                Callee::Function(callee) | Callee::Method { method: callee, .. }
+                    if !self.sema.has_attribute(callee.decl, "discardableResult") =>
+                {
                     match self.types.decl(callee.decl) {
-                        decl if decl.modifiers.fixity.is_some() => format!("result of operator '{}' is unused", decl.name),
+                        decl if decl.modifiers.fixity.is_some() => {
+                            format!("result of operator '{}' is unused", decl.name)
+                        }
                         decl => format!("result of call to '{}' is unused", self.full_name(decl)),
                     }
                 }
                 _ => return,
             },
-            ExprKind::Local(_) | ExprKind::Literal(_) => format!("expression of type '{}' is unused", self.display(value.ty)),
+            ExprKind::Local(_) | ExprKind::Literal(_) => {
+                format!("expression of type '{}' is unused", self.display(value.ty))
+            }
             _ => return,
         };
         self.report(Diagnostic::warning(value.span, message));
@@ -182,12 +223,24 @@ impl<'a> Checker<'a> {
         conditions.iter().map(check).collect()
     }
 
-    fn check_switch(&mut self, label: Symbol, subject: &'a ast::Expr, cases: &'a [ast::SwitchCase], tail: Tail, span: Span) -> StmtKind {
+    fn check_switch(
+        &mut self,
+        label: Symbol,
+        subject: &'a ast::Expr,
+        cases: &'a [ast::SwitchCase],
+        tail: Tail,
+        span: Span,
+    ) -> StmtKind {
         let subject = self.check_expr(subject, None);
         self.with_target(label, TargetKind::Switch { may_fall_through: false }, |this, target| {
             let check = |(index, case): (usize, &'a ast::SwitchCase)| {
-                let may_fall_through = cases.get(index + 1).is_some_and(|next| !next.labels.iter().any(|it| binds_variables(&it.pattern)));
-                this.frame_mut().targets.last_mut().into_iter().for_each(|it| it.kind = TargetKind::Switch { may_fall_through });
+                let may_fall_through =
+                    cases.get(index + 1).is_some_and(|next| !next.labels.iter().any(|it| binds_variables(&it.pattern)));
+                this.frame_mut()
+                    .targets
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|it| it.kind = TargetKind::Switch { may_fall_through });
                 this.check_case(case, subject.ty, tail)
             };
             let cases: Vec<Case> = cases.iter().enumerate().map(check).collect();
@@ -196,19 +249,11 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn check_case(&mut self, case: &'a ast::SwitchCase, subject: TypeId, tail: Tail) -> Case {
-        self.in_scope(|this| Case { labels: this.check_labels(&case.labels, subject), body: this.check_block_as(&case.body, tail) })
-    }
-
-    fn check_do(&mut self, target: TargetId, body: &'a ast::Block, catches: &'a [ast::SwitchCase]) -> StmtKind {
-        let handling = match self.frame().effects.handling {
-            _ if catches_all(catches) => Handling::Handled,
-            Handling::Unhandled if !catches.is_empty() => Handling::PartlyCaught,
-            outer => outer,
-        };
-        let body = self.with_handling(handling, |this| this.check_block(body));
-        let error = self.any_error();
-        StmtKind::Do { target, body, catches: catches.iter().map(|case| self.check_case(case, error, Tail::None)).collect() }
+    pub(super) fn check_case(&mut self, case: &'a ast::SwitchCase, subject: TypeId, tail: Tail) -> Case {
+        self.in_scope(|this| Case {
+            labels: this.check_labels(&case.labels, subject),
+            body: this.check_block_as(&case.body, tail),
+        })
     }
 
     fn check_defer(&mut self, block: &'a ast::Block) -> StmtKind {
@@ -271,9 +316,14 @@ impl<'a> Checker<'a> {
         let is_closure = self.frame().kind == FrameKind::Closure;
         if result == TypeId::VOID && !is_closure {
             let value = self.check_expr(written, None);
-            return if value.ty == result || self.is_error(value.ty) { value } else { self.error(written.span, "unexpected non-void return value in void function") };
+            return if value.ty == result || self.is_error(value.ty) {
+                value
+            } else {
+                self.error(written.span, "unexpected non-void return value in void function")
+            };
         }
-        let value = self.check_expr(written, Some((result, if is_closure { Purpose::ClosureResult } else { Purpose::Return })));
+        let value =
+            self.check_expr(written, Some((result, if is_closure { Purpose::ClosureResult } else { Purpose::Return })));
         if !self.is_error(value.ty) {
             self.frame_mut().result = value.ty;
         }
@@ -284,7 +334,9 @@ impl<'a> Checker<'a> {
         let (context, span) = (self.types.decl(self.context), written.span);
         let ty = context.parent.map_or(TypeId::ERROR, |storage| match self.types.decl(storage).kind {
             DeclKind::Var => self.sema.interface_type(storage),
-            DeclKind::Subscript => self.types.as_function(self.sema.interface_type(storage)).map_or(TypeId::ERROR, |it| it.result),
+            DeclKind::Subscript => {
+                self.types.as_function(self.sema.interface_type(storage)).map_or(TypeId::ERROR, |it| it.result)
+            }
             _ => TypeId::ERROR,
         });
         match (context.kind, &written.kind) {

@@ -165,6 +165,12 @@ pub(crate) enum Callee {
     Value(Expr),
 }
 
+impl Callee {
+    pub(in crate::sema) fn declaration(&self) -> Option<DeclRef> {
+        if let Self::Function(callee) | Self::Method { method: callee, .. } = self { Some(*callee) } else { None }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum CastKind {
     /// `is`

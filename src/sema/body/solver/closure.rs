@@ -13,7 +13,7 @@ use super::draft::{
 use super::relate::is_inout;
 use super::state::{Change, Flags, Role};
 use crate::base::{Span, Symbol};
-use crate::sema::body::effects::closure_throws;
+use crate::sema::body::closure_effects::closure_throws;
 use crate::sema::body::facts::with_holes;
 use crate::sema::body::{Purpose, local_kind};
 use crate::sema::tree::{ExprKind, LocalKind};
@@ -38,7 +38,11 @@ impl<'a> Solver<'_, 'a> {
         self.closures.push(ClosureSite { syntax, ty, scope, outer_scope: self.scope, span });
         self.checked.push(None);
         self.shapes.push(is_statement.then(|| Rc::new(ClosureShape { ty, result: ty, scope, body: None })));
-        self.demand(if is_statement { Constraint::Statements(id) } else { Constraint::Closure(id) }, span, Reason::Other);
+        self.demand(
+            if is_statement { Constraint::Statements(id) } else { Constraint::Closure(id) },
+            span,
+            Reason::Other,
+        );
         self.add(DraftKind::Closure(id), ty, span)
     }
 
@@ -55,7 +59,14 @@ impl<'a> Solver<'_, 'a> {
         self.enter_scope(capture.name, kind, self.drafts[value].ty, Some(value), parent)
     }
 
-    fn enter_scope(&mut self, name: ast::Ident, kind: LocalKind, ty: TypeId, value: Option<DraftId>, parent: ScopeId) -> ScopeId {
+    fn enter_scope(
+        &mut self,
+        name: ast::Ident,
+        kind: LocalKind,
+        ty: TypeId,
+        value: Option<DraftId>,
+        parent: ScopeId,
+    ) -> ScopeId {
         let local = self.checker.new_local(name, TypeId::ERROR, kind);
         self.scopes.push(ScopeEntry { local, ty, value, parent });
         Some(self.scopes.len() - 1)
@@ -71,7 +82,8 @@ impl<'a> Solver<'_, 'a> {
 
     fn written_parameters(&mut self, closure: &ast::Closure, span: Span) -> Vec<Written> {
         let Some(parameters) = &closure.parameters else {
-            let anonymous = |index| Written { name: ast::Ident { name: format!("${index}").into(), span }, param: None };
+            let anonymous =
+                |index| Written { name: ast::Ident { name: format!("${index}").into(), span }, param: None };
             return (0..closure.anonymous_parameters).map(anonymous).collect();
         };
         let (sema, context) = (self.checker.sema, self.context);
@@ -100,8 +112,10 @@ impl<'a> Solver<'_, 'a> {
         let result = self.fresh(span);
         let shape = match syntax {
             ClosureSyntax::Closure(closure) => {
-                let params: Vec<_> = self.written_parameters(closure, span).iter().map(|it| self.fresh_parameter(it)).collect();
-                self.types.function(FunctionType { throws: closure_throws(closure), ..FunctionType::new(params, result) })
+                let params: Vec<_> =
+                    self.written_parameters(closure, span).iter().map(|it| self.fresh_parameter(it)).collect();
+                self.types
+                    .function(FunctionType { throws: closure_throws(closure), ..FunctionType::new(params, result) })
             }
             _ => self.own_key_path_type(syntax, result, span),
         };
@@ -180,7 +194,9 @@ impl<'a> Solver<'_, 'a> {
     }
 
     fn only_expression(&mut self, closure: &'a ast::Closure, result: TypeId) -> Option<DraftId> {
-        let [ast::Stmt { kind: kind @ (StmtKind::Expr(expr) | StmtKind::Return(Some(expr))), .. }] = &closure.body.statements[..] else {
+        let [ast::Stmt { kind: kind @ (StmtKind::Expr(expr) | StmtKind::Return(Some(expr))), .. }] =
+            &closure.body.statements[..]
+        else {
             return None;
         };
         let body = self.generate(expr);
@@ -219,11 +235,17 @@ impl<'a> Solver<'_, 'a> {
     fn enter_key_path(&mut self, id: ClosureId, context: TypeId) -> bool {
         let ClosureSite { syntax, scope, span, .. } = self.closures[id];
         let Some((root, value)) = self.key_path_ends(context, span) else {
-            return self.fail_with(span, |this| format!("cannot convert a key path to a value of type '{}'", this.display(context)));
+            return self.fail_with(span, |this| {
+                format!("cannot convert a key path to a value of type '{}'", this.display(context))
+            });
         };
         if let ClosureSyntax::KeyPath(ast::KeyPath { root: Some(written), .. }) = syntax {
             let own = self.annotated_type(written);
-            let constraint = if self.is_settled(root) { Constraint::Convert { from: root, to: own } } else { Constraint::Equal(root, own) };
+            let constraint = if self.is_settled(root) {
+                Constraint::Convert { from: root, to: own }
+            } else {
+                Constraint::Equal(root, own)
+            };
             if !self.require(constraint, span, Reason::Value(Purpose::Value, root, own)) {
                 return false;
             }
@@ -239,7 +261,8 @@ impl<'a> Solver<'_, 'a> {
             ClosureSyntax::Closure(_) | ClosureSyntax::Statement(_) => start,
         };
         let (from, function) = (self.drafts[body].ty, self.types.as_function(context));
-        let constraint = if function.is_some() { Constraint::Convert { from, to: value } } else { Constraint::Equal(from, value) };
+        let constraint =
+            if function.is_some() { Constraint::Convert { from, to: value } } else { Constraint::Equal(from, value) };
         self.demand(constraint, span, Reason::Value(Purpose::KeyPathValue, from, value));
         let own = function.map_or_else(
             || FunctionType::new([FunctionParam::new(root)], value),
@@ -279,7 +302,9 @@ impl<'a> Solver<'_, 'a> {
 
     /// Whether all the variables that a closure's statements can see have their types.
     pub(super) fn is_ready(&self, id: ClosureId) -> bool {
-        self.shapes[id].as_ref().is_some_and(|shape| self.scope_entries(shape.scope).all(|entry| self.is_settled(entry.ty)))
+        self.shapes[id]
+            .as_ref()
+            .is_some_and(|shape| self.scope_entries(shape.scope).all(|entry| self.is_settled(entry.ty)))
     }
 
     pub(super) fn run_statements(&mut self, index: usize) -> bool {
@@ -297,7 +322,9 @@ impl<'a> Solver<'_, 'a> {
             ClosureSyntax::Closure(closure) => Some(checker.check_closure_statements(&closure.body, result, throws)),
             ClosureSyntax::KeyPath(_) | ClosureSyntax::Property(_) => None,
         });
-        let Some(function) = function.filter(|_| !trial.has_failed) else { return self.fail_statements(trial.diagnostics) };
+        let Some(function) = function.filter(|_| !trial.has_failed) else {
+            return self.fail_statements(trial.diagnostics);
+        };
         let inferred = entries.iter().map(|entry| (entry.ty, self.checker.locals[entry.local].ty));
         let inferred: Vec<_> = inferred.chain([(result, function.result)]).collect();
         let checked = Checked { function, local_functions: trial.local_functions, warnings: trial.diagnostics };

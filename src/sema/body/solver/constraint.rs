@@ -12,24 +12,59 @@ use crate::types::{DeclId, MetatypeRepr, Requirement, TypeId, TypeKind};
 #[derive(Clone)]
 pub(super) enum Constraint {
     Equal(TypeId, TypeId),
-    Convert { from: TypeId, to: TypeId },
-    Conforms { ty: TypeId, protocol: DeclId },
+    Convert {
+        from: TypeId,
+        to: TypeId,
+    },
+    Conforms {
+        ty: TypeId,
+        protocol: DeclId,
+    },
     /// A class: a subclass of `superclass`, if that is given.
-    Class { ty: TypeId, superclass: Option<TypeId> },
+    Class {
+        ty: TypeId,
+        superclass: Option<TypeId>,
+    },
     /// `result` is the associated type `base.name`.
-    Member { base: TypeId, name: Symbol, result: TypeId },
+    Member {
+        base: TypeId,
+        name: Symbol,
+        result: TypeId,
+    },
     /// `element` is that of an array literal, or the pair of a dictionary literal's key and value.
-    Literal { ty: TypeId, kind: LiteralKind, element: TypeId },
-    Payload { optional: TypeId, payload: TypeId },
+    Literal {
+        ty: TypeId,
+        kind: LiteralKind,
+        element: TypeId,
+    },
+    Payload {
+        optional: TypeId,
+        payload: TypeId,
+    },
     /// `result` is `inner` if that is optional, and else `inner?`.
-    Flatten { inner: TypeId, result: TypeId },
+    Flatten {
+        inner: TypeId,
+        result: TypeId,
+    },
     /// `result` is `from` with its opened types erased.
-    Erase { from: TypeId, result: TypeId },
+    Erase {
+        from: TypeId,
+        result: TypeId,
+    },
     /// `result` is an implicitly unwrapped optional, or else its payload.
-    Unwrappable { optional: TypeId, result: TypeId },
-    TypeOf { operand: TypeId, result: TypeId },
+    Unwrappable {
+        optional: TypeId,
+        result: TypeId,
+    },
+    TypeOf {
+        operand: TypeId,
+        result: TypeId,
+    },
     /// A closure's only expression converts to its result, is dropped, or never returns.
-    Returns { value: TypeId, result: TypeId },
+    Returns {
+        value: TypeId,
+        result: TypeId,
+    },
     /// Chooses what a name refers to, among the candidates that are still viable, if those are known.
     Resolve(UseId, Option<Rc<[Candidate]>>),
     /// Gives a closure or a key path its parameters, once the context has given it a type.
@@ -63,11 +98,25 @@ pub(super) enum Reason {
     /// A value of the first type is used where the second is wanted.
     Value(Purpose, TypeId, TypeId),
     /// As `Value`, for an argument. If `may_open`, an existential may be opened to satisfy a generic parameter.
-    Argument { call: UseId, from: TypeId, to: TypeId, may_open: bool },
+    Argument {
+        call: UseId,
+        from: TypeId,
+        to: TypeId,
+        may_open: bool,
+    },
     /// A requirement of the chosen declaration, as it is written there and with its types filled in.
-    Requirement { call: Option<UseId>, decl: DeclId, index: usize, subject: TypeId, other: TypeId },
+    Requirement {
+        call: Option<UseId>,
+        decl: DeclId,
+        index: usize,
+        subject: TypeId,
+        other: TypeId,
+    },
     /// The operand of `!` or, if not forced, of `?`.
-    Unwrap { operand: TypeId, is_forced: bool },
+    Unwrap {
+        operand: TypeId,
+        is_forced: bool,
+    },
     Use(UseId),
     Other,
 }
@@ -98,16 +147,16 @@ impl From<Requirement> for Constraint {
 pub(super) struct Score(pub(super) u128);
 
 impl Score {
-    pub(super) const UNAPPLIED: Self = Self(1);
-    pub(super) const TO_ANY: Self = Self(1 << 12);
+    pub(super) const TO_ANY: Self = Self(1);
     pub(super) const TO_OPTIONAL: Self = Self(1 << 30);
     pub(super) const UPCAST: Self = Self(1 << 48);
     /// An integer literal as a `Double`, which is the better choice among the other types.
     pub(super) const SECOND_DEFAULT: Self = Self(2 << 60);
     pub(super) const NO_DEFAULT: Self = Self(3 << 60);
     pub(super) const FUNCTION_CONVERSION: Self = Self(1 << 84);
-    pub(super) const FORCED: Self = Self(1 << 96);
-    pub(super) const DISFAVORED: Self = Self(1 << 108);
+    pub(super) const UNAPPLIED: Self = Self(1 << 94);
+    pub(super) const FORCED: Self = Self(1 << 104);
+    pub(super) const DISFAVORED: Self = Self(1 << 114);
 
     pub(super) fn without_literals(self) -> Self {
         Self(self.0 & !((1 << 84) - (1 << 60)))

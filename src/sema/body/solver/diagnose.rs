@@ -29,7 +29,9 @@ impl<'a> Solver<'_, 'a> {
             (Some(mistakes), _) => return mistakes,
             (None, Some(failure)) => return failure.diagnostics.clone(),
             _ if self.steps <= limits::SOLVER_STEPS => AMBIGUOUS,
-            _ => "the compiler is unable to type-check this expression in reasonable time; try breaking up the expression into distinct sub-expressions",
+            _ => {
+                "the compiler is unable to type-check this expression in reasonable time; try breaking up the expression into distinct sub-expressions"
+            }
         };
         vec![Diagnostic::error(span, message)]
     }
@@ -58,7 +60,9 @@ impl<'a> Solver<'_, 'a> {
         self.types.transform(self.resolve(ty), false, Contents::VARIABLE, |part| {
             let variable = self.variable(part)?;
             self.entries.iter().filter(|entry| entry.is_pending).find_map(|entry| match entry.constraint {
-                Constraint::Literal { ty, kind, element } if kind != LiteralKind::Nil && self.unbound(ty) == Some(variable) => {
+                Constraint::Literal { ty, kind, element }
+                    if kind != LiteralKind::Nil && self.unbound(ty) == Some(variable) =>
+                {
                     Some(self.presentable(self.default_literal_type(kind, element)))
                 }
                 Constraint::Convert { from, to } if self.unbound(to) == Some(variable) => {
@@ -77,19 +81,39 @@ impl<'a> Solver<'_, 'a> {
         self.fail_by(0, |this| vec![this.explain(origin)])
     }
 
-    fn explain(&mut self, Origin { span, reason }: Origin) -> Diagnostic {
+    /// A conformance that is known to be missing, though its turn has not come. What follows from it fails first.
+    fn missing_conformance(&self) -> Option<Origin> {
+        let is_missing = |constraint: &Constraint| match *constraint {
+            Constraint::Conforms { ty, protocol } => {
+                self.is_settled(ty) && !self.checker.conforms_in(self.resolve(ty), protocol, self.context)
+            }
+            _ => false,
+        };
+        self.entries.iter().find(|entry| entry.is_pending && is_missing(&entry.constraint)).map(|entry| entry.origin)
+    }
+
+    fn explain(&mut self, origin: Origin) -> Diagnostic {
+        let is_vague = matches!(origin.reason, Reason::Use(_) | Reason::Other);
+        let Origin { span, reason } = is_vague.then(|| self.missing_conformance()).flatten().unwrap_or(origin);
         let message = match reason {
             Reason::Argument { call, .. } | Reason::Requirement { call: Some(call), .. } if self.is_operation(call) => {
                 return self.explain_operator(call);
             }
             Reason::Value(purpose, from, to) => self.explain_mismatch(purpose, from, to),
             Reason::Argument { from, to, .. } => self.explain_mismatch(Purpose::Argument, from, to),
-            Reason::Requirement { decl, index, subject, other, .. } => self.explain_requirement(decl, index, subject, other),
+            Reason::Requirement { decl, index, subject, other, .. } => {
+                self.explain_requirement(decl, index, subject, other)
+            }
             Reason::Unwrap { operand, is_forced } => {
                 let action = if is_forced { "force unwrap value" } else { "use optional chaining on value" };
                 format!("cannot {action} of non-optional type '{}'", self.display(operand))
             }
-            Reason::Use(_) | Reason::Other => AMBIGUOUS.into(),
+            Reason::Use(id) if self.is_operation(id) => return self.explain_operator(id),
+            Reason::Use(id) => format!(
+                "the arguments of '{}' do not have the types that it requires of them",
+                self.member_name(&self.uses[id])
+            ),
+            Reason::Other => AMBIGUOUS.into(),
         };
         Diagnostic::error(span, message)
     }
@@ -111,7 +135,9 @@ impl<'a> Solver<'_, 'a> {
             Requirement::Conforms { protocol, .. } => {
                 format!("{what} requires that '{subject}' conform to '{}'", self.types.decl(protocol).name)
             }
-            Requirement::SameType { .. } => format!("{what} requires the types '{subject}' and '{other}' be equivalent"),
+            Requirement::SameType { .. } => {
+                format!("{what} requires the types '{subject}' and '{other}' be equivalent")
+            }
             Requirement::Superclass { .. } => format!("{what} requires that '{subject}' inherit from '{other}'"),
             Requirement::Layout { .. } => format!("{what} requires that '{subject}' be a class type"),
         }
@@ -119,7 +145,8 @@ impl<'a> Solver<'_, 'a> {
 
     fn explain_operator(&mut self, id: UseId) -> Diagnostic {
         let used = Rc::clone(&self.uses[id]);
-        let operands: Vec<TypeId> = used.argument_values().iter().map(|&it| self.presentable(self.drafts[it].ty)).collect();
+        let operands: Vec<TypeId> =
+            used.argument_values().iter().map(|&it| self.presentable(self.drafts[it].ty)).collect();
         let ast::Ident { name, span } = used.name;
         let compares = ["==", "!=", "??", "~=", "===", "!=="].contains(&name.as_str());
         for (index, &operand) in operands.iter().enumerate().filter(|_| !compares) {
@@ -130,9 +157,15 @@ impl<'a> Solver<'_, 'a> {
         }
         let shown: Vec<String> = operands.iter().map(|&ty| self.checker.display(ty)).collect();
         let message = match &shown[..] {
-            [left, right] if name == "~=" => format!("expression pattern of type '{left}' cannot match values of type '{right}'"),
-            [left, right] if left == right => format!("binary operator '{name}' cannot be applied to two '{left}' operands"),
-            [left, right] => format!("binary operator '{name}' cannot be applied to operands of type '{left}' and '{right}'"),
+            [left, right] if name == "~=" => {
+                format!("expression pattern of type '{left}' cannot match values of type '{right}'")
+            }
+            [left, right] if left == right => {
+                format!("binary operator '{name}' cannot be applied to two '{left}' operands")
+            }
+            [left, right] => {
+                format!("binary operator '{name}' cannot be applied to operands of type '{left}' and '{right}'")
+            }
             _ => format!("unary operator '{name}' cannot be applied to an operand of type '{}'", shown.concat()),
         };
         Diagnostic::error(span, message)
@@ -144,7 +177,8 @@ impl<'a> Solver<'_, 'a> {
 
     fn explain_labels(&self, used: &Use<'a>, decl: Option<DeclId>, params: &[FunctionParam]) -> Diagnostic {
         let arguments = used.arguments.clone().unwrap_or_default();
-        let (message, culprit) = explain_mismatch(&self.slots(used, decl, params), &arguments.labels, arguments.trailing);
+        let (message, culprit) =
+            explain_mismatch(&self.slots(used, decl, params), &arguments.labels, arguments.trailing);
         let end = Span::new(used.span.end.saturating_sub(1), used.span.end);
         Diagnostic::error(culprit.map_or(end, |index| self.drafts[arguments.values[index]].span), message)
     }
@@ -173,7 +207,8 @@ impl<'a> Solver<'_, 'a> {
             let used = Rc::clone(&this.uses[id]);
             let all = this.candidates(&used);
             let usable: Vec<Candidate> = all.iter().copied().filter(|&it| this.is_usable(&used, it)).collect();
-            let fitting: Vec<Candidate> = usable.iter().copied().filter(|it| this.fits_labels(&used, it.decl)).collect();
+            let fitting: Vec<Candidate> =
+                usable.iter().copied().filter(|it| this.fits_labels(&used, it.decl)).collect();
             if !fitting.is_empty() {
                 return this.explain_types(id, &fitting);
             }
@@ -236,9 +271,14 @@ impl<'a> Solver<'_, 'a> {
             (labels.iter().filter(|it| !it.is_empty() && own.contains(it)).count(), own.len() == labels.len())
         };
         let best = candidates.iter().map(nearness).max();
-        let nearest: Vec<DeclId> = candidates.iter().filter(|it| Some(nearness(it)) == best).map(|it| it.decl).collect();
+        let nearest: Vec<DeclId> =
+            candidates.iter().filter(|it| Some(nearness(it)) == best).map(|it| it.decl).collect();
         let agree = nearest.windows(2).all(|pair| self.types.decl(pair[0]).labels == self.types.decl(pair[1]).labels);
-        match nearest.first().filter(|_| agree && used.labels.is_none()).and_then(|&decl| Some((decl, self.parameters(used, decl)?))) {
+        match nearest
+            .first()
+            .filter(|_| agree && used.labels.is_none())
+            .and_then(|&decl| Some((decl, self.parameters(used, decl)?)))
+        {
             Some((decl, params)) => self.explain_labels(used, Some(decl), params),
             None => self.no_exact_match(used, candidates),
         }
@@ -249,18 +289,26 @@ impl<'a> Solver<'_, 'a> {
         let instance = self.resolve(base.instance);
         let payload = self.types.optional_payload(instance).filter(|&it| self.variable(it).is_none());
         let has_member = |ty: TypeId| {
-            !self.checker.members(ty, name).is_empty() || self.types.as_tuple(ty).is_some() || self.types.as_function(ty).is_some()
+            !self.checker.members(ty, name).is_empty()
+                || self.types.as_tuple(ty).is_some()
+                || self.types.as_function(ty).is_some()
         };
         let message = match (unusable, &used.target) {
             (Some(decl), _) => self.explain_unusable(used, decl, base),
             _ if !base.is_metatype && payload.is_some_and(has_member) => {
                 let wrapped = self.display(payload.unwrap_or(instance));
                 match used.target {
-                    Target::Value(_) => format!("value of optional type '{shown}' must be unwrapped to a value of type '{wrapped}'"),
-                    _ => format!("value of optional type '{shown}' must be unwrapped to refer to member '{name}' of wrapped base type '{wrapped}'"),
+                    Target::Value(_) => {
+                        format!("value of optional type '{shown}' must be unwrapped to a value of type '{wrapped}'")
+                    }
+                    _ => format!(
+                        "value of optional type '{shown}' must be unwrapped to refer to member '{name}' of wrapped base type '{wrapped}'"
+                    ),
                 }
             }
-            (_, Target::Value(_)) if base.is_metatype => format!("'{shown}' cannot be constructed because it has no accessible initializers"),
+            (_, Target::Value(_)) if base.is_metatype => {
+                format!("'{shown}' cannot be constructed because it has no accessible initializers")
+            }
             (_, Target::Value(_)) => format!("cannot call value of non-function type '{shown}'"),
             _ if name == "subscript" => format!("value of type '{shown}' has no subscripts"),
             _ => {
@@ -269,7 +317,8 @@ impl<'a> Solver<'_, 'a> {
                     (false, Some(_)) => "value of tuple type",
                     (false, None) => "value of type",
                 };
-                let hint = sema.similar_member(instance, name, self.context).map(|it| format!("; did you mean '{it}'?"));
+                let hint =
+                    sema.similar_member(instance, name, self.context).map(|it| format!("; did you mean '{it}'?"));
                 format!("{kind} '{shown}' has no member '{name}'{}", hint.unwrap_or_default())
             }
         };
@@ -284,9 +333,13 @@ impl<'a> Solver<'_, 'a> {
                 let what = if name == "init" { format!("'{shown}' initializer") } else { format!("'{name}'") };
                 format!("{what} is inaccessible due to '{}' protection level", sema.access_name(decl))
             }
-            DeclKind::Init if base.is_metatype => format!("'{shown}' cannot be constructed because it has no accessible initializers"),
+            DeclKind::Init if base.is_metatype => {
+                format!("'{shown}' cannot be constructed because it has no accessible initializers")
+            }
             DeclKind::Case => format!("enum case '{name}' cannot be used as an instance member"),
-            _ if self.is_static(decl) && base.is_metatype => format!("static member '{name}' cannot be used on protocol metatype '({shown}).Type'"),
+            _ if self.is_static(decl) && base.is_metatype => {
+                format!("static member '{name}' cannot be used on protocol metatype '({shown}).Type'")
+            }
             _ if self.is_static(decl) => format!("static member '{name}' cannot be used on instance of type '{shown}'"),
             _ if is_unqualified && self.types.decl(self.context).kind == DeclKind::Var => format!(
                 "cannot use instance member '{name}' within property initializer; property initializers run before 'self' is available"
@@ -300,7 +353,9 @@ impl<'a> Solver<'_, 'a> {
         self.fail_by(0, |this| {
             let specific = group.iter().find_map(|&index| this.explain_waiting(&this.entries[index].constraint));
             let mut variables = Vec::new();
-            group.iter().for_each(|&index| this.for_each_variable_of(&this.entries[index].constraint, &mut |it| variables.push(it)));
+            group.iter().for_each(|&index| {
+                this.for_each_variable_of(&this.entries[index].constraint, &mut |it| variables.push(it))
+            });
             vec![specific.unwrap_or_else(|| this.explain_unknown(&variables, this.entries[group[0]].origin.span))]
         })
     }
@@ -322,7 +377,9 @@ impl<'a> Solver<'_, 'a> {
         let named = variables.iter().map(|&index| &self.variables[index]).find_map(|variable| {
             let message = match variable.role {
                 Role::GenericParameter(name) => format!("generic parameter '{name}' could not be inferred"),
-                Role::ClosureParameter(name) => format!("cannot infer type of closure parameter '{name}' without a type annotation"),
+                Role::ClosureParameter(name) => {
+                    format!("cannot infer type of closure parameter '{name}' without a type annotation")
+                }
                 Role::Value => return None,
             };
             Some(Diagnostic::error(variable.span, message))
@@ -333,9 +390,12 @@ impl<'a> Solver<'_, 'a> {
     pub(super) fn explain_ambiguity(&self, id: UseId) -> Diagnostic {
         let used = &self.uses[id];
         let kind = if matches!(used.target, Target::Operator(_)) { "operator " } else { "" };
-        let diagnostic = Diagnostic::error(used.name.span, format!("ambiguous use of {kind}'{}'", self.member_name(used)));
+        let diagnostic =
+            Diagnostic::error(used.name.span, format!("ambiguous use of {kind}'{}'", self.member_name(used)));
         let candidates = self.candidates(used).into_iter().map(|it| it.decl);
         let candidates = candidates.filter(|&decl| !self.checker.sema.is_library(decl) && self.fits_labels(used, decl));
-        candidates.fold(diagnostic, |diagnostic, decl| diagnostic.with_note(self.types.decl(decl).span, "found this candidate"))
+        candidates.fold(diagnostic, |diagnostic, decl| {
+            diagnostic.with_note(self.types.decl(decl).span, "found this candidate")
+        })
     }
 }

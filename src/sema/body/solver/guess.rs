@@ -7,10 +7,11 @@ use petgraph::unionfind::UnionFind;
 use smallvec::SmallVec;
 
 use super::Solver;
-use super::constraint::Constraint;
-use super::draft::{ClosureId, LiteralKind};
+use super::constraint::{Constraint, Reason};
+use super::draft::{ClosureId, DraftKind, LiteralKind};
 use super::state::Flags;
 use crate::base::{OrderedMap, OrderedSet};
+use crate::sema::body::Purpose;
 use crate::types::{DeclId, Existential, FunctionType, Known, TupleElement, TypeId, TypeKind};
 
 pub(super) enum Guess {
@@ -30,6 +31,8 @@ struct Facts {
     linked: SmallVec<[usize; 2]>,
     /// A pending constraint will bind it.
     is_produced: bool,
+    /// It prefers `Any`, if that is wanted of it, to a type that is not the default of its literals.
+    is_loose: bool,
     /// An open choice of overload depends on it.
     is_argument: bool,
     literal: Option<(LiteralKind, TypeId)>,
@@ -78,9 +81,30 @@ impl Bounds {
 impl Solver<'_, '_> {
     pub(super) fn gather_bounds(&self, group: &[usize]) -> Bounds {
         let mut bounds = Bounds(OrderedMap::default());
-        group.iter().for_each(|&index| self.note_constraint(&self.entries[index].constraint, &mut bounds));
+        for entry in group.iter().map(|&index| &self.entries[index]) {
+            self.note_constraint(&entry.constraint, &mut bounds);
+            if let Constraint::Convert { to, .. } = entry.constraint
+                && let Some(variable) = self.unbound(to).filter(|_| self.joins_loosely(entry.origin.reason))
+            {
+                bounds.of(variable).is_loose = true;
+            }
+        }
         bounds.find_clusters();
         bounds
+    }
+
+    /// Where swiftc lets each operand go to `Any` on its own, so that `print(flag ? 1.5 : 0)` may print `0`: in a
+    /// ternary, and in a `??` whose left payload is itself inferred.
+    fn joins_loosely(&self, reason: Reason) -> bool {
+        let Reason::Argument { call, .. } = reason else { return matches!(reason, Reason::Value(Purpose::Branch, ..)) };
+        self.uses[call].name.name == "??"
+            && self.uses[call].argument_values().first().is_some_and(|&left| match self.drafts[left].kind {
+                DraftKind::OptionalChain(inner) | DraftKind::Try(_, inner) => {
+                    self.types.optional_payload(self.head(self.drafts[inner].ty)).is_none()
+                }
+                DraftKind::Use(id) => self.uses[id].name.name == "map",
+                _ => false,
+            })
     }
 
     fn note_conversion(&self, from: TypeId, to: TypeId, bounds: &mut Bounds) {
@@ -129,11 +153,15 @@ impl Solver<'_, '_> {
             | Constraint::TypeOf { result, .. }
             | Constraint::Returns { result, .. } => result,
             Constraint::Statements(id) => self.shapes[id].as_ref().map_or(TypeId::VOID, |shape| shape.result),
-            Constraint::Resolve(id, _) if self.uses[id].is_literal && self.unbound(self.uses[id].result).is_some() => return,
- Constraint::Resolve(id, ref viable) => {
+            Constraint::Resolve(id, _) if self.uses[id].is_literal && self.unbound(self.uses[id].result).is_some() => {
+                return;
+            }
+            Constraint::Resolve(id, ref viable) => {
                 let base = self.uses[id].target.base().filter(|_| viable.is_some());
                 for &value in self.uses[id].argument_values().iter().chain(&base) {
-                    self.for_each_unbound(self.drafts[value].ty, &mut |variable| bounds.of(variable).is_argument = true);
+                    self.for_each_unbound(self.drafts[value].ty, &mut |variable| {
+                        bounds.of(variable).is_argument = true
+                    });
                 }
                 self.uses[id].result
             }
@@ -233,15 +261,21 @@ impl Solver<'_, '_> {
         let best = joined.unwrap_or(first);
         let lower_flags = facts.lower_variables.iter().map(|&other| self.variables[other].flags);
         let lower_flags = lower_flags.fold(Flags::NONE, Flags::and);
-        let needs_optional = lower_flags.has(Flags::literal(LiteralKind::Nil)) && self.types.optional_payload(best).is_none();
-        let mut types = vec![best];
+        let needs_optional =
+            lower_flags.has(Flags::literal(LiteralKind::Nil)) && self.types.optional_payload(best).is_none();
+        let is_default =
+            |kind: LiteralKind| kind.default_type().is_none_or(|known| self.types.as_known(best, known).is_some());
+        let any = self.checker.any();
+        let prefers_any = facts.is_loose && facts.upper.contains(&any) && !lower_flags.literal_kinds().all(is_default);
+        let mut types: Vec<TypeId> = prefers_any.then_some(any).into_iter().chain([best]).collect();
         types.extend((needs_optional || facts.is_busy).then(|| self.types.optional(best)));
         types.extend(self.types.class_chain(best).skip(1));
         types.extend(bounds.above(facts).flat_map(|other| &other.upper).filter(|&&ty| !self.checker.is_any(ty)));
-        let is_mixed = joined.is_none() || lower_flags.literal_kinds().any(|kind| !self.checker.is_expressible_by(best, kind));
+        let is_mixed =
+            joined.is_none() || lower_flags.literal_kinds().any(|kind| !self.checker.is_expressible_by(best, kind));
         if is_mixed {
-            let is_open = self.variables[variable].flags.has(Flags::ELEMENT) || facts.upper.contains(&self.checker.any());
-            types.extend(is_open.then(|| self.checker.any()));
+            let is_open = self.variables[variable].flags.has(Flags::ELEMENT) || facts.upper.contains(&any);
+            types.extend(is_open.then_some(any));
         }
         Some(Guess::Types(variable, distinct(types)))
     }
@@ -258,12 +292,16 @@ impl Solver<'_, '_> {
             return Some(types.optional(self.join(first.unwrap_or(left), second.unwrap_or(right))?));
         }
         match (types.kind(left), types.kind(right)) {
-            (TypeKind::Variable(_), _) | (_, TypeKind::Existential(_) | TypeKind::ExistentialMetatype { .. }) => Some(right),
+            (TypeKind::Variable(_), _) | (_, TypeKind::Existential(_) | TypeKind::ExistentialMetatype { .. }) => {
+                Some(right)
+            }
             (TypeKind::Existential(_) | TypeKind::ExistentialMetatype { .. }, _) => Some(left),
             (TypeKind::Tuple(elements), TypeKind::Tuple(_)) => {
                 Some(if elements.iter().any(|it| !it.label.is_empty()) { left } else { right })
             }
-            (TypeKind::Function(first), TypeKind::Function(second)) => Some(if second.throws && !first.throws { right } else { left }),
+            (TypeKind::Function(first), TypeKind::Function(second)) => {
+                Some(if second.throws && !first.throws { right } else { left })
+            }
             (TypeKind::Metatype { instance: first, .. }, TypeKind::Metatype { instance: second, .. }) => {
                 Some(self.checker.metatype(self.join(*first, *second)?))
             }
@@ -272,7 +310,9 @@ impl Solver<'_, '_> {
                     return Some(types.array(self.join(first, second)?));
                 }
                 let decl = |ty| types.as_nominal(ty).map(|it| it.0);
-                types.class_chain(left).find(|&ancestor| types.class_chain(right).any(|other| decl(other) == decl(ancestor)))
+                types
+                    .class_chain(left)
+                    .find(|&ancestor| types.class_chain(right).any(|other| decl(other) == decl(ancestor)))
             }
             _ => None,
         }

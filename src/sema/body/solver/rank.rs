@@ -93,6 +93,9 @@ impl Solver<'_, '_> {
         let is_optional = |it: &Viable| it.result.is_some_and(|ty| types.optional_payload(ty).is_some());
         Rank::by_less(self.has_own_generics(a), self.has_own_generics(b))
             .or_else(|| Rank::by_less(self.abstraction(a), self.abstraction(b)))
+            .or_else(|| {
+                Rank::by(self.refines(a, b), self.refines(b, a)).filter(|_| compares_self && self.abstraction(a) == 2)
+            })
             .or_else(|| (compares_self && self.abstraction(a) == 2).then(|| self.compare(decls, Pairs::new(), true))?)
             .or_else(|| self.compare(decls, pairs, compares_self))
             .or_else(|| Rank::by_less(skipped[0], skipped[1]))
@@ -101,6 +104,12 @@ impl Solver<'_, '_> {
             .or_else(|| Rank::by_less(types.decl(a).modifiers.rethrows, types.decl(b).modifiers.rethrows))
             .or_else(|| Rank::by_less(is_optional(first), is_optional(second)))
             .unwrap_or(Rank::Tied)
+    }
+
+    /// Whether the first is a member of a protocol that inherits from the second's.
+    fn refines(&self, first: DeclId, second: DeclId) -> bool {
+        let owners = self.checker.owner(first).zip(self.checker.owner(second));
+        owners.is_some_and(|(first, second)| self.types.inherited_protocols(first).contains(&second))
     }
 
     fn has_own_generics(&self, decl: DeclId) -> bool {

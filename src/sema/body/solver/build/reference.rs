@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::base::{Diagnostic, Severity, Span, Symbol};
 use crate::sema::body::arguments::{Matching, Source};
-use crate::sema::body::effects::closure_throws;
+use crate::sema::body::closure_effects::closure_throws;
 use crate::sema::body::mutability::Write;
 use crate::sema::body::solver::draft::{
     Application, Choice, ClosureSyntax, DraftId, DraftKind, MemberStyle, Resolution, Target, Use, UseId,
@@ -42,9 +42,10 @@ impl<'a> Solver<'_, 'a> {
                 return self.as_solved(value, ty);
             }
             (Some(&Resolution::TupleElement(index)), Some(base)) => ExprKind::TupleElement(self.boxed(base), index),
-            (Some(Resolution::KeyPathApply), Some(base)) => {
-                ExprKind::KeyPathApply { root: self.boxed(base), path: self.build_key_path_index(used.argument_values()[0]) }
-            }
+            (Some(Resolution::KeyPathApply), Some(base)) => ExprKind::KeyPathApply {
+                root: self.boxed(base),
+                path: self.build_key_path_index(used.argument_values()[0]),
+            },
             (Some(Resolution::Call(function, matching)), Some(base)) => {
                 let (callee, function) = (self.build(base), self.final_type(*function, span));
                 let Some(function) = self.types.as_function(function) else { return self.checker.poison(span) };
@@ -59,7 +60,9 @@ impl<'a> Solver<'_, 'a> {
     /// A literal keeps the most capable type that it has.
     fn build_key_path_index(&mut self, path: DraftId) -> Box<Expr> {
         match self.build(path) {
-            Expr { kind: ExprKind::Convert(exact), .. } if matches!(self.drafts[path].kind, DraftKind::Closure(_)) => exact,
+            Expr { kind: ExprKind::Convert(exact), .. } if matches!(self.drafts[path].kind, DraftKind::Closure(_)) => {
+                exact
+            }
             path => Box::new(path),
         }
     }
@@ -131,7 +134,13 @@ impl<'a> Solver<'_, 'a> {
     }
 
     /// Also says whether any argument is a function that may throw.
-    fn build_arguments(&mut self, used: &Use<'a>, decl: Option<DeclId>, function: &FunctionType, matching: &Matching) -> (Vec<Expr>, bool) {
+    fn build_arguments(
+        &mut self,
+        used: &Use<'a>,
+        decl: Option<DeclId>,
+        function: &FunctionType,
+        matching: &Matching,
+    ) -> (Vec<Expr>, bool) {
         let (values, span, mut passes_throwing) = (used.argument_values(), used.span, false);
         let is_operator = matches!(used.target, Target::Operator(_));
         let argument = |(index, (param, &source)): (usize, (&FunctionParam, &Source))| match source {
@@ -157,9 +166,14 @@ impl<'a> Solver<'_, 'a> {
     fn is_throwing_function(&self, value: DraftId) -> bool {
         let ty = self.resolve(self.drafts[value].ty);
         match self.drafts[value].kind {
-            DraftKind::Closure(id) => matches!(self.closures[id].syntax, ClosureSyntax::Closure(it) if closure_throws(it)),
+            DraftKind::Closure(id) => {
+                matches!(self.closures[id].syntax, ClosureSyntax::Closure(it) if closure_throws(it))
+            }
             DraftKind::Literal(_) => false,
-            _ => self.types.as_function(self.types.optional_payload(ty).unwrap_or(ty)).is_some_and(|function| function.throws),
+            _ => self
+                .types
+                .as_function(self.types.optional_payload(ty).unwrap_or(ty))
+                .is_some_and(|function| function.throws),
         }
     }
 
@@ -170,7 +184,11 @@ impl<'a> Solver<'_, 'a> {
             _ => {
                 let value = self.build(value);
                 let is_pointer_conversion = value.ty != param.ty && self.checker.is_pointer(param.ty);
-                return if is_pointer_conversion { self.checker.pointer_to(&value, param.ty) } else { self.checker.coerce(value, param.ty) };
+                return if is_pointer_conversion {
+                    self.checker.pointer_to(&value, param.ty)
+                } else {
+                    self.checker.coerce(value, param.ty)
+                };
             }
         };
         let place = self.build(place);
@@ -203,8 +221,11 @@ impl Checker<'_> {
     fn access(&mut self, reference: &Reference, base: Option<Expr>, indices: Vec<Expr>, ty: TypeId) -> Expr {
         let (storage, span) = (reference.target, reference.span);
         let getter = self.sema.written_accessor(storage.decl, crate::types::AccessorKind::Get);
-        if getter.and_then(|getter| self.types.as_function(self.sema.interface_type(getter))).is_some_and(|it| it.throws) {
-            self.note_throwing_call(span);
+        if getter
+            .and_then(|getter| self.types.as_function(self.sema.interface_type(getter)))
+            .is_some_and(|it| it.throws)
+        {
+            self.note_throwing_call(None, span);
         }
         let Some(base) = base else { return Expr { kind: ExprKind::Global(storage), ty, span } };
         let base = self.receiver(reference, base);
@@ -216,9 +237,16 @@ impl Checker<'_> {
         Expr { kind: ExprKind::Member(Box::new(member)), ty, span }
     }
 
-    pub(in crate::sema::body) fn finish_call(&mut self, callee: Callee, arguments: Vec<Expr>, can_throw: bool, ty: TypeId, span: Span) -> Expr {
+    pub(in crate::sema::body) fn finish_call(
+        &mut self,
+        callee: Callee,
+        arguments: Vec<Expr>,
+        can_throw: bool,
+        ty: TypeId,
+        span: Span,
+    ) -> Expr {
         if can_throw {
-            self.note_throwing_call(span);
+            self.note_throwing_call(callee.declaration(), span);
         }
         Expr { kind: ExprKind::Call(Box::new(Call { callee, arguments, can_throw })), ty, span }
     }
@@ -227,7 +255,9 @@ impl Checker<'_> {
     fn bind_method(&mut self, reference: &Reference, base: Expr, ty: TypeId) -> Expr {
         let span = reference.span;
         let Some(function) = self.types.as_function(reference.ty) else { return self.poison(span) };
-        if self.types.decl(reference.target.decl).modifiers.is_mutating && !self.types.decl(reference.target.decl).modifiers.is_static {
+        if self.types.decl(reference.target.decl).modifiers.is_mutating
+            && !self.types.decl(reference.target.decl).modifiers.is_static
+        {
             return self.error(span, "cannot reference 'mutating' method as function value");
         }
         let mut bindings = Vec::new();
@@ -264,7 +294,9 @@ impl Checker<'_> {
         let Some(attribute) = self.sema.annotations(decl).attribute("available") else { return };
         let text = self.sema.sources.text(attribute.span);
         let quoted = |key: &str| text.split_once(key)?.1.split('"').nth(1);
-        let advice = quoted("renamed:").map(|name| format!(": renamed to '{name}'")).or_else(|| Some(format!(": {}", quoted("message:")?)));
+        let advice = quoted("renamed:")
+            .map(|name| format!(": renamed to '{name}'"))
+            .or_else(|| Some(format!(": {}", quoted("message:")?)));
         let (severity, state) = match text.split([',', '(', ')']).map(str::trim).collect::<Vec<_>>()[..] {
             [_, "*", "deprecated", ..] => (Severity::Warning, "deprecated"),
             [_, "*", "unavailable", ..] => (Severity::Error, "unavailable"),
@@ -278,7 +310,9 @@ impl Checker<'_> {
     /// Only a `required` initializer is known to exist in whichever subclass a metatype value holds.
     fn check_construction(&mut self, decl: DeclId, base: &Expr) {
         let (declared, instance) = (self.types.decl(decl), self.instance_type(base.ty));
-        let is_open_class = |owner: DeclId| self.types.decl(owner).kind == DeclKind::Class && !self.types.decl(owner).modifiers.is_final;
+        let is_open_class = |owner: DeclId| {
+            self.types.decl(owner).kind == DeclKind::Class && !self.types.decl(owner).modifiers.is_final
+        };
         if let Some(instance) = instance.filter(|_| declared.kind == DeclKind::Init && !declared.modifiers.is_required)
             && self.owner(decl).is_some_and(is_open_class)
             && !matches!(base.kind, ExprKind::Metatype)
