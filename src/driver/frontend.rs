@@ -164,6 +164,11 @@ pub(super) fn generate_sil(
     extent: Extent,
 ) -> Outcome<Module> {
     let mut module = compilation.stage("generating SIL", || silgen.lower_module(extent));
+    let Compilation { types, sources, diagnostics, .. } = compilation;
+    if diagnostics.has_errors() {
+        // The errors that the mandatory passes find do not depend on these, and belong in the same run.
+        crate::passes::mandatory::canonicalize_module(&mut module, types, sources, diagnostics);
+    }
     compilation.check()?;
     // With these, the module can be printed and read back.
     (module.imports, module.text.decl, module.text.declarations) =

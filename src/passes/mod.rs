@@ -17,7 +17,7 @@ mod inline;
 mod loops;
 mod lower;
 mod manager;
-mod mandatory;
+pub(crate) mod mandatory;
 mod mem2reg;
 mod pipeline;
 mod ranges;

@@ -61,7 +61,7 @@ passes! {
     /// Run all the mandatory passes, which make raw SIL canonical
     Diagnostics "diagnostics" Module(|it| mandatory::canonicalize_module(it.module, it.types, it.sources, it.diagnostics)) [] -> [CallGraph];
     /// Check that memory is initialized before it is used
-    DefiniteInit "definite-init" Function(|it| mandatory::check_initialization(it.types, it.diagnostics, it.body)) [] -> [Dominators];
+    DefiniteInit "definite-init" Function(|it| mandatory::check_initialization(it.module, it.types, it.diagnostics, it.body)) [] -> [Dominators];
     /// Lower the instructions that only raw SIL has
     RawInstLowering "raw-sil-inst-lowering" Function(|it| mandatory::lower_raw_instructions(it.types, it.body)) [] -> [Dominators];
     /// Check that accesses to one variable do not overlap

@@ -42,7 +42,7 @@ impl<'t> Emitter<'_, 't> {
         if let Some(code) = code {
             self.bind_parameters(code.self_parameter.as_slice(), &mut arguments);
             let end = self.exit();
-            self.exits.initialized = Some(end);
+            self.exits.body_end = Some(end);
             self.block(&code.block);
             self.fall_into(end);
         }

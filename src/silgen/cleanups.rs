@@ -112,6 +112,14 @@ impl<'t> Emitter<'_, 't> {
         self.resume(next);
     }
 
+    /// Runs the cleanups on the way to an exit, but then goes on with `emit`, which must end the path.
+    pub(super) fn jump_and_continue(&mut self, exit: Exit, emit: impl FnOnce(&mut Self)) {
+        self.run_cleanups(exit.depth);
+        let pending = self.cleanups.split_off(exit.depth);
+        self.scope(emit);
+        self.cleanups.extend(pending);
+    }
+
     fn run_cleanups(&mut self, depth: usize) {
         // Nothing reaches the block after a jump, and a `defer` there would only be thrown away.
         let block = self.b.block();

@@ -2,12 +2,8 @@
 
 use super::SilGen;
 use super::captures::Captures;
-use super::emitter::Emitter;
-use crate::sema::tree::{self, Literal};
-use crate::sil::{FuncId, Function, Linkage, Module};
-use crate::types::{
-    DeclId, DeclKind, DeclRef, Entry, FunctionParam, FunctionType, Known, Representation, SignatureId, TypeId,
-};
+use crate::sil::{FuncId, Module};
+use crate::types::{DeclKind, DeclRef, Entry};
 
 impl SilGen<'_> {
     /// Makes the body of a declaration's function, if it has one.
@@ -39,49 +35,9 @@ impl SilGen<'_> {
             (Entry::Destroyer, code, _) => this.destroyer(code, arguments),
             (Entry::Deallocator, _, _) => this.deallocator(decl, arguments),
             (Entry::GlobalAddressor, _, _) => this.addressor(decl),
-            (_, Some(code), DeclKind::Module) => this.main(code),
             (_, Some(code), _) => this.function_body(code, arguments),
             (_, None, DeclKind::Accessor(kind)) => this.implicit_accessor(self.storage_or_self(decl), kind, arguments),
             (_, None, _) => {}
         });
-    }
-
-    /// Declares `main`, if there is top-level code.
-    pub(super) fn declare_main(&self, module: &mut Module, root: DeclId) {
-        let Some(body) = self.sema.checked_body(root) else { return };
-        let types = self.types;
-        let library =
-            |name, args: &[TypeId]| self.sema.library_type(name).map_or(TypeId::ERROR, |it| types.nominal(it, args));
-        let pointer = |pointee| library("UnsafeMutablePointer", &[pointee]);
-        let int32 = types.known_type(Known::Int32, &[]);
-        let params = [int32, pointer(types.optional(pointer(library("Int8", &[]))))].map(FunctionParam::new);
-        let formal = FunctionType { representation: Representation::C, ..FunctionType::new(params, int32) };
-        let ty = types.sil_function(types.lower_function(&formal, SignatureId::EMPTY));
-        let mut main = Function::new("main".into(), ty, Linkage::Public, body.function.block.span);
-        main.decl = Some(DeclRef::function(root));
-        module.add_function(main);
-    }
-
-    /// Exports a `@_cdecl` function under its C name.
-    pub(super) fn add_c_entry_point(&self, module: &mut Module, decl: DeclId) {
-        let Some(name) = self.sema.attribute_string(decl, "_cdecl") else { return };
-        let callee = self.declare(module, DeclRef::function(decl));
-        if module.function_named(name).is_some() {
-            return self
-                .sema
-                .diagnostics
-                .error(self.types.decl(decl).span, format!("multiple definitions of symbol '{name}'"));
-        }
-        let ty = self.types.edit_sil_function(module[callee].ty, |it| it.representation = Representation::C);
-        let entry = self.forwarding_thunk(module, name, ty, callee);
-        (module[entry].linkage, module[entry].is_transparent) = (Linkage::Public, false);
-    }
-}
-
-impl<'t> Emitter<'_, 't> {
-    fn main(&mut self, code: &'t tree::Function) {
-        self.catching(|this| this.block(&code.block), |this, error| this.die_of("_errorInMain", error));
-        let success = self.literal(&Literal::Integer(0.into()), self.types.known_type(Known::Int32, &[]), None);
-        self.return_value(success);
     }
 }

@@ -53,8 +53,9 @@ pub(super) struct Exits {
     /// Takes the error.
     pub(super) throw: Option<Exit>,
     pub(super) unwind: Option<Exit>,
-    /// In an initializer: `return`, and `return nil`.
-    pub(super) initialized: Option<Exit>,
+    /// Where `return` leads in an initializer or a `deinit`, which have work to do after their bodies.
+    pub(super) body_end: Option<Exit>,
+    /// `return nil` in an initializer.
     pub(super) failed: Option<Exit>,
     /// The end of the innermost optional chain, without a value.
     pub(super) nil: Option<Exit>,

@@ -11,15 +11,13 @@ impl<'t> Emitter<'_, 't> {
     /// Converts between formal types, to an existential or an existential metatype.
     pub(super) fn erase(&mut self, value: Value, from: TypeId, to: TypeId, into: Option<ValueId>) -> Value {
         let lowered = self.lower(to);
-        let is_metatype = |ty| matches!(self.types.kind(ty), TypeKind::ExistentialMetatype { .. });
-        if matches!(self.types.kind(from), TypeKind::Existential(_)) || is_metatype(from) && is_metatype(to) {
+        if matches!(self.types.kind(from), TypeKind::Existential(_) | TypeKind::ExistentialMetatype { .. }) {
             return self.scoped(lowered, into, |this, into| {
                 let (opened, ty) = this.open_anew(value, from);
                 this.erase(opened, ty, to, into)
             });
         }
         let (stored, concrete) = (self.types.lower_opaque(from), [Imm::Formal(from)]);
-        let is_metatype = is_metatype(to);
         let value = self.coerce(value, stored);
         if self.is_address_only(lowered) {
             return self.build_in_memory(lowered, into, |this, address| {
@@ -28,7 +26,7 @@ impl<'t> Emitter<'_, 't> {
             });
         }
         let ty = SilType::object(lowered);
-        let erased = if is_metatype {
+        let erased = if matches!(self.types.kind(to), TypeKind::ExistentialMetatype { .. }) {
             self.b.value(Op::InitExistentialMetatype, &[value.id], &[], ty)
         } else if to == self.types.any_error() {
             let boxed = self.b.value(Op::AllocExistentialBox, &[], &concrete, ty);

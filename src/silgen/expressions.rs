@@ -26,6 +26,14 @@ enum Destination {
     Discard,
 }
 
+/// Whether it is `self.init` or `super.init`, whose error under `try?` fails the initializer.
+fn is_delegation(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Convert(operand) => is_delegation(operand),
+        kind => matches!(kind, ExprKind::Delegate { .. }),
+    }
+}
+
 impl<'t> Emitter<'_, 't> {
     /// The value is good for the current scope, in which its temporaries may live on.
     pub(super) fn expr(&mut self, expr: &'t Expr) -> Value {
@@ -113,7 +121,8 @@ impl<'t> Emitter<'_, 't> {
                 value
             }),
             ExprKind::OptionalTry(operand) => self.unless_nil(ty, into, |this, if_nil, into| {
-                this.catching(|this| this.expr_to(operand, into), |this, _| this.jump(if_nil, &[]))
+                let exit = this.exits.failed.filter(|_| is_delegation(operand)).unwrap_or(if_nil);
+                this.catching(|this| this.expr_to(operand, into), |this, _| this.jump(exit, &[]))
             }),
             ExprKind::ForceTry(operand) => {
                 self.catching(|this| this.expr_to(operand, into), |this, error| this.die_of("_unexpectedError", error))

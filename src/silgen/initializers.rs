@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::apply::{Argument, Dispatch, Target};
+use super::cleanups::Exit;
 use super::emitter::Emitter;
 use super::literals::literal_of;
 use super::places::{Accessors, Place, PlaceKind};
@@ -53,20 +54,25 @@ impl<'t> Emitter<'_, 't> {
         if is_memberwise {
             self.initial_values(origin.decl, local);
         }
-        let (initialized, failed) = (self.exit(), self.exit());
-        (self.exits.initialized, self.exits.failed) = (Some(initialized), Some(failed));
+        let (end, failed) = (self.exit(), self.exit());
+        (self.exits.body_end, self.exits.failed) = (Some(end), Some(failed));
         self.block(&code.block);
         self.locate(end_of(&code.block));
-        self.fall_into(initialized);
-        self.scope(|this| {
-            let value = Value::borrowed(this.variable(local).id);
-            this.return_value(value);
-        });
+        self.return_self(end);
         self.resume(failed.block);
         if self.types.decl(origin.decl).modifiers.is_failable {
             let none = self.none(self.types.optional(ty), None);
             self.return_value(none);
         }
+    }
+
+    /// Leaves the body, and returns `self`. Each `return` does so for itself, so that an error can point to it.
+    pub(super) fn return_self(&mut self, end: Exit) {
+        let Some((local, _)) = self.initialized_self else { return };
+        self.jump_and_continue(end, |this| {
+            let value = Value::borrowed(this.variable(local).id);
+            this.return_value(value);
+        });
     }
 
     /// Binds `self` in a designated initializer. That of a subclass lends it to `super.init`, and so keeps it in memory.

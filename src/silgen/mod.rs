@@ -19,6 +19,7 @@ mod declarations;
 mod definitions;
 mod derivatives;
 mod emitter;
+mod entry_points;
 mod enums;
 mod existentials;
 mod expressions;
@@ -95,7 +96,7 @@ impl<'a> SilGen<'a> {
         module.name = self.types.decl(root).name;
         let libraries = self.sema.library_modules().into_iter();
         module.imports = libraries.map(|library| self.types.decl(library).name).collect();
-        self.declare_main(&mut module, root);
+        self.add_main(&mut module, root);
         let library = self.sema.library_modules().into_iter().filter(|_| extent == Extent::WithLibrary);
         for decl in self.declarations_in(library.chain([root]).collect()) {
             if self.includes(extent, decl) {

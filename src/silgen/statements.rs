@@ -199,8 +199,8 @@ impl<'t> Emitter<'_, 't> {
     }
 
     fn return_statement(&mut self, value: Option<&'t Expr>) {
-        if let Some(exit) = self.exits.initialized {
-            return self.jump(exit, &[]);
+        if let Some(end) = self.exits.body_end {
+            return if self.initialized_self.is_some() { self.return_self(end) } else { self.jump(end, &[]) };
         }
         let Some(value) = value else { return self.return_void() };
         let ty = self.lower(value.ty);

@@ -30,11 +30,9 @@ impl SilGen<'_> {
         };
         let is_mentioned = |decl: DeclId| {
             let name = types.decl(decl).name.as_str();
-            let is_whole_word = |(at, _): (usize, &str)| {
-                let is_continued = text[at + name.len()..].starts_with(|it: char| it.is_alphanumeric() || it == '_');
-                text[..at].ends_with(['.', '_']) && !is_continued
-            };
-            text.match_indices(name).any(is_whole_word)
+            let is_continued = |rest: &str| rest.starts_with(|it: char| it.is_alphanumeric() || it == '_');
+            let mut starts = text.match_indices(['.', '_']).map(|(at, _)| &text[at + 1..]);
+            starts.any(|start| start.strip_prefix(name).is_some_and(|rest| !is_continued(rest)))
         };
         let mut contexts = self.sema.library_modules();
         while let Some(context) = contexts.pop() {

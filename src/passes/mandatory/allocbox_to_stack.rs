@@ -7,7 +7,7 @@
 //! ```
 
 use super::function_slot;
-use crate::sil::{Body, Builder, InstId, Op};
+use crate::sil::{Body, Builder, Flag, Imm, InstId, Op};
 use crate::types::{Contents, Types};
 
 /// Returns whether it changed anything.
@@ -21,6 +21,10 @@ fn promote(types: &Types, body: &mut Body, alloc: InstId) -> Option<()> {
     let ty = types.box_field_type(body.ty(body.result(alloc)).ty, 0).filter(|&ty| !types.has(ty, Contents::OPENED))?;
     let users = local_users(body, alloc)?;
     let slot = function_slot(types, body, ty);
+    if let Some(allocation) = body.defining_inst(slot) {
+        let is_kept = |imm: &Imm| matches!(imm, Imm::Flag(Flag::DynamicLifetime | Flag::Var | Flag::Let) | Imm::Str(_));
+        body.set_imms(allocation, &body.imms(alloc).iter().copied().filter(is_kept).collect::<Vec<_>>());
+    }
     for user in users.into_iter().rev() {
         match body.op(user) {
             Op::ProjectBox => body.replace_all_uses(body.result(user), slot),

@@ -22,8 +22,8 @@ pub(crate) fn canonicalize_module(module: &mut Module, types: &Types, sources: &
     for body in module.functions().filter_map(|(_, function)| function.body()) {
         check_exclusivity(module, types, sources, diagnostics, body);
     }
-    for body in module.functions_mut().filter_map(|(_, function)| function.body_mut()) {
-        canonicalize(types, diagnostics, body);
+    for function in module.function_ids() {
+        canonicalize(module, types, diagnostics, function);
     }
     module.stage = Stage::Canonical;
 }
@@ -37,16 +37,18 @@ pub(crate) fn link(
     function: FuncId,
 ) -> bool {
     let is_linked = library.link(module, function);
-    if let Some(body) = module[function].body_mut().filter(|_| is_linked) {
-        canonicalize(types, diagnostics, body);
+    if is_linked {
+        canonicalize(module, types, diagnostics, function);
     }
     is_linked
 }
 
-fn canonicalize(types: &Types, diagnostics: &Diagnostics, body: &mut Body) {
-    check_initialization(types, diagnostics, body);
-    lower_raw_instructions(types, body);
-    promote_boxes(types, body);
+fn canonicalize(module: &mut Module, types: &Types, diagnostics: &Diagnostics, function: FuncId) {
+    module.edit_body(function, |module, body| {
+        check_initialization(module, types, diagnostics, body);
+        lower_raw_instructions(types, body);
+        promote_boxes(types, body);
+    });
 }
 
 /// A stack slot that lasts for the whole function, and so nests with all others.

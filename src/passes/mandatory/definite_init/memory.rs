@@ -5,7 +5,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::State;
-use crate::sil::{Body, Flag, InstId, Op, Use, ValueId};
+use crate::mangle::demangle::display_name;
+use crate::sil::{Body, Flag, InstId, Module, Op, Use, ValueId};
 use crate::types::{DeclKind, TypeId, Types};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,7 +75,7 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    pub(super) fn of(types: &Types, body: &Body, mark: InstId) -> Self {
+    pub(super) fn of(module: &Module, types: &Types, body: &Body, mark: InstId) -> Self {
         let (marked, allocation) = (body.result(mark), body.defining_inst(body.operand(mark, 0)));
         let content = types.box_field_type(body.ty(marked).ty, 0).filter(|_| !body.ty(marked).is_address);
         let ty = content.unwrap_or(body.ty(marked).ty);
@@ -89,9 +90,8 @@ impl Memory {
         let mut memory =
             Self { mark, role, is_box: content.is_some(), ty, elements: Vec::new(), accesses: FxHashMap::default() };
         if matches!(role, Role::Variable | Role::Delegating) {
-            let name = allocation.and_then(|it| body.str_imm(it)).unwrap_or("<global>".into());
-            let is_let = allocation.is_some_and(|it| body.has_flag(it, Flag::Let));
-            memory.add_elements(types, Element { path: Vec::new(), ty, name: name.to_string(), is_let });
+            let (name, is_let) = allocation.map(|allocation| variable(module, body, allocation)).unwrap_or_default();
+            memory.add_elements(types, Element { path: Vec::new(), ty, name, is_let });
         } else {
             memory.add_fields(types);
         }
@@ -191,6 +191,14 @@ impl Memory {
                 _ => classify(types, body, operand).into_iter().for_each(|kind| self.record(user, kind, path)),
             }
         }
+    }
+}
+
+/// The name of the variable that an instruction gives memory for, and whether it is a constant.
+fn variable(module: &Module, body: &Body, allocation: InstId) -> (String, bool) {
+    match body.global_imm(allocation) {
+        Some(global) => (display_name(module[global].name.as_str()), module[global].is_let),
+        None => (body.str_imm(allocation).unwrap_or_default().to_string(), body.has_flag(allocation, Flag::Let)),
     }
 }
 

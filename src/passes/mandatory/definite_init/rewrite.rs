@@ -26,6 +26,9 @@ pub(super) fn rewrite(types: &Types, body: &mut Body, memory: &Memory, facts: &F
             }
         }
     }
+    if !rewriter.flags.is_empty() {
+        mark_dynamic_lifetime(body, memory);
+    }
     rewriter.set_flags(&mut Builder::before(types, body, memory.mark), 0..memory.elements.len(), State::Unset);
     for (access, states) in facts {
         let b = &mut Builder::before(types, body, access.inst);
@@ -43,6 +46,14 @@ pub(super) fn rewrite(types: &Types, body: &mut Body, memory: &Memory, facts: &F
         if is_first {
             make_initialization(types, body, access.inst);
         }
+    }
+}
+
+/// Tells the verifier that it cannot follow when the memory has a value.
+fn mark_dynamic_lifetime(body: &mut Body, memory: &Memory) {
+    let allocation = body.defining_inst(body.operand(memory.mark, 0));
+    if let Some(allocation) = allocation.filter(|&it| matches!(body.op(it), Op::AllocStack | Op::AllocBox)) {
+        body.set_imms(allocation, &[&[Imm::Flag(Flag::DynamicLifetime)], body.imms(allocation)].concat());
     }
 }
 
