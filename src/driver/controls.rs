@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use clap::builder::TypedValueParser;
 
 use super::compilation::Compilation;
+use super::files;
 use super::process::{self, Outcome, Stop};
 use super::validity::Verifier;
 use super::workbench::explore::Recorder;
@@ -43,8 +44,8 @@ pub(super) struct PassOptions {
     #[arg(long, alias = "sil-verify-all", overrides_with = "enable_sil_verify_all")]
     pub(super) enable_sil_verify_all: bool,
     /// List the passes, and do nothing else
-    #[arg(long, exclusive = true)]
-    pub(super) list_passes: bool,
+    #[arg(long)]
+    list_passes: bool,
 }
 
 pub(super) fn pass_parser() -> impl TypedValueParser<Value = Pass> {
@@ -54,15 +55,22 @@ pub(super) fn pass_parser() -> impl TypedValueParser<Value = Pass> {
             names.sort_by(|left, right| strsim::jaro(right, &name).total_cmp(&strsim::jaro(left, &name)));
             format!(
                 "there is no such pass or option; the nearest passes are -{}",
-                names[..names.len().min(3)].join(", -")
+                names[..3].join(", -")
             )
         })
     })
 }
 
-pub(super) fn pass_list() -> String {
-    let width = Pass::ALL.iter().map(|pass| pass.name().len()).max().unwrap_or(0);
-    Pass::ALL.iter().map(|pass| format!("-{:width$}  {}\n", pass.name(), pass.summary())).collect()
+impl PassOptions {
+    /// With `-list-passes`, ends the command after the list.
+    pub(super) fn list_if_asked(&self) -> Outcome {
+        if !self.list_passes {
+            return Ok(());
+        }
+        let width = Pass::ALL.iter().map(|pass| pass.name().len()).max().unwrap_or(0);
+        let rows: String = Pass::ALL.iter().map(|pass| format!("-{:width$}  {}\n", pass.name(), pass.summary())).collect();
+        files::write_output(None, rows.as_bytes()).and(Err(Stop::Status(0)))
+    }
 }
 
 /// What a pass was given, for a reproducer.

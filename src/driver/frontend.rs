@@ -18,6 +18,9 @@ pub(super) struct InputOptions {
     /// The name of the module
     #[arg(long, value_name = "NAME", default_value = "main")]
     module_name: String,
+    /// No file has top-level code, and every global is initialized on first use
+    #[arg(long)]
+    pub(super) parse_as_library: bool,
     /// In the SIL, values of any type are passed directly, and not by address
     #[arg(long)]
     enable_sil_opaque_values: bool,
@@ -85,14 +88,15 @@ fn imports(compilation: &Compilation, files: &[ast::File]) -> Vec<&'static str> 
     imports
 }
 
-/// `main.swift`, or else the only file, or else the first that has a statement.
+/// `main.swift`, or else the only file if it exports nothing to C, or else the first that has a statement.
 fn script_file(sources: &[&SourceFile], files: &[ast::File]) -> Option<usize> {
     let is_main = |source: &&SourceFile| std::path::Path::new(&source.name).ends_with("main.swift");
     let has_statement = |file: &ast::File| file.items.iter().any(|item| !matches!(item.kind, ast::StmtKind::Decl(_)));
+    let is_export = |item: &ast::Stmt| matches!(&item.kind, ast::StmtKind::Decl(decl) if decl.annotations.attribute("_cdecl").is_some());
     sources
         .iter()
         .position(is_main)
-        .or((files.len() == 1).then_some(0))
+        .or(matches!(files, [only] if !only.items.iter().any(is_export)).then_some(0))
         .or_else(|| files.iter().position(has_statement))
 }
 
@@ -129,7 +133,8 @@ pub(super) fn check_swift<'c>(
         sema.check_library_bodies();
     }
     let name = Symbol::new(&options.module_name);
-    compilation.stage("checking declarations", || sema.declare_module(name, parsed.files, parsed.script));
+    let script = parsed.script.filter(|_| !options.parse_as_library);
+    compilation.stage("checking declarations", || sema.declare_module(name, parsed.files, script));
     compilation.stage("checking bodies", || sema.check_user_bodies());
     compilation.check().map(|()| sema)
 }

@@ -16,7 +16,7 @@ use crate::silgen::{Extent, SilGen};
 #[derive(clap::Args, Clone)]
 pub(super) struct Build {
     /// Swift files, which make one module, or one SIL file
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(required_unless_present = "list_passes", value_name = "FILE")]
     pub(super) files: Vec<PathBuf>,
     /// Optimize, which is the default
     #[arg(short = 'O', overrides_with_all = ["optimize", "unoptimized"])]

@@ -38,6 +38,7 @@ struct Attempt {
 
 impl Bisect {
     pub(super) fn run(self) -> Outcome {
+        self.build.passes.list_if_asked()?;
         Trial::catch_interrupts();
         let scratch = files::scratch_folder()?;
         let program = scratch.path().join("program");

@@ -9,7 +9,7 @@ use crate::driver::compilation::{Compilation, ReportOptions};
 use crate::driver::link::{self, Linked};
 use crate::driver::pipeline::{Build, generate};
 use crate::driver::process::{Outcome, Stop};
-use crate::driver::{controls, files, frontend};
+use crate::driver::{files, frontend};
 use crate::passes::Goal;
 use crate::sil::Module;
 use crate::sil::print::{PrintOptions, print_module};
@@ -81,10 +81,9 @@ struct Emit {
 }
 
 impl Compile {
-    pub(super) fn run(self) -> Outcome {
-        if self.build.passes.list_passes {
-            return files::write_output(None, controls::pass_list().as_bytes());
-        }
+    pub(super) fn run(mut self) -> Outcome {
+        self.build.input.parse_as_library |= self.emit.emit_library || self.emit.emit_header;
+        self.build.passes.list_if_asked()?;
         Compilation::run(&self.report, |compilation| {
             let emit = &self.emit;
             if emit.parse || emit.typecheck {

@@ -28,6 +28,7 @@ pub(super) struct Explore {
 
 impl Explore {
     pub(super) fn run(self) -> Outcome {
+        self.build.passes.list_if_asked()?;
         Compilation::run(&self.report, |compilation| {
             let sources = self.build.read(compilation)?;
             self.build.with_unit(compilation, &sources, Extent::Written, |mut unit| {

@@ -6,7 +6,6 @@ use crate::codegen;
 use crate::driver::compilation::{Compilation, ReportOptions};
 use crate::driver::pipeline::{Build, generate};
 use crate::driver::process::{Outcome, Stop};
-use crate::driver::{controls, files};
 
 /// Compile Swift or SIL in memory, and run it
 #[derive(clap::Args)]
@@ -26,9 +25,7 @@ pub(super) struct Run {
 
 impl Run {
     pub(super) fn run(self) -> Outcome {
-        if self.build.passes.list_passes {
-            return files::write_output(None, controls::pass_list().as_bytes());
-        }
+        self.build.passes.list_if_asked()?;
         Compilation::run(&self.report, |compilation| {
             let module = self.build.lower(compilation)?;
             compilation.flush();

@@ -66,9 +66,7 @@ pub(super) struct SilOpt {
 
 impl SilOpt {
     pub(super) fn run(mut self) -> Outcome {
-        if self.controls.list_passes {
-            return files::write_output(None, controls::pass_list().as_bytes());
-        }
+        self.controls.list_if_asked()?;
         if self.graphs.emit_dot == Some(Graph::Passes) {
             return files::write_output(self.output.as_deref(), graphs::passes().as_bytes());
         }

@@ -20,7 +20,8 @@ pub(in crate::driver) fn keep(text: &str, roots: &[&str]) -> String {
     let items = outline::split(text);
     let mut missing: Vec<usize> = Vec::new();
     let mut waiting = FxHashMap::<&str, Vec<usize>>::default();
-    let mut pending = roots.to_vec();
+    let roots: Vec<_> = roots.iter().map(|root| format!("@{root}")).collect();
+    let mut pending: Vec<_> = roots.iter().map(String::as_str).collect();
     for (index, item) in items.iter().enumerate() {
         let triggers = triggers(item);
         triggers.iter().for_each(|&word| waiting.entry(word).or_default().push(index));

@@ -60,11 +60,7 @@ pub(super) fn join<'a>(items: impl IntoIterator<Item = &'a Item>) -> String {
     items.into_iter().map(|item| item.text.as_str()).collect()
 }
 
-/// The names of types, members and symbols in the text.
+/// The names in the text.
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    let is_part = |character: char| character.is_alphanumeric() || matches!(character, '_' | '$' | '@' | '.');
-    text.split(move |character| !is_part(character)).flat_map(|word| {
-        let symbol = word.split_once('@').map(|(_, symbol)| symbol);
-        symbol.into_iter().chain(word.split(['$', '@', '.'])).filter(|word| !word.is_empty())
-    })
+    text.split(|character: char| !character.is_alphanumeric() && character != '_').filter(|word| !word.is_empty())
 }
