@@ -21,6 +21,9 @@ pub(super) struct InputOptions {
     /// No file has top-level code, and every global is initialized on first use
     #[arg(long)]
     pub(super) parse_as_library: bool,
+    /// Make each differential operator of a Swift program compare its result with central differences as it runs
+    #[arg(long)]
+    check_derivatives: bool,
     /// In the SIL, values of any type are passed directly, and not by address
     #[arg(long)]
     enable_sil_opaque_values: bool,
@@ -44,9 +47,8 @@ impl InputOptions {
     }
 }
 
-/// The user's Swift files, and the library that they import.
+/// The user's Swift files, and the modules that they import.
 pub(super) struct Parsed {
-    library: Vec<(Symbol, ast::File)>,
     files: Vec<ast::File>,
     imports: Vec<&'static str>,
     /// The file that may have top-level code.
@@ -64,9 +66,8 @@ pub(super) fn parse_swift(compilation: &Compilation, sources: &[&SourceFile]) ->
     let files: Vec<_> = compilation.stage("parsing", || sources.iter().map(parse).collect());
     let imports = imports(compilation, &files);
     compilation.check()?;
-    let library = parse_library(compilation, |name| imports.contains(&name))?;
     let script = script_file(sources, &files);
-    Ok(Parsed { library, files, imports, script })
+    Ok(Parsed { files, imports, script })
 }
 
 /// The modules that the files import. Reports those that adc does not have.
@@ -101,12 +102,13 @@ fn script_file(sources: &[&SourceFile], files: &[ast::File]) -> Option<usize> {
 }
 
 /// Parses Builtin, Swift, and each module that one of the imports brings in.
-fn parse_library(compilation: &Compilation, is_imported: impl Fn(&str) -> bool) -> Outcome<Vec<(Symbol, ast::File)>> {
-    let is_needed = |name: &&str| matches!(*name, "Builtin" | "Swift") || is_imported(name);
+fn parse_library(compilation: &Compilation, imports: &[&str]) -> Outcome<Vec<(Symbol, ast::File)>> {
+    let is_needed = |name: &&str| matches!(*name, "Builtin" | "Swift") || imports.contains(name);
+    let checks_derivatives = imports.contains(&stdlib::DERIVATIVE_CHECKS);
     compilation.stage("parsing the library", || {
         let mut files = Vec::new();
         for module in stdlib::MODULES.iter().filter(|module| module.imported_as.iter().any(is_needed)) {
-            for (path, text) in module.sources(library_override).map_err(Stop::Internal)? {
+            for (path, text) in module.sources(checks_derivatives, library_override).map_err(Stop::Internal)? {
                 let source = compilation.sources.add_library(format!("<library>/{path}"), text);
                 files.push((Symbol::new(module.name), syntax::parse_file(source, &compilation.diagnostics)));
             }
@@ -127,7 +129,11 @@ pub(super) fn check_swift<'c>(
     parsed: Parsed,
     options: &InputOptions,
 ) -> Outcome<Sema<'c>> {
-    let sema = declare_library(compilation, parsed.library)?;
+    let mut imports = parsed.imports;
+    if options.check_derivatives && imports.contains(&"_Differentiation") {
+        imports.push(stdlib::DERIVATIVE_CHECKS);
+    }
+    let sema = declare_library(compilation, &imports)?;
     if options.check_library {
         sema.check_library();
         sema.check_library_bodies();
@@ -139,7 +145,8 @@ pub(super) fn check_swift<'c>(
     compilation.check().map(|()| sema)
 }
 
-fn declare_library(compilation: &Compilation, library: Vec<(Symbol, ast::File)>) -> Outcome<Sema<'_>> {
+fn declare_library<'c>(compilation: &'c Compilation, imports: &[&str]) -> Outcome<Sema<'c>> {
+    let library = parse_library(compilation, imports)?;
     let sema = Sema::new(&compilation.types, &compilation.sources, &compilation.diagnostics);
     compilation.stage("declaring the library", || sema.declare_library(library));
     compilation.check().map(|()| sema)
@@ -205,7 +212,7 @@ pub(super) fn read_sil<'c>(
         return Err(Stop::Reported);
     }
     let imports = parse::imports(&source.text);
-    let sema = declare_library(compilation, parse_library(compilation, |name| imports.contains(&name))?)?;
+    let sema = declare_library(compilation, &imports)?;
     let options = ParseOptions {
         module_name: Symbol::new(&options.module_name),
         opaque_values: options.enable_sil_opaque_values,

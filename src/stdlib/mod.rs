@@ -37,12 +37,16 @@ const DIFFERENTIATION: Files =
     embed!("Differentiation/Differentiable" "Differentiation/Intrinsics" "Differentiation/Operators");
 const FOUNDATION: Files = embed!("Foundation/Format" "Foundation/Strings");
 
+/// What the driver imports for `-check-derivatives`. It is no identifier, so a program cannot.
+pub(crate) const DERIVATIVE_CHECKS: &str = "derivative checks";
+
 /// The first two are always needed; the rest only when imported. Entries of one name are one module.
 pub(crate) const MODULES: &[Module] = &[
     Module { name: "Builtin", imported_as: &["Builtin"], files: embed!("Builtin") },
     Module { name: "Swift", imported_as: &["Swift"], files: SWIFT },
     Module { name: "_Differentiation", imported_as: &["_Differentiation"], files: DIFFERENTIATION },
     Module { name: "Builtin", imported_as: &["_Differentiation"], files: embed!("Differentiation/Builtin") },
+    Module { name: "_Differentiation", imported_as: &[DERIVATIVE_CHECKS], files: embed!("Differentiation/Checks") },
     Module { name: "Glibc", imported_as: &["Glibc", "Darwin", "Foundation"], files: embed!("Foundation/Glibc") },
     Module { name: "Dispatch", imported_as: &["Dispatch", "Foundation"], files: embed!("Foundation/Dispatch") },
     Module { name: "FoundationEssentials", imported_as: &["Foundation"], files: embed!("Foundation/Essentials") },
@@ -55,10 +59,14 @@ impl Module {
     /// `replacement` may give other text for a path, so that the library can be edited without a rebuild.
     pub(crate) fn sources(
         &self,
+        checks_derivatives: bool,
         replacement: impl Fn(&str) -> Option<String>,
     ) -> Result<Vec<(&'static str, String)>, String> {
         let source = |&(path, text): &(&'static str, &str)| {
-            Ok((path, expand(path, replacement(path).as_deref().unwrap_or(text))?))
+            let replaced = replacement(path);
+            let text = replaced.as_deref().unwrap_or(text);
+            let checking = checks_derivatives.then(|| text.replacen("%let checks = no", "%let checks = yes", 1));
+            Ok((path, expand(path, checking.as_deref().unwrap_or(text))?))
         };
         self.files.iter().map(source).collect()
     }

@@ -167,7 +167,7 @@ mod tests {
     #[test]
     fn the_library_expands() {
         for module in crate::stdlib::MODULES {
-            assert_eq!(module.sources(|_| None).err(), None);
+            assert_eq!(module.sources(false, |_| None).err(), None);
         }
     }
 

@@ -150,12 +150,12 @@ func _compare<T: Differentiable, R>(
         if abs(slope - central) <= tolerance * abs(central) + rounding * abs(middle) / step + kink { return }
     }
     if !central.isFinite { return }
-    _stop("\(site.file):\(site.line):\(site.column): error: the derivative for argument \(argument) disagrees with "
-        + "central differences: along one direction it gives \(slope), and they give \(central)\n")
+    _abort("\(site.file):\(site.line):\(site.column): error: the derivative for argument \(argument) disagrees with "
+        + "central differences: along one direction it gives \(slope), and they give \(central)")
 }
 
 /// `f` is the function of one argument, with the others held still.
-@_semantics("autodiff.opaque")
+@_semantics("autodiff.nonvarying")
 func _checkPullback<T: Differentiable, R: Differentiable>(
     _ pullback: (R.TangentVector) -> T.TangentVector, of f: (T) -> R, at x: T, value: R, argument: Int, site: _Site
 ) {
@@ -165,7 +165,7 @@ func _checkPullback<T: Differentiable, R: Differentiable>(
     _compare(slope: _weightedSum(of: gradient), of: f, at: x, value: value, along: gradient, argument: argument, site: site)
 }
 
-@_semantics("autodiff.opaque")
+@_semantics("autodiff.nonvarying")
 func _checkDifferential<T: Differentiable, R: Differentiable>(
     _ differential: (T.TangentVector) -> R.TangentVector, of f: (T) -> R, at x: T, value: R, argument: Int, site: _Site
 ) {
@@ -177,7 +177,7 @@ func _checkDifferential<T: Differentiable, R: Differentiable>(
 
 // MARK: What the operators call in place of the builtins
 
-func _checkedVJP<T: Differentiable, R: Differentiable>(
+func _checked_vjp<T: Differentiable, R: Differentiable>(
     _ f: @differentiable(reverse) (T) -> R, _ x: T, file: StaticString, line: Int, column: Int
 ) -> (R, (R.TangentVector) -> T.TangentVector) {
     let site = _Site(file: file, line: line, column: column)
@@ -186,7 +186,7 @@ func _checkedVJP<T: Differentiable, R: Differentiable>(
     return (value, pullback)
 }
 
-func _checkedJVP<T: Differentiable, R: Differentiable>(
+func _checked_jvp<T: Differentiable, R: Differentiable>(
     _ f: @differentiable(reverse) (T) -> R, _ x: T, file: StaticString, line: Int, column: Int
 ) -> (R, (T.TangentVector) -> R.TangentVector) {
     let site = _Site(file: file, line: line, column: column)
@@ -211,7 +211,7 @@ func _checkedJVP<T: Differentiable, R: Differentiable>(
 %let args = x, y, z
 %let each = x:1:0:$0,y,z:$0,.zero,.zero y:2:1:x,$0,z:.zero,$0,.zero z:3:2:x,y,$0:.zero,.zero,$0
 %end
-func _checkedVJP_arity${N}<${generics}, R: Differentiable>(
+func _checked_vjp_arity${N}<${generics}, R: Differentiable>(
     _ f: @differentiable(reverse) (${types}) -> R, ${params}, file: StaticString, line: Int, column: Int
 ) -> (R, (R.TangentVector) -> (${tangents})) {
     let site = _Site(file: file, line: line, column: column)
@@ -222,7 +222,7 @@ func _checkedVJP_arity${N}<${generics}, R: Differentiable>(
     return (value, pullback)
 }
 
-func _checkedJVP_arity${N}<${generics}, R: Differentiable>(
+func _checked_jvp_arity${N}<${generics}, R: Differentiable>(
     _ f: @differentiable(reverse) (${types}) -> R, ${params}, file: StaticString, line: Int, column: Int
 ) -> (R, (${tangents}) -> R.TangentVector) {
     let site = _Site(file: file, line: line, column: column)

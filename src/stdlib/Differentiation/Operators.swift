@@ -1,5 +1,15 @@
-// The differential operators.
+// The differential operators. With `checks`, they go through Checks.swift, and take the place of their call.
 
+%let checks = no
+%if ${checks} == yes
+%let apply = _checked
+%let site = , file: StaticString = #filePath, line: Int = #line, column: Int = #column
+%let here = , file: file, line: line, column: column
+%else
+%let apply = Builtin.applyDerivative
+%let site = 
+%let here = 
+%end
 %for N in 1: 2:_arity2 3:_arity3
 %if ${N} == 1
 %let generics = T: Differentiable
@@ -29,79 +39,79 @@
 %let ones = T(1 as Int), U(1 as Int), V(1 as Int)
 %end
 func valueWithPullback<${generics}, R: Differentiable>(
-    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R${site}
 ) -> (value: R, pullback: (R.TangentVector) -> (${tangents})) {
-    let result = Builtin.applyDerivative_vjp${N.1}(f, ${args})
+    let result = ${apply}_vjp${N.1}(f, ${args}${here})
     return (value: result.0, pullback: result.1)
 }
 
 func pullback<${generics}, R: Differentiable>(
-    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R${site}
 ) -> (R.TangentVector) -> (${tangents}) {
-    Builtin.applyDerivative_vjp${N.1}(f, ${args}).1
+    ${apply}_vjp${N.1}(f, ${args}${here}).1
 }
 
 func valueWithGradient<${generics}, R: FloatingPoint & Differentiable>(
-    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R${site}
 ) -> (value: R, gradient: (${tangents})) where R.TangentVector == R {
-    let result = Builtin.applyDerivative_vjp${N.1}(f, ${args})
+    let result = ${apply}_vjp${N.1}(f, ${args}${here})
     return (value: result.0, gradient: result.1(R(1 as Int)))
 }
 
 func gradient<${generics}, R: FloatingPoint & Differentiable>(
-    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R${site}
 ) -> (${tangents}) where R.TangentVector == R {
-    Builtin.applyDerivative_vjp${N.1}(f, ${args}).1(R(1 as Int))
+    ${apply}_vjp${N.1}(f, ${args}${here}).1(R(1 as Int))
 }
 
 func valueWithGradient<${generics}, R: FloatingPoint & Differentiable>(
-    of f: @escaping @differentiable(reverse) (${types}) -> R
+    of f: @escaping @differentiable(reverse) (${types}) -> R${site}
 ) -> (${types}) -> (value: R, gradient: (${tangents})) where R.TangentVector == R {
-    { ${args} in valueWithGradient(at: ${args}, of: f) }
+    { ${args} in valueWithGradient(at: ${args}, of: f${here}) }
 }
 
 func gradient<${generics}, R: FloatingPoint & Differentiable>(
-    of f: @escaping @differentiable(reverse) (${types}) -> R
+    of f: @escaping @differentiable(reverse) (${types}) -> R${site}
 ) -> (${types}) -> (${tangents}) where R.TangentVector == R {
-    { ${args} in gradient(at: ${args}, of: f) }
+    { ${args} in gradient(at: ${args}, of: f${here}) }
 }
 
 func valueWithDifferential<${generics}, R: Differentiable>(
-    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R${site}
 ) -> (value: R, differential: (${tangents}) -> R.TangentVector) {
-    let result = Builtin.applyDerivative_jvp${N.1}(f, ${args})
+    let result = ${apply}_jvp${N.1}(f, ${args}${here})
     return (value: result.0, differential: result.1)
 }
 
 func differential<${generics}, R: Differentiable>(
-    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R${site}
 ) -> (${tangents}) -> R.TangentVector {
-    Builtin.applyDerivative_jvp${N.1}(f, ${args}).1
+    ${apply}_jvp${N.1}(f, ${args}${here}).1
 }
 
 func valueWithDerivative<${generics}, R: Differentiable>(
-    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R${site}
 ) -> (value: R, derivative: R.TangentVector) where ${scalars} {
-    let result = Builtin.applyDerivative_jvp${N.1}(f, ${args})
+    let result = ${apply}_jvp${N.1}(f, ${args}${here})
     return (value: result.0, derivative: result.1(${ones}))
 }
 
 func derivative<${generics}, R: Differentiable>(
-    at ${params}, of f: @differentiable(reverse) (${types}) -> R
+    at ${params}, of f: @differentiable(reverse) (${types}) -> R${site}
 ) -> R.TangentVector where ${scalars} {
-    valueWithDerivative(at: ${args}, of: f).derivative
+    valueWithDerivative(at: ${args}, of: f${here}).derivative
 }
 
 func valueWithDerivative<${generics}, R: Differentiable>(
-    of f: @escaping @differentiable(reverse) (${types}) -> R
+    of f: @escaping @differentiable(reverse) (${types}) -> R${site}
 ) -> (${types}) -> (value: R, derivative: R.TangentVector) where ${scalars} {
-    { ${args} in valueWithDerivative(at: ${args}, of: f) }
+    { ${args} in valueWithDerivative(at: ${args}, of: f${here}) }
 }
 
 func derivative<${generics}, R: Differentiable>(
-    of f: @escaping @differentiable(reverse) (${types}) -> R
+    of f: @escaping @differentiable(reverse) (${types}) -> R${site}
 ) -> (${types}) -> R.TangentVector where ${scalars} {
-    { ${args} in derivative(at: ${args}, of: f) }
+    { ${args} in derivative(at: ${args}, of: f${here}) }
 }
 
 %end
@@ -123,18 +133,18 @@ func _applied<T: Differentiable>(_ f: @differentiable(reverse) (inout T) -> Void
 /// The value is what `f` makes of `x`, and the ${op.1} updates a tangent in place.
 @_disfavoredOverload
 func valueWith${op}<T: Differentiable>(
-    at x: T, of f: @escaping @differentiable(reverse) (inout T) -> Void
+    at x: T, of f: @escaping @differentiable(reverse) (inout T) -> Void${site}
 ) -> (value: T, ${op.1}: (inout T.TangentVector) -> Void) {
-    let result = valueWith${op}(at: x, of: { (start: T) -> T in _applied(f, to: start) })
+    let result = valueWith${op}(at: x, of: { (start: T) -> T in _applied(f, to: start) }${here})
     let linearMap: (T.TangentVector) -> T.TangentVector = result.${op.1}
     return (value: result.value, ${op.1}: { (tangent: inout T.TangentVector) -> Void in tangent = linearMap(tangent) })
 }
 
 @_disfavoredOverload
 func ${op.1}<T: Differentiable>(
-    at x: T, of f: @escaping @differentiable(reverse) (inout T) -> Void
+    at x: T, of f: @escaping @differentiable(reverse) (inout T) -> Void${site}
 ) -> (inout T.TangentVector) -> Void {
-    valueWith${op}(at: x, of: f).${op.1}
+    valueWith${op}(at: x, of: f${here}).${op.1}
 }
 
 %end
@@ -146,9 +156,9 @@ func _elements<T: Differentiable & FloatingPoint>(of tangent: Array<T>.Different
 }
 
 /// Row `i` is the gradient of element `i` of the result.
-func jacobian<T: Differentiable & FloatingPoint>(at x: [T], of f: @differentiable(reverse) ([T]) -> [T]) -> [[T]]
+func jacobian<T: Differentiable & FloatingPoint>(at x: [T], of f: @differentiable(reverse) ([T]) -> [T]${site}) -> [[T]]
 where T.TangentVector == T {
-    let result = valueWithPullback(at: x, of: f)
+    let result = valueWithPullback(at: x, of: f${here})
     var seed = Array<T>(repeating: T.zero, count: result.value.count)
     var rows = Array<[T]>()
     for row in 0..<seed.count {
@@ -159,15 +169,15 @@ where T.TangentVector == T {
     return rows
 }
 
-func hessian<T: Differentiable & FloatingPoint>(at x: [T], of f: @escaping @differentiable(reverse) ([T]) -> T) -> [[T]]
+func hessian<T: Differentiable & FloatingPoint>(at x: [T], of f: @escaping @differentiable(reverse) ([T]) -> T${site}) -> [[T]]
 where T.TangentVector == T {
-    jacobian(at: x, of: { (point: [T]) -> [T] in _elements(of: gradient(at: point, of: f), count: point.count) })
+    jacobian(at: x, of: { (point: [T]) -> [T] in _elements(of: gradient(at: point, of: f${here}), count: point.count) }${here})
 }
 
 /// The Hessian of `f` at `x` times `vector`, without forming the Hessian.
 func hessianVectorProduct<T: Differentiable & FloatingPoint>(
-    at x: [T], along vector: [T], of f: @escaping @differentiable(reverse) ([T]) -> T
+    at x: [T], along vector: [T], of f: @escaping @differentiable(reverse) ([T]) -> T${site}
 ) -> [T] where T.TangentVector == T {
-    let change = differential(at: x, of: { (point: [T]) -> Array<T>.DifferentiableView in gradient(at: point, of: f) })
+    let change = differential(at: x, of: { (point: [T]) -> Array<T>.DifferentiableView in gradient(at: point, of: f${here}) }${here})
     return _elements(of: change(Array<T>.DifferentiableView(vector)), count: x.count)
 }
