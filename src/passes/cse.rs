@@ -64,7 +64,7 @@ pub(super) fn run(editor: &mut Editor<'_>) -> bool {
         }
         for inst in editor.body.insts(block).collect::<Vec<_>>() {
             if matches!(editor.body.op(inst), Op::CondFail | Op::CondBr) {
-                let condition = editor.body.operand(inst, 0);
+                let condition = editor.condition(inst);
                 if let Some(holds) = conditions.get(&condition, block) {
                     changed |= editor.decide(inst, holds);
                 } else if editor.body.op(inst) == Op::CondFail {

@@ -38,7 +38,8 @@ const REFINE: &[Pass] = &[
 const FINISH: &[&[Pass]] = &[
     &[Pass::Licm, Pass::Rotate],
     &[Pass::Reciprocals, Pass::Licm],
-    &[Pass::ArrayChecks],
+    &[Pass::Unswitch],
+    &[Pass::Licm, Pass::ArrayChecks],
     &[Pass::Unroll],
     &[Pass::Unroll],
     &[Pass::Version],

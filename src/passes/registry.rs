@@ -108,6 +108,8 @@ passes! {
     ArrayChecks "cowarray-opt" Function(loops::hoist_array_checks) [Loops] -> [];
     /// Run loops without their checks, when a test before them passes
     Version "loop-version" Function(loops::version) [Loops] -> [Dominators];
+    /// Make a loop for each way of a branch that its iterations agree on
+    Unswitch "loop-unswitch" Function(loops::unswitch) [Loops] -> [Dominators];
     /// Unroll short loops of known length
     Unroll "loop-unroll" Function(loops::unroll) [Loops] -> [Dominators];
     /// Run element-wise loops in vectors
@@ -157,7 +159,15 @@ impl Pass {
     /// Whether a pipeline cannot do without it.
     pub(crate) fn is_required(self) -> bool {
         use Pass::{Diagnostics, EliminateOwnership, LoadableAddress, MandatoryInlining, SpecializeProgram};
-        matches!(self, Diagnostics | MandatoryInlining | SpecializeProgram | EliminateOwnership | LoadableAddress | Self::DifferentiateProgram)
+        matches!(
+            self,
+            Diagnostics
+                | MandatoryInlining
+                | SpecializeProgram
+                | EliminateOwnership
+                | LoadableAddress
+                | Self::DifferentiateProgram
+        )
     }
 
     pub(super) fn run(self) -> Run {

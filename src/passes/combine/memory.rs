@@ -42,7 +42,7 @@ pub(super) fn drop_zero_index(editor: &mut Editor<'_>, inst: InstId) -> Option<(
     (editor.body.int_constant(index)? == 0).then(|| editor.replace(inst, base))
 }
 
-/// Copies a loadable type by a load and a store, and does not destroy a trivial one.
+/// Copies a loadable type by a load and a store, and destroys it as a value where ownership allows.
 pub(super) fn use_values(editor: &mut Editor<'_>, inst: InstId) -> Option<()> {
     let address = editor.body.operand(inst, 0);
     editor.fits_in_values(editor.body.ty(address).ty).then_some(())?;
@@ -50,5 +50,10 @@ pub(super) fn use_values(editor: &mut Editor<'_>, inst: InstId) -> Option<()> {
         mem2reg::expand_copy(editor, inst);
         return Some(());
     }
-    editor.holds_trivial(address).then(|| editor.erase(inst))
+    (editor.holds_trivial(address) || !editor.body.has_ownership).then(|| {
+        let mut builder = editor.before(inst);
+        let value = builder.load_take(address);
+        builder.destroy_value(value);
+        editor.erase(inst);
+    })
 }

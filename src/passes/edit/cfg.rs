@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Editor;
+use crate::sil::builtin::Builtin;
 use crate::sil::{BlockId, Builder, Imm, InstId, Op, Position, Use, ValueId};
 use crate::types::TypeId;
 
@@ -77,7 +78,13 @@ impl Editor<'_> {
     pub(in crate::passes) fn entry_condition(&self, block: BlockId) -> Option<(ValueId, bool)> {
         let &[branch] = self.body.incoming(block) else { return None };
         let holds = self.body.successors(self.body.block_of(branch)).next() == Some(block);
-        (self.body.op(branch) == Op::CondBr).then(|| (self.body.operand(branch, 0), holds))
+        (self.body.op(branch) == Op::CondBr).then(|| (self.condition(branch), holds))
+    }
+
+    /// What a `cond_br` or `cond_fail` tests, without any hint of the outcome.
+    pub(in crate::passes) fn condition(&self, inst: InstId) -> ValueId {
+        let condition = self.body.operand(inst, 0);
+        self.binary(condition).filter(|hint| hint.0 == Builtin::Expect).map_or(condition, |hint| hint.1)
     }
 
     /// Gives a `cond_br` or `cond_fail` a constant condition, unless it has one. A check that cannot fail goes.

@@ -1,5 +1,7 @@
 //! Weighs what inlining a call gains against the code that it adds.
 
+use crate::analysis::{Dominators, Loops};
+use crate::passes::closure;
 use crate::passes::edit::Editor;
 use crate::sil::{Body, Effects, FuncId, InstId, Op, ValueId};
 
@@ -11,9 +13,9 @@ const DEEPEST: usize = 3;
 /// Added for each argument that is a closure made here, which inlining turns into direct calls.
 const PER_CLOSURE: usize = 300;
 const PER_CONSTANT: usize = 10;
-/// The cost that the only call of a function is worth, as no code is added.
+/// The cost that the only call of a function is worth in a loop, as no code is added.
 const SOLE_CALL: usize = 1000;
-/// The user's code is what a program spends its time in, and what a derivative should see whole.
+/// Added for the user's code, which is what a program spends its time in.
 const USER_CODE: usize = 80;
 
 /// No larger than the call itself.
@@ -32,16 +34,22 @@ pub(super) fn is_worthwhile(editor: &Editor<'_>, call: InstId, depth: usize, id:
     if loses_fast_math {
         return fits(callee, BASE / 2);
     }
-    let mut worth = BASE + PER_LOOP * depth.min(DEEPEST);
+    let mut worth = if function.semantics_after("array.").is_some() { 2 * BASE } else { BASE };
     for &arg in body.call_args(call) {
-        worth += if crate::passes::closure::origin(body, arg).is_some() { PER_CLOSURE } else { 0 };
+        worth += if closure::origin(body, arg).is_some() { PER_CLOSURE } else { 0 };
         worth += if is_constant(body, arg) { PER_CONSTANT } else { 0 };
     }
+    let mut frequency = PER_LOOP * depth.min(DEEPEST);
     if editor.sources.is_user_code(function.span) {
         let is_sole_call = editor.facts.calls.as_ref().is_some_and(|calls| calls.reference_count(id) == 1);
-        worth += if is_sole_call && editor.module[editor.function].name != "main" { SOLE_CALL } else { USER_CODE };
+        frequency += if is_sole_call && depth > 0 { SOLE_CALL } else { USER_CODE };
     }
-    function.semantics_after("array.").is_some() && fits(callee, worth + BASE) || fits(callee, worth)
+    // A loop outweighs the call around it, and gets better registers in a function of its own.
+    fits(callee, worth) || (fits(callee, worth + frequency) && !has_loop(callee))
+}
+
+fn has_loop(body: &Body) -> bool {
+    Loops::new(body, &Dominators::new(body)).iter().next().is_some()
 }
 
 fn is_constant(body: &Body, value: ValueId) -> bool {

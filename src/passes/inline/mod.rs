@@ -78,6 +78,10 @@ pub(super) fn run(editor: &mut Editor<'_>) -> bool {
         | inline_where(editor, |editor, call, id, callee| {
             let depth = loops.depth(editor.body.block_of(call));
             match editor.module[id].inlining {
+                // It was opaque only to differentiation.
+                Inlining::Never if editor.module[id].has_semantics("autodiff.nonvarying") => {
+                    cost::is_tiny(editor, call, callee)
+                }
                 Inlining::Never => false,
                 _ if editor.module[id].is_array_check() => false,
                 _ if is_mandatory(editor, id) => true,

@@ -112,7 +112,7 @@ fn hoist_checks(
 fn stays_unique(editor: &Editor<'_>, aliases: &Aliases<'_>, region: &Region, place: &Place, checks: &[InstId]) -> bool {
     let (body, insts) = (&*editor.body, memory_insts(editor, region));
     let is_harmless = |inst: InstId| match body.op(inst) {
-        Op::Load if aliases.may_access(body, inst, place) => only_projects(editor, aliases, body.result(inst)),
+        Op::Load if aliases.may_access(body, inst, place) => only_projects(editor, aliases, region, body.result(inst)),
         _ => checks.contains(&inst) || !aliases.may_access(body, inst, place),
     };
     let has_plain_extras = |&check: &InstId| {
@@ -128,12 +128,12 @@ fn stays_unique(editor: &Editor<'_>, aliases: &Aliases<'_>, region: &Region, pla
     insts.len() <= ACCESS_LIMIT && checks.iter().all(has_plain_extras) && insts.into_iter().all(is_harmless)
 }
 
-fn only_projects(editor: &Editor<'_>, aliases: &Aliases<'_>, reference: ValueId) -> bool {
+fn only_projects(editor: &Editor<'_>, aliases: &Aliases<'_>, region: &Region, reference: ValueId) -> bool {
     let body = &*editor.body;
-    body.users(reference).all(|user| match body.op(user) {
+    body.users(reference).filter(|&user| region.holds(body, user)).all(|user| match body.op(user) {
         Op::RefTailAddr | Op::RefElementAddr => true,
         Op::UncheckedRefCast | Op::UncheckedEnumData | Op::Struct | Op::StructExtract => {
-            only_projects(editor, aliases, body.result(user))
+            only_projects(editor, aliases, region, body.result(user))
         }
         Op::Apply => editor.holds_trivial(body.result(user)) && !aliases.may_retain(body, user),
         _ => editor.holds_trivial(reference),

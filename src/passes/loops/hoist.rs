@@ -94,6 +94,11 @@ impl<'a, 'b> Invariance<'a, 'b> {
                     (true, true) => Mobility::Free,
                 }
             }
+            // What is computed may be a count only under the conditions that lead here.
+            (Op::Builtin, _) if body.builtin(inst) == Some(Builtin::AssumeNonNegative) => {
+                let is_computed = body.defined_by(body.operand(inst, 0), Op::Builtin).is_some();
+                if is_computed { Mobility::WhenReached } else { Mobility::Free }
+            }
             // It traps if the value does not fit.
             (Op::Builtin, _) if matches!(body.builtin(inst), Some(Builtin::FPToSI | Builtin::FPToUI)) => {
                 Mobility::WhenReached

@@ -7,6 +7,7 @@ mod promote;
 mod region;
 mod rotate;
 mod unroll;
+mod unswitch;
 mod vectorize;
 mod version;
 
@@ -14,5 +15,6 @@ pub(super) use arrays::run as hoist_array_checks;
 pub(super) use hoist::run as hoist_invariants;
 pub(super) use rotate::run as rotate;
 pub(super) use unroll::run as unroll;
+pub(super) use unswitch::run as unswitch;
 pub(super) use vectorize::run as vectorize;
 pub(super) use version::run as version;

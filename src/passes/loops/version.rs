@@ -11,6 +11,7 @@ use crate::analysis::{Aliases, Root, Step};
 use crate::passes::edit::Editor;
 use crate::sil::builtin::Builtin;
 use crate::sil::{BlockId, Builder, InstId, Op, Position, ValueId};
+use crate::types::TypeId;
 
 /// A loop is copied if it has at most this many instructions for each check that it sheds, and this many in all.
 const SIZE_PER_CHECK: usize = 60;
@@ -95,7 +96,7 @@ fn version(editor: &mut Editor<'_>, original: &Region) -> Option<()> {
 
     let slow = editor.body.split_block_before(entry);
     Builder::at_end(editor.types, editor.body, original.preheader).br(preheader, &[]);
-    fast.preheader = branch_on_checks(editor, preheader, slow);
+    fast.preheader = branch_on_checks(editor, preheader, slow, true);
     original.merge_copies(editor, &[copy], live_out);
     promote::run(editor, &aliases, &fast);
     Some(())
@@ -107,14 +108,17 @@ pub(super) fn fail_if(builder: &mut Builder<'_>, condition: ValueId) {
 }
 
 /// Turns each check in a block into a branch to `slow`. Gives the block that is reached if all pass.
-pub(super) fn branch_on_checks(editor: &mut Editor<'_>, block: BlockId, slow: BlockId) -> BlockId {
+pub(super) fn branch_on_checks(editor: &mut Editor<'_>, block: BlockId, slow: BlockId, is_rare: bool) -> BlockId {
     let (checks, mut last) = (editor.body.insts_reversed(block).filter(|&it| editor.body.op(it) == Op::CondFail), None);
     for check in checks.collect::<Vec<_>>() {
         let (condition, rest) = (editor.body.operand(check, 0), editor.body.split_block_before(check));
         editor.body.remove(check);
         let edge = editor.body.add_block_after(slow);
         Builder::at_end(editor.types, editor.body, edge).br(slow, &[]);
-        Builder::at_end(editor.types, editor.body, block).cond_br(condition, edge, rest);
+        let mut builder = Builder::at_end(editor.types, editor.body, block);
+        let never = builder.integer(TypeId::INT1, 0);
+        let condition = if is_rare { builder.arithmetic(Builtin::Expect, &[condition, never]) } else { condition };
+        builder.cond_br(condition, edge, rest);
         last.get_or_insert(rest);
     }
     last.unwrap_or(block)

@@ -45,7 +45,7 @@ fn visit(editor: &mut Editor<'_>, facts: &mut Facts, inst: InstId) -> bool {
         describe(editor, facts, inst);
         return false;
     }
-    let condition = editor.body.operand(inst, 0);
+    let condition = editor.condition(inst);
     let outcome = outcome(editor, facts, condition);
     if op == Op::CondFail {
         assume(editor, facts, condition, false);

@@ -55,7 +55,7 @@ fn vectorize(editor: &mut Editor<'_>, region: &Region) -> Option<()> {
     let mut emitter = Emitter::new(editor, region, &plan, start);
     let ending = emitter.vector_loop(vector, &initial, repeats)?;
     finish(editor, region, &counter, &plan, &ending);
-    branch_on_checks(editor, test, scalar);
+    branch_on_checks(editor, test, scalar, false);
     editor.forget_control_flow();
     Some(())
 }

@@ -1,0 +1,39 @@
+//! Moves a branch that goes the same way in every iteration out of its loop, by making a loop for each way.
+
+use super::region::{Region, regions};
+use crate::passes::edit::Editor;
+use crate::sil::{Op, Position};
+
+const SIZE_LIMIT: usize = 160;
+
+pub(in crate::passes) fn run(editor: &mut Editor<'_>) -> bool {
+    let (regions, mut changed) = regions(editor);
+    for region in regions.iter().filter(|region| region.is_innermost) {
+        changed |= unswitch(editor, region).is_some();
+    }
+    changed
+}
+
+fn unswitch(editor: &mut Editor<'_>, region: &Region) -> Option<()> {
+    let (body, insts) = (&*editor.body, region.insts(editor.body));
+    let branch = insts
+        .iter()
+        .copied()
+        .find(|&it| body.op(it) == Op::CondBr && region.is_invariant(body, body.operand(it, 0)))?;
+    if insts.len() > SIZE_LIMIT || !region.can_copy(editor) {
+        return None;
+    }
+    let (condition, entry, live_out) = (body.operand(branch, 0), region.entry(body), region.live_out(body));
+    let copy = region.copy(editor);
+    let if_false = editor.body.split_block_before(entry);
+    let if_true = editor.body.add_block_after(region.preheader);
+    let jump = editor.duplicate(entry, Position::End(if_true), |it| it);
+    editor.body.redirect(jump, region.header, copy.blocks[&region.header]);
+    let mut builder = editor.before(jump);
+    builder.move_to_end(region.preheader);
+    builder.cond_br(condition, if_true, if_false);
+    editor.decide(editor.body.terminator(copy.blocks[&editor.body.block_of(branch)]), true);
+    editor.decide(branch, false);
+    region.merge_copies(editor, &[copy], live_out);
+    Some(())
+}
