@@ -1,64 +1,118 @@
 //! Follows the uses of a `@differentiable` value, a *bundle*, within the function that makes it.
 
-use crate::sil::{Body, Flag, InstId, Op, ValueId};
-use crate::types::{DerivativeKind, Types};
+use rustc_hash::FxHashMap;
+
+use crate::sil::{Body, Builder, Flag, InstId, Op, Use, ValueId};
+use crate::types::{DerivativeKind, SignatureId, TypeId, Types};
 
 /// Whether an instruction makes a bundle and still lacks its derivatives.
 pub(super) fn is_unresolved(body: &Body, inst: InstId) -> bool {
     matches!(body.op(inst), Op::DifferentiableFunction | Op::LinearFunction) && body.operands(inst).len() == 1
 }
 
+/// A derivative, or with `None` the original. A transpose counts as a VJP.
+pub(super) type Part = Option<DerivativeKind>;
+
 #[derive(Default)]
 pub(super) struct Uses {
-    /// The derivatives that are extracted. A transpose counts as a VJP.
-    pub(super) kinds: Vec<DerivativeKind>,
+    /// The instructions that extract a part, or that call the bundle.
+    parts: Vec<(InstId, Part)>,
     /// It goes somewhere that may extract anything.
     pub(super) escapes: bool,
-    /// The bundle with its copies and conversions.
-    values: Vec<ValueId>,
-    originals: Vec<InstId>,
+    /// Its copies and conversions, and the ends of their lives, each after its operand's definition.
+    chain: Vec<InstId>,
 }
 
-pub(super) fn uses_of(body: &Body, bundle: InstId) -> Uses {
-    let mut uses = Uses { values: vec![body.result(bundle)], ..Uses::default() };
-    let mut next = 0;
-    while let Some(&value) = uses.values.get(next) {
-        next += 1;
-        for operand in body.uses(value) {
-            let user = operand.inst;
-            match body.op(user) {
-                Op::CopyValue | Op::BeginBorrow | Op::MoveValue | Op::ConvertFunction | Op::ConvertEscapeToNoescape => {
-                    uses.values.push(body.result(user));
+impl Uses {
+    pub(super) fn of(body: &Body, bundle: InstId) -> Self {
+        let (mut uses, mut pending) = (Self::default(), vec![body.result(bundle)]);
+        while let Some(value) = pending.pop() {
+            for Use { inst, index } in body.uses(value) {
+                match body.op(inst) {
+                    Op::CopyValue
+                    | Op::BeginBorrow
+                    | Op::MoveValue
+                    | Op::ConvertFunction
+                    | Op::ConvertEscapeToNoescape => {
+                        uses.chain.push(inst);
+                        pending.push(body.result(inst));
+                    }
+                    Op::DestroyValue | Op::EndBorrow | Op::DebugValue => uses.chain.push(inst),
+                    Op::DifferentiableFunctionExtract | Op::LinearFunctionExtract => {
+                        let kind =
+                            if body.has_flag(inst, Flag::Jvp) { DerivativeKind::Jvp } else { DerivativeKind::Vjp };
+                        uses.parts.push((inst, (!body.has_flag(inst, Flag::Original)).then_some(kind)));
+                    }
+                    Op::Apply | Op::TryApply if index == 0 => uses.parts.push((inst, None)),
+                    _ => uses.escapes = true,
                 }
-                Op::DifferentiableFunctionExtract | Op::LinearFunctionExtract => match () {
-                    () if body.has_flag(user, Flag::Original) => uses.originals.push(user),
-                    () if body.has_flag(user, Flag::Jvp) => uses.kinds.push(DerivativeKind::Jvp),
-                    () => uses.kinds.push(DerivativeKind::Vjp),
-                },
-                Op::Apply | Op::TryApply if operand.index == 0 => {}
-                Op::DestroyValue | Op::EndBorrow | Op::DebugValue => {}
-                _ => uses.escapes = true,
             }
         }
+        uses
     }
-    uses
+
+    pub(super) fn has(&self, part: Part) -> bool {
+        self.parts.iter().any(|it| it.1 == part)
+    }
 }
 
-/// Replaces each bundle that is only ever called by its plain function. That can then be inlined, and so be
-/// differentiated with respect to its captures too. Returns whether there was one.
-pub(super) fn dissolve(types: &Types, body: &mut Body) -> bool {
-    let mut changed = false;
-    for bundle in body.all_insts().filter(|&inst| is_unresolved(body, inst)).collect::<Vec<_>>() {
-        let uses = uses_of(body, bundle);
-        if uses.escapes || !uses.kinds.is_empty() {
-            continue;
+/// The type of one part of a bundle of type `ty`.
+pub(super) fn part_type(types: &Types, ty: TypeId, part: Part, signature: SignatureId) -> Option<TypeId> {
+    let bundle = types.as_sil_function(ty)?;
+    match part {
+        None => Some(types.sil_function(bundle.clone().without_differentiability())),
+        Some(_) if bundle.differentiability == crate::types::Differentiability::Linear => {
+            types.transpose_type(ty, &bundle.derivative_config(), signature)
         }
-        for value in uses.values {
-            let plain = types.edit_sil_function(body.ty(value).ty, |ty| *ty = ty.clone().without_differentiability());
-            body.set_type(value, body.ty(value).with(plain));
-        }
-        uses.originals.into_iter().chain([bundle]).for_each(|inst| body.replace(inst, body.operand(inst, 0)));
-        changed = true;
+        Some(kind) => types.derivative_type(ty, &bundle.derivative_config(), kind, signature),
     }
-    changed
+}
+
+/// Makes the users of one part of a bundle use `function` instead, which is owned and then lives as the bundle does.
+/// A plain closure can be inlined, and so be differentiated with respect to its captures too.
+pub(super) fn bypass(types: &Types, body: &mut Body, bundle: InstId, part: Part, function: ValueId) {
+    let uses = Uses::of(body, bundle);
+    let mut twins = FxHashMap::from_iter([(body.result(bundle), function)]);
+    let mut handed_over = Vec::new();
+    for &inst in uses.chain.iter().filter(|&&inst| body.op(inst) != Op::DebugValue).collect::<Vec<_>>() {
+        let (op, imms, operand) = (body.op(inst), body.imms(inst).to_vec(), twins[&body.operand(inst, 0)]);
+        let retyped =
+            |it| body.ty(it).with(part_type(types, body.ty(it).ty, part, body.signature).unwrap_or(TypeId::UNKNOWN));
+        let results: Vec<_> = body.results(inst).map(retyped).collect();
+        let twin = Builder::before(types, body, inst).emit(op, &[operand], &imms, &results);
+        twins.extend(body.results(inst).zip(body.results(twin)));
+    }
+    for (&value, &twin) in &twins {
+        let consumers = body.uses(value).filter(|&it| !uses.chain.contains(&it.inst) && body.consumes(types, it));
+        handed_over.extend(consumers.map(|it| (it.inst, twin)));
+    }
+    handed_over.sort_unstable();
+    handed_over.into_iter().for_each(|(consumer, twin)| Builder::before(types, body, consumer).destroy_value(twin));
+    for (user, _) in uses.parts.into_iter().filter(|it| it.1 == part) {
+        let twin = twins[&body.operand(user, 0)];
+        if body.op(user).is_call() {
+            body.set_operand(Use { inst: user, index: 0 }, twin)
+        } else {
+            body.replace(user, twin)
+        }
+    }
+    let rest = Uses::of(body, bundle);
+    if rest.parts.is_empty() && !rest.escapes {
+        rest.chain.into_iter().for_each(|inst| body.remove(inst));
+        let original = body.operand(bundle, 0);
+        Builder::before(types, body, bundle).destroy_value(original);
+        body.remove(bundle);
+    }
+}
+
+/// Bypasses each bundle that lacks its derivatives, for those who only call it. Returns whether there was one.
+pub(super) fn expose_originals(types: &Types, body: &mut Body) -> bool {
+    let is_called = |&inst: &InstId| body.has_ownership && is_unresolved(body, inst) && Uses::of(body, inst).has(None);
+    let bundles: Vec<_> = body.all_insts().filter(is_called).collect();
+    for &bundle in &bundles {
+        let original = body.operand(bundle, 0);
+        let original = Builder::before(types, body, bundle).copy_value(original);
+        bypass(types, body, bundle, None, original);
+    }
+    !bundles.is_empty()
 }

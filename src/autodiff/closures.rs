@@ -1,12 +1,10 @@
 //! Sees how a function value was made, and turns it into one function of its parameters and its captures.
 
-use rustc_hash::FxHashSet;
-
 use super::context::Context;
 use super::emit::{Emitter, Operand};
 use super::normalize::split_edges;
-use crate::base::Span;
-use crate::sil::{Body, Builder, Flag, FuncId, Imm, InstId, Op, ValueId};
+use crate::base::{OrderedSet, Span};
+use crate::sil::{BlockId, Body, Flag, FuncId, Imm, InstId, Op, Position, ValueId};
 use crate::types::{
     ParamConvention, Representation, SignatureId, SilFunctionType, SilParam, SilType, SubsId, TypeId, Types,
 };
@@ -206,48 +204,45 @@ pub(super) fn forwarded(args: &[ValueId], params: &[SilParam]) -> Vec<Operand> {
     args.iter().zip(params).map(operand).collect()
 }
 
-/// An owned copy, just before `at`, of a captured object or of what is at a captured address. An address that cannot
-/// be loaded from, or that is captured `inout`, is given as it is.
-pub(super) fn copy_capture(
-    types: &Types,
-    body: &mut Body,
-    (value, site): Capture,
-    param: SilParam,
-    at: InstId,
-) -> ValueId {
-    if param.convention.is_indirect() {
-        return value;
-    }
-    let mut builder = Builder::before(types, body, site);
-    let held = if builder.body.ty(value).is_address { builder.load_copy(value) } else { builder.copy_value(value) };
-    if body.block_of(site) == body.block_of(at) || body.is_trivial(types, body.ty(held)) {
-        return held;
-    }
-    let copy = Builder::before(types, body, at).copy_value(held);
-    destroy_after_last_chance(types, body, held, body.block_of(site), at);
-    copy
-}
-
-/// Destroys a value on each path as soon as that can no longer reach `user`.
-fn destroy_after_last_chance(types: &Types, body: &mut Body, value: ValueId, home: crate::sil::BlockId, user: InstId) {
-    let mut live = crate::base::OrderedSet::default();
-    let (mut pending, mut reaches) = (vec![body.block_of(user)], FxHashSet::default());
-    while let Some(block) = pending.pop() {
-        if live.insert(block) && block != home {
-            reaches.insert(block);
-            pending.extend(body.predecessors(block));
+impl Emitter<'_, '_> {
+    /// An owned copy, just before `at`, of a captured object or of what is at a captured address. An address that is
+    /// captured `inout` is given as it is.
+    pub(super) fn copy_capture(&mut self, (value, site): Capture, param: SilParam, at: InstId) -> ValueId {
+        if param.convention.is_inout() {
+            return value;
         }
+        self.b.position = Position::Before(site);
+        let (held, home) = (self.copy(value), self.b.block());
+        self.b.position = Position::Before(at);
+        if home == self.b.block() || self.b.is_trivial(param.ty) {
+            return held;
+        }
+        let copy = self.copy(held);
+        self.discard_after_last_chance(held, home, at);
+        self.b.position = Position::Before(at);
+        copy
     }
-    for block in live {
-        let dead: Vec<_> = body.successors(block).map(|successor| !reaches.contains(&successor)).collect();
-        if dead.iter().all(|&is_dead| is_dead) {
-            Builder::before(types, body, body.terminator(block)).destroy_value(value);
-        } else if dead.contains(&true) {
-            split_edges(types, body, body.terminator(block));
-            let ends: Vec<_> = body.successors(block).zip(dead).filter(|it| it.1).map(|it| it.0).collect();
+
+    /// Discards a value on each path as soon as that can no longer reach `user`.
+    fn discard_after_last_chance(&mut self, value: ValueId, home: BlockId, user: InstId) {
+        let (mut pending, mut live) = (vec![self.b.body.block_of(user)], OrderedSet::default());
+        while let Some(block) = pending.pop() {
+            if live.insert(block) && block != home {
+                pending.extend(self.b.body.predecessors(block));
+            }
+        }
+        for &block in &live {
+            let body = &mut *self.b.body;
+            let dead: Vec<_> = body.successors(block).map(|it| it == home || !live.contains(&it)).collect();
+            let ends: Vec<_> = if dead.contains(&false) {
+                split_edges(self.b.types, body, body.terminator(block));
+                body.successors(block).zip(dead).filter(|it| it.1).map(|it| body.start_of(it.0)).collect()
+            } else {
+                vec![Position::Before(body.terminator(block))]
+            };
             for end in ends {
-                let position = body.start_of(end);
-                Builder::at(types, body, position, Span::NONE).destroy_value(value);
+                self.b.position = end;
+                self.discard(value);
             }
         }
     }

@@ -3,7 +3,7 @@
 //! A registered derivative that always returns the same closure is split in two, so that no closure is allocated and
 //! so that it can itself be differentiated. One that is missing comes from its sibling by transposition.
 
-use super::closures::{Closure, copy_capture, forwarded};
+use super::closures::{Closure, forwarded};
 use super::context::Context;
 use super::emit::{Emitter, Operand};
 use super::errors::{Failure, Loss, Outcome};
@@ -175,7 +175,8 @@ impl<'a> Context<'a> {
             SilFunctionType { signature: given.signature, ..SilFunctionType::thin(params, map.results.clone()) };
         let linear = self.declare(&format!("{}_linear", self.module[function].name), map_type.clone(), witness.span);
         self.define(linear, |emitter, args| {
-            let (tangents, captures) = args[map.indirect_results().count()..].split_at(map.params.len());
+            let operands = forwarded(&args[map.indirect_results().count()..], &map_type.params);
+            let (tangents, captures) = operands.split_at(map.params.len());
             let (mut tangents, mut captures) = (tangents.iter().copied(), captures.iter().copied());
             let (callee, values): (_, Vec<_>) = match witness.vjp.filter(|_| kind == DerivativeKind::Vjp) {
                 Some(transpose) => (transpose, captures.chain(tangents).collect()),
@@ -184,11 +185,7 @@ impl<'a> Context<'a> {
                     (witness.original, (0..ty.params.len()).filter_map(next).collect())
                 }
             };
-            let results = emitter.call_with_subs(
-                callee,
-                given.subs,
-                &values.into_iter().map(Operand::Borrowed).collect::<Vec<_>>(),
-            );
+            let results = emitter.call_with_subs(callee, given.subs, &values);
             emitter.finish(&map_type, results);
         });
         self.define(function, |emitter, args| {
@@ -267,11 +264,9 @@ impl<'a> Context<'a> {
             return Ok(unsplit);
         }
         let linear = self.entry(&closure, ty.signature, span).ok_or_else(unknown)?;
-        let copies: Vec<_> = captures
-            .into_iter()
-            .zip(params)
-            .map(|(it, param)| copy_capture(types, &mut body, it, param, user))
-            .collect();
+        let copies: Vec<_> = self.extend(&mut body, |emitter| {
+            captures.into_iter().zip(params).map(|(it, param)| emitter.copy_capture(it, param, user)).collect()
+        });
         let mut builder = Builder::before(types, &mut body, exit);
         builder.destroy_value(map);
         let residual = builder.tuple(&copies);
@@ -337,7 +332,7 @@ impl Emitter<'_, '_> {
     pub(super) fn dynamic_derivative(&mut self, call: InstId, custom: &Custom, kind: DerivativeKind) -> ValueId {
         let function = if let Source::Value(function, alive_at) = custom.source {
             let param = self.b.types.guaranteed_param(self.b.type_of(function), self.signature());
-            copy_capture(self.b.types, self.b.body, (function, alive_at), param, call)
+            self.copy_capture((function, alive_at), param, call)
         } else {
             let closure = self.b.partial_apply(self.b.body.operand(call, 0), self.b.body.subs(call), &[]);
             self.b.differentiable_function(Differentiability::Reverse, &custom.config, &[closure])

@@ -10,7 +10,7 @@ use super::halves::{Derivation, Interface};
 use super::linear_calls::position_of;
 use crate::base::{OrderedMap, limits};
 use crate::sil::{FuncId, ValueId};
-use crate::types::{DeclKind, DerivativeConfig, DerivativeKind, SignatureId, SilFunctionType, TypeId};
+use crate::types::{DeclKind, DerivativeConfig, DerivativeKind, ParamConvention, SignatureId, SilFunctionType, TypeId};
 
 /// What a JVP or VJP and its linear map agree on.
 struct Edge<'e> {
@@ -38,14 +38,24 @@ impl Context<'_> {
             let [sides, _] = sides(original, config, kind);
             sides
         });
-        let is_object = |ty| types.nominal_kind(ty) == Some(DeclKind::Class) && types.tangent_space(ty, instance.signature).is_some();
-        if inputs.iter().chain(&outputs).map(|side| side.ty(original)).any(|ty| is_object(ty) || self.shapes.holds_tangent(ty, instance.signature, is_object)) {
+        let is_object = |ty| {
+            types.nominal_kind(ty) == Some(DeclKind::Class) && types.tangent_space(ty, instance.signature).is_some()
+        };
+        if inputs
+            .iter()
+            .chain(&outputs)
+            .map(|side| side.ty(original))
+            .any(|ty| is_object(ty) || self.shapes.holds_tangent(ty, instance.signature, is_object))
+        {
             return Err(Failure::new(Loss::Instruction("ref_element_addr"), span));
         }
         let ports = |sides: &[Side]| {
-            let ranges: Vec<_> = sides.iter().map(|&side| self.leaf_range(original, side, instance.signature)).collect();
+            let ranges: Vec<_> =
+                sides.iter().map(|&side| self.leaf_range(original, side, instance.signature)).collect();
             let is_wanted = |port: &super::flow::Port| {
-                ranges.iter().any(|(argument, range)| *argument == port.argument && port.leaf.is_some_and(|it| range.contains(&it)))
+                ranges.iter().any(|(argument, range)| {
+                    *argument == port.argument && port.leaf.is_some_and(|it| range.contains(&it))
+                })
             };
             (0..flow.graph.ports.len()).filter(|&index| is_wanted(&flow.graph.ports[index])).collect()
         };
@@ -54,13 +64,23 @@ impl Context<'_> {
         Ok((key, activity))
     }
 
-    fn leaf_range(&self, function: &SilFunctionType, side: Side, signature: SignatureId) -> (Option<usize>, std::ops::Range<usize>) {
+    fn leaf_range(
+        &self,
+        function: &SilFunctionType,
+        side: Side,
+        signature: SignatureId,
+    ) -> (Option<usize>, std::ops::Range<usize>) {
         let (argument, first) = position_of(&self.shapes, function, side, signature);
         (argument, first..first + self.shapes.of(side.ty(function), signature).leaves.len())
     }
 
     /// The JVP or VJP of a thin function.
-    pub(super) fn derivative(&mut self, function: FuncId, config: &DerivativeConfig, kind: DerivativeKind) -> Outcome<FuncId> {
+    pub(super) fn derivative(
+        &mut self,
+        function: FuncId,
+        config: &DerivativeConfig,
+        kind: DerivativeKind,
+    ) -> Outcome<FuncId> {
         let (key, span) = ((function, config.clone(), kind), self.module[function].span);
         if let Some(known) = self.derivatives.get(&key) {
             return known.clone();
@@ -78,7 +98,12 @@ impl Context<'_> {
         made
     }
 
-    fn make_derivative(&mut self, function: FuncId, config: &DerivativeConfig, kind: DerivativeKind) -> Outcome<FuncId> {
+    fn make_derivative(
+        &mut self,
+        function: FuncId,
+        config: &DerivativeConfig,
+        kind: DerivativeKind,
+    ) -> Outcome<FuncId> {
         let (types, signature, span) = (self.types, self.signature_of(function), self.module[function].span);
         let (key, activity) = self.check(function, config)?;
         let derivation = Derivation::new(self, kind, activity, &key)?;
@@ -87,10 +112,19 @@ impl Context<'_> {
         let map = types.linear_map_type(original, config, kind, signature).ok_or_else(unknown)?;
         let [inputs, outputs] = sides(original, config, kind);
         let is_shaped = |&(&side, result): &(&Side, &crate::types::SilResult)| {
-            !types.is_address_only(side.ty(original), signature) && self.shapes.form(side.ty(original), result.ty, signature).follows_original()
+            !types.is_address_only(side.ty(original), signature)
+                && self.shapes.form(side.ty(original), result.ty, signature).follows_original()
         };
         let shaped = outputs.iter().zip(&map.results).filter(is_shaped).map(|it| *it.0).collect();
-        let edge = Edge { derivation: &derivation, interface: &derivation.interfaces[0], original, map: &map, inputs, outputs, shaped };
+        let edge = Edge {
+            derivation: &derivation,
+            interface: &derivation.interfaces[0],
+            original,
+            map: &map,
+            inputs,
+            outputs,
+            shaped,
+        };
         let name = self.module[function].name.as_str().replace("_entry", "");
         let names = crate::mangle::Differentiated { name: &name, ty: original, config };
         let map_type = edge.map_function_type(self, signature);
@@ -126,7 +160,8 @@ impl Edge<'_> {
             Side::Param(index) => params[index],
             Side::Result(index) => results[index],
         };
-        let early: Vec<_> = self.shaped.iter().map(|&side| is_early(side).then(|| emitter.copy(original(side, &[])))).collect();
+        let early: Vec<_> =
+            self.shaped.iter().map(|&side| is_early(side).then(|| emitter.copy(original(side, &[])))).collect();
         let new_tape = |&record: &TypeId| {
             let empty = emitter.empty_array(emitter.b.types.array(record));
             emitter.spill(empty)
@@ -138,7 +173,12 @@ impl Edge<'_> {
         let (callee, subs) = emitter.reference(primal);
         let mut results = emitter.invoke_or_throw(callee, subs, &operands, &live);
         kept.splice(..0, results.pop());
-        kept.extend(self.shaped.iter().zip(early).map(|(&side, early)| early.unwrap_or_else(|| emitter.copy(original(side, &results)))));
+        kept.extend(
+            self.shaped
+                .iter()
+                .zip(early)
+                .map(|(&side, early)| early.unwrap_or_else(|| emitter.copy(original(side, &results)))),
+        );
         kept.extend(tapes.into_iter().map(|tape| emitter.take(tape)));
         let (callee, subs) = emitter.reference(linear);
         results.push(emitter.b.partial_apply(callee, subs, &kept));
@@ -152,7 +192,11 @@ impl Edge<'_> {
         // By argument and leaf.
         let mut tangents = OrderedMap::<(Option<usize>, usize), ValueId>::default();
         for ((&side, &seed), param) in self.inputs.iter().zip(seeds).zip(&self.map.params) {
-            let seed = if param.convention.is_inout() { emitter.take(seed) } else { emitter.copy(seed) };
+            let seed = match param.convention {
+                ParamConvention::Inout | ParamConvention::In => emitter.take(seed),
+                ParamConvention::Owned => seed,
+                _ => emitter.copy(seed),
+            };
             let (argument, first) = position_of(&emitter.context.shapes, self.original, side, emitter.signature());
             let leaves = emitter.import(side.ty(self.original), seed).into_iter().enumerate();
             tangents.extend(leaves.filter_map(|(leaf, tangent)| Some(((argument, first + leaf), tangent?))));
@@ -163,7 +207,9 @@ impl Edge<'_> {
             let leaves: Vec<Tangent> = leaves.map(|leaf| tangents.swap_remove(&(argument, leaf))).collect();
             emitter.export(side.ty(self.original), tangent, leaves)
         };
-        for ((&side, &seed), param) in self.inputs.iter().zip(seeds).zip(&self.map.params).filter(|it| it.1.convention.is_inout()) {
+        for ((&side, &seed), param) in
+            self.inputs.iter().zip(seeds).zip(&self.map.params).filter(|it| it.1.convention.is_inout())
+        {
             let tangent = export(emitter, side, param.ty);
             emitter.put(tangent, seed);
         }
@@ -205,10 +251,13 @@ impl Edge<'_> {
             }
         }
         let operands: Vec<_> = operands.into_iter().chain(temporaries.iter().copied()).map(Operand::Borrowed).collect();
-        let mut floats = interface.functions.map_or_else(Vec::new, |[_, linear]| emitter.call(linear, &operands)).into_iter();
+        let mut floats =
+            interface.functions.map_or_else(Vec::new, |[_, linear]| emitter.call(linear, &operands)).into_iter();
         temporaries.into_iter().for_each(|temporary| emitter.discard(temporary));
         for (crossing, cell) in interface.crossings.iter().zip(cells) {
-            let tangent = cell.map(|cell| emitter.take(cell)).or_else(|| crossing.enters(opposite(kind)).then(|| floats.next()).flatten());
+            let tangent = cell
+                .map(|cell| emitter.take(cell))
+                .or_else(|| crossing.enters(opposite(kind)).then(|| floats.next()).flatten());
             seeds.extend(tangent.map(|tangent| ((crossing.port.argument, crossing.index), tangent)));
         }
         seeds

@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use super::bundles::{dissolve, is_unresolved, uses_of};
+use super::bundles::{Uses, expose_originals, is_unresolved};
 use super::context::Context;
 use super::emit::Helper;
 use super::errors::{Failure, Loss, Outcome};
@@ -13,7 +13,9 @@ use super::normalize::{blocks_that_exit, normalize};
 use super::primitives::Primitive;
 use crate::base::limits;
 use crate::sil::{Body, Builder, Cloner, FuncId, Imm, Inlining, InstId, Op, Substitute, TypeMap, Use};
-use crate::types::{Known, Representation, SignatureId, SilFunctionType, SubsId, TypeId, TypeKind, Types};
+use crate::types::{
+    DerivativeKind, Known, Representation, SignatureId, SilFunctionType, SubsId, TypeId, TypeKind, Types,
+};
 
 /// Rounds of inlining. Each can expose more closures to inline.
 const ROUNDS: usize = 24;
@@ -84,8 +86,8 @@ impl Context<'_> {
             }
             self.use_direct_gets(function);
             let types = self.types;
-            let dissolved = self.module[function].body_mut().is_some_and(|body| dissolve(types, body));
-            let changed = self.inline_calls(function) || dissolved || (round > 0 && self.expose_more(function));
+            let exposed = self.module[function].body_mut().is_some_and(|body| expose_originals(types, body));
+            let changed = self.inline_calls(function) || exposed || (round > 0 && self.expose_more(function));
             if round > 0 && !changed {
                 break;
             }
@@ -199,11 +201,15 @@ impl Context<'_> {
     /// Makes the inner derivatives that this function calls, and clones recursive callees for their closures.
     fn expose_more(&mut self, function: FuncId) -> bool {
         let Some(body) = self.module[function].body() else { return false };
-        let is_applied = |&inst: &InstId| is_unresolved(body, inst) && !uses_of(body, inst).kinds.is_empty();
+        let has_derivative = |uses: Uses| uses.has(Some(DerivativeKind::Jvp)) || uses.has(Some(DerivativeKind::Vjp));
+        let is_applied =
+            |&inst: &InstId| body.has_ownership && is_unresolved(body, inst) && has_derivative(Uses::of(body, inst));
         let inner: Vec<_> = body.all_insts().filter(is_applied).collect();
         // A failure is reported where the original of this code asks for the same derivative.
-        let resolved =
-            inner.into_iter().filter_map(|inst| self.resolve(function, inst).ok().map(|it| self.complete(it))).count();
+        let resolved = inner
+            .into_iter()
+            .filter_map(|inst| self.resolve(function, inst).ok().map(|it| self.expose_derivatives(&it)))
+            .count();
         resolved > 0 || self.environment.optimizer.specialize_closures(self.module, function)
     }
 }

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::bundles::{Uses, is_unresolved, uses_of};
-use super::closures::{Capture, Closure, copy_capture};
+use super::bundles::{Uses, bypass, is_unresolved};
+use super::closures::{Capture, Closure};
 use super::context::{Context, Environment};
 use super::errors::{Failure, Loss, Outcome};
 use crate::base::{OrderedSet, Span};
@@ -33,7 +33,7 @@ pub(crate) fn differentiate(environment: Environment<'_>, module: &mut Module) {
         pending.extend(body.into_iter().flat_map(|body| body.all_insts().filter_map(|inst| body.function_imm(inst))));
     }
     // Only now, so that all copies are made from functions as they were written.
-    resolutions.into_iter().for_each(|resolution| run.context.complete(resolution));
+    resolutions.iter().for_each(|resolution| run.context.complete(resolution));
     for (id, kind, derivative) in filled {
         let witness = &mut module.differentiability_witnesses[id];
         *(if kind == DerivativeKind::Jvp { &mut witness.jvp } else { &mut witness.vjp }) = Some(derivative);
@@ -194,14 +194,11 @@ impl Context<'_> {
         let unknown = || Failure::new(Loss::UnknownFunction, span);
         let config = types.as_sil_function(ty).ok_or_else(unknown)?.derivative_config();
         let (is_linear, used, mut captures) =
-            (body.op(request) == Op::LinearFunction, uses_of(body, request), Vec::new());
+            (body.op(request) == Op::LinearFunction, Uses::of(body, request), Vec::new());
         let closure = Closure::trace(types, body, body.operand(request, 0), request, &mut captures);
         let params = closure.captures();
         if matches!(closure, Closure::Capture(_)) {
             return Err(Failure::new(Loss::OpaqueFunction, span));
-        }
-        if params.iter().any(|param| param.convention.is_indirect() && !param.convention.is_inout()) {
-            return Err(Failure::new(Loss::Unresolved, span));
         }
         let entry = self.entry(&closure, signature, span).ok_or_else(unknown)?;
         let mut parts = Vec::new();
@@ -218,23 +215,34 @@ impl Context<'_> {
         Ok(Resolution { function, request, captures: captures.into_iter().zip(params).collect(), parts })
     }
 
-    pub(super) fn complete(&mut self, Resolution { function, request, captures, parts }: Resolution) {
-        let (types, Some(mut body)) = (self.types, self.module[function].take_body()) else { return };
-        let mut operands = vec![body.operand(request, 0)];
-        for (derivative, ty) in parts {
-            operands.push(match derivative {
-                Some(derivative) => {
-                    let copies: Vec<_> = captures
-                        .iter()
-                        .map(|&(it, param)| copy_capture(types, &mut body, it, param, request))
-                        .collect();
-                    self.close_over(&mut body, request, derivative, &copies, ty)
-                }
-                None => body.undef(SilType::object(ty)),
-            });
+    fn complete(&mut self, resolution: &Resolution) {
+        let Some(mut body) = self.module[resolution.function].take_body() else { return };
+        let mut operands = vec![body.operand(resolution.request, 0)];
+        operands.extend((0..resolution.parts.len()).map(|index| self.part_value(&mut body, resolution, index)));
+        body.set_operands(resolution.request, &operands);
+        self.module[resolution.function].set_body(body);
+    }
+
+    /// Gives the derivatives straight to those who extract them.
+    pub(super) fn expose_derivatives(&mut self, resolution: &Resolution) {
+        let Some(mut body) = self.module[resolution.function].take_body() else { return };
+        let uses = Uses::of(&body, resolution.request);
+        for (index, kind) in
+            KINDS[KINDS.len() - resolution.parts.len()..].iter().enumerate().filter(|it| uses.has(Some(*it.1)))
+        {
+            let derivative = self.part_value(&mut body, resolution, index);
+            bypass(self.types, &mut body, resolution.request, Some(*kind), derivative);
         }
-        body.set_operands(request, &operands);
-        self.module[function].set_body(body);
+        self.module[resolution.function].set_body(body);
+    }
+
+    fn part_value(&mut self, body: &mut Body, resolution: &Resolution, index: usize) -> ValueId {
+        let ((derivative, ty), at) = (resolution.parts[index], resolution.request);
+        let Some(derivative) = derivative else { return body.undef(SilType::object(ty)) };
+        let copies: Vec<_> = self.extend(body, |emitter| {
+            resolution.captures.iter().map(|&(it, param)| emitter.copy_capture(it, param, at)).collect()
+        });
+        self.close_over(body, at, derivative, &copies, ty)
     }
 
     /// A whole program gets a JVP only where one of its type is extracted.
@@ -254,7 +262,7 @@ impl Context<'_> {
             let mut extracts = body.all_insts().filter(|&inst| body.op(inst) == Op::DifferentiableFunctionExtract);
             extracts.any(|inst| body.has_flag(inst, Flag::Jvp) && is_alike(inst))
         };
-        let is_needed = used.kinds.contains(&kind)
+        let is_needed = used.has(Some(kind))
             || (used.escapes
                 && (kind == DerivativeKind::Vjp
                     || self.module.functions().filter_map(|it| it.1.body()).any(is_extracted)));

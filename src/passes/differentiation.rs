@@ -56,7 +56,7 @@ impl Optimizer for Lender<'_, '_> {
             if self.is_whole_program && is_concrete {
                 specializer.run(context.program(), &[function]);
             } else {
-                super::specialize::devirtualize(context.program());
+                specializer.devirtualize(context.program(), function);
             }
             context.specializer = specializer;
         });

@@ -71,6 +71,7 @@ struct Tangent {
     ty: TypeId,
     is_indirect: bool,
     is_inout: bool,
+    is_consumed: bool,
 }
 
 impl Types {
@@ -191,18 +192,20 @@ impl Types {
         config: &DerivativeConfig,
         signature: SignatureId,
     ) -> Option<(Vec<Tangent>, Vec<Tangent>)> {
-        let tangent = |ty, is_indirect: bool, is_inout| {
+        let tangent = |ty, is_indirect: bool, is_inout, is_consumed| {
             let ty = self.tangent_space(ty, signature)?;
-            Some(Tangent { ty, is_indirect: is_indirect || self.is_address_only(ty, signature), is_inout })
+            Some(Tangent { ty, is_indirect: is_indirect || self.is_address_only(ty, signature), is_inout, is_consumed })
         };
         let of_param = |index: usize| {
             let param = original.params.get(index)?;
             let is_inout = param.convention.is_inout() && config.params.contains(index);
-            tangent(param.ty, param.convention.is_indirect(), is_inout)
+            tangent(param.ty, param.convention.is_indirect(), is_inout, param.convention.is_consumed())
         };
         let semantic_results: Vec<_> = original.semantic_results().collect();
         let of_result = |index: usize| match *semantic_results.get(index)? {
-            SemanticResult::Result(at) => tangent(original.results[at].ty, original.results[at].is_indirect(), false),
+            SemanticResult::Result(at) => {
+                tangent(original.results[at].ty, original.results[at].is_indirect(), false, false)
+            }
             SemanticResult::Inout(at) => of_param(at),
         };
         let params: Vec<_> = config.params.iter().map(of_param).collect::<Option<_>>()?;
@@ -215,6 +218,8 @@ impl Types {
     fn tangent_param(&self, tangent: Tangent, signature: SignatureId) -> SilParam {
         match tangent {
             Tangent { ty, is_inout: true, .. } => SilParam::new(ty, ParamConvention::Inout),
+            Tangent { ty, is_indirect: true, is_consumed: true, .. } => SilParam::new(ty, ParamConvention::In),
+            Tangent { ty, is_consumed: true, .. } => self.owned_param(ty, signature),
             Tangent { ty, is_indirect: true, .. } => SilParam::new(ty, ParamConvention::InGuaranteed),
             Tangent { ty, .. } => self.guaranteed_param(ty, signature),
         }
