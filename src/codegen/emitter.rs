@@ -25,6 +25,8 @@ use crate::types::TypeId;
 /// The machine values that make up one Swift value.
 pub(super) type Scalars = SmallVec<[Value; 4]>;
 
+pub(super) const MAX_SCALAR_BYTES: u32 = 16;
+
 const TRUSTED: MemFlagsData = MemFlagsData::new().with_notrap();
 
 pub(super) struct Emitter<'e, 'a> {
@@ -32,6 +34,8 @@ pub(super) struct Emitter<'e, 'a> {
     pub(super) builder: FunctionBuilder<'e>,
     functions: FxHashMap<FuncId, FuncRef>,
     data: FxHashMap<DataId, GlobalValue>,
+    /// Whether a call in a cold block is to leave all registers as they were, for the sake of a loop around it.
+    pub(super) keeps_registers: bool,
     /// The cold block that reports each message.
     pub(super) traps: crate::base::OrderedMap<String, (Block, Span)>,
 }
@@ -44,11 +48,12 @@ impl<'e, 'a> Emitter<'e, 'a> {
         builder.switch_to_block(entry);
         builder.ensure_inserted_block();
         let params = builder.block_params(entry).to_vec();
-        let (functions, data, traps) = Default::default();
-        (Self { unit, builder, functions, data, traps }, params)
+        let (functions, data, keeps_registers, traps) = Default::default();
+        (Self { unit, builder, functions, data, keeps_registers, traps }, params)
     }
 
     pub(super) fn finish(mut self) {
+        self.keeps_registers = false;
         self.define_trap_blocks();
         self.builder.seal_all_blocks();
         self.builder.finalize(self.unit.target.isa.frontend_config());
@@ -171,8 +176,11 @@ impl<'e, 'a> Emitter<'e, 'a> {
 
     /// A block that continues the current one, and so is cold if that is.
     pub(super) fn continuation(&mut self) -> Block {
-        let is_cold = self.builder.current_block().is_some_and(|block| self.builder.func.layout.is_cold(block));
-        if is_cold { self.cold_block() } else { self.block() }
+        if self.is_cold() { self.cold_block() } else { self.block() }
+    }
+
+    fn is_cold(&self) -> bool {
+        self.builder.current_block().is_some_and(|block| self.builder.func.layout.is_cold(block))
     }
 
     pub(super) fn switch_to(&mut self, block: Block) {
@@ -261,9 +269,30 @@ impl<'e, 'a> Emitter<'e, 'a> {
     }
 
     pub(super) fn call(&mut self, id: FuncId, signature: Option<&Signature>, arguments: &[Value]) -> Scalars {
+        if self.keeps_registers && self.is_cold() && self.unit.image.code[id].linkage.is_final() {
+            return self.call_keeping_registers(id, arguments);
+        }
         let function = self.function_ref(id, signature);
         let call = self.ins().call(function, arguments);
         self.builder.inst_results(call).into()
+    }
+
+    /// Calls through a wrapper that saves every register, and so must give its results in memory.
+    fn call_keeping_registers(&mut self, callee: FuncId, arguments: &[Value]) -> Scalars {
+        let results: Vec<_> = self.unit.image.code[callee].signature.returns.iter().map(|it| it.value_type).collect();
+        let buffer = self.stack_bytes(results.len() as u32 * MAX_SCALAR_BYTES, MAX_SCALAR_BYTES);
+        let wrapper = self.unit.register_keeper(callee);
+        let wrapper = self.function_ref(wrapper, None);
+        self.ins().call(wrapper, &[arguments, &[buffer]].concat());
+        results.into_iter().zip(0..).map(|(ty, index)| self.load(ty, buffer, index * MAX_SCALAR_BYTES)).collect()
+    }
+
+    pub(super) fn define_register_keeper(&mut self, callee: FuncId, params: &[Value]) {
+        let (arguments, buffer) = params.split_at(params.len() - 1);
+        for (result, index) in self.call(callee, None, arguments).into_iter().zip(0..) {
+            self.store(result, buffer[0], index * MAX_SCALAR_BYTES);
+        }
+        self.return_(&[]);
     }
 
     pub(super) fn call_indirect(&mut self, code: Value, signature: &Signature, arguments: &[Value]) -> Scalars {

@@ -2,6 +2,7 @@
 
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{Signature, Value};
+use cranelift_codegen::isa::CallConv;
 use cranelift_module::{FuncId, Linkage};
 
 use super::emitter::Emitter;
@@ -24,6 +25,8 @@ pub(super) enum Routine {
     /// C's `main`, around the module's.
     Main(sil::FuncId),
     Runtime(Runtime),
+    /// Calls a function, and leaves every register as it was.
+    KeepRegisters(FuncId),
     /// Counts the references of the value at an address.
     CountValue(Count, TypeId),
     /// These take an object. A box is known by the lowered type that it holds.
@@ -43,6 +46,7 @@ impl Unit<'_> {
         let (name, signature) = match routine {
             Routine::Function(function) => return self.declare_function(function),
             Routine::Runtime(function) => return Ok(self.runtime(function)),
+            Routine::KeepRegisters(callee) => return Ok(self.register_keeper(callee)),
             Routine::Main(main) => {
                 let call_conv = self.target.isa.default_call_conv();
                 let signature = Signature { call_conv, ..signature(&[I32, I64], &[I32]) };
@@ -59,6 +63,13 @@ impl Unit<'_> {
             Routine::DestroyGlobals => ("adc_destroy_globals".to_owned(), signature(&[], &[])),
         };
         Ok(self.declare_local(routine, name, signature))
+    }
+
+    pub(super) fn register_keeper(&mut self, callee: FuncId) -> FuncId {
+        let (routine, code) = (Routine::KeepRegisters(callee), &self.image.code[callee]);
+        let params: Vec<_> = code.signature.params.iter().map(|param| param.value_type).chain([I64]).collect();
+        let (name, signature) = (format!("{}.cold", code.name), Signature { call_conv: CallConv::PreserveAll, ..signature(&params, &[]) });
+        self.declared(&routine).unwrap_or_else(|| self.declare_local(routine, name, signature))
     }
 
     /// Whether the function is a Swift symbol without a body. All such are reported together, at the end.
@@ -92,6 +103,10 @@ impl Emitter<'_, '_> {
             Routine::Main(main) => self.define_main(main, params),
             Routine::Runtime(function) => {
                 self.define_runtime(function, params);
+                Ok(())
+            }
+            Routine::KeepRegisters(callee) => {
+                self.define_register_keeper(callee, params);
                 Ok(())
             }
             Routine::CountValue(count, ty) => self.define_count_value(count, ty, params[0]),

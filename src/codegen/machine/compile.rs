@@ -6,6 +6,7 @@ use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::print_errors::pretty_error;
 use cranelift_codegen::{CompiledCode, Context, ir};
+use cranelift_entity::SecondaryMap;
 use cranelift_module::{FuncId, Module, ModuleReloc};
 use rayon::prelude::*;
 
@@ -46,8 +47,24 @@ pub(super) fn compile_into(image: &mut Image, module: &mut dyn Module) -> Result
 fn compile(context: &mut Context, isa: &dyn TargetIsa, id: FuncId, body: ir::Function) -> Result<Compiled, String> {
     context.clear();
     context.func = body;
+    remove_dead_loads(&mut context.func);
     context.compile(isa, &mut ControlPlane::default()).map_err(|error| pretty_error(error.func, error.inner))?;
     let code = context.take_compiled_code().ok_or("Cranelift gave no code")?;
     let relocations = code.buffer.relocs().iter().map(|it| ModuleReloc::from_mach_reloc(it, &context.func, id));
     Ok(Compiled { id, relocations: relocations.collect(), code })
+}
+
+/// A value is loaded whole even if only a part is used. Cranelift skips dead arithmetic, but not a dead load.
+fn remove_dead_loads(body: &mut ir::Function) {
+    let insts: Vec<_> = body.layout.blocks().flat_map(|block| body.layout.block_insts(block)).collect();
+    let mut uses = SecondaryMap::<ir::Value, u32>::new();
+    insts.iter().flat_map(|&inst| body.dfg.inst_values(inst)).for_each(|value| uses[value] += 1);
+    for inst in insts.into_iter().rev() {
+        let (opcode, results) = (body.dfg.insts[inst].opcode(), body.dfg.inst_results(inst));
+        let has_effect = opcode.is_call() || opcode.can_store() || opcode.can_trap() || opcode.other_side_effects();
+        if !has_effect && !results.is_empty() && results.iter().all(|&result| uses[result] == 0) {
+            body.dfg.inst_values(inst).for_each(|value| uses[value] -= 1);
+            body.layout.remove_inst(inst);
+        }
+    }
 }

@@ -62,7 +62,9 @@ fn parse_triple(name: &str) -> Result<Triple, String> {
 fn shared_flags(options: &Options, placement: Placement, triple: &Triple) -> settings::SetResult<settings::Flags> {
     let switch = |on: bool| if on { "true" } else { "false" };
     let mut flags = settings::builder();
-    flags.set("opt_level", if options.optimize { "speed" } else { "none" })?;
+    // SIL passes have done what Cranelift's optimizer would. It also moves each operation down to its last possible
+    // place, which keeps operands alive across calls and checks.
+    flags.set("opt_level", if std::env::var_os("ADC_EGRAPH").is_some() { "speed" } else { "none" })?;
     flags.set("enable_verifier", switch(cfg!(debug_assertions)))?;
     flags.set("is_pic", switch(placement == Placement::Object))?;
     flags.set("unwind_info", switch(options.debug_info))?;

@@ -95,6 +95,9 @@ impl Emitter<'_, '_> {
 
     /// Ends the program with the message, and the place being compiled, if `condition` is not zero.
     pub(crate) fn trap_if(&mut self, condition: Value, message: &str) {
+        if self.constant(condition) == Some(0) {
+            return;
+        }
         let (trap, next) = (self.trap_block(message), self.continuation());
         self.branch(condition, trap, next);
         self.switch_to(next);

@@ -2,7 +2,7 @@
 //!
 //! Invariant: a `Builtin.Int1` is a byte that holds 0 or 1.
 
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64, I128};
 use cranelift_codegen::ir::{InstBuilder, InstructionData, Opcode, Type, Value};
 use smallvec::smallvec;
@@ -33,6 +33,14 @@ impl Translator<'_, '_, '_> {
             }
             (SToSCheckedTrunc | SToUCheckedTrunc | UToSCheckedTrunc | UToUCheckedTrunc, _) => {
                 return self.out.checked_truncation(builtin, operands, ty);
+            }
+            (Xor, &[bit, one]) if result.ty == TypeId::INT1 && self.out.constant(one) == Some(1) => self.out.negate(bit),
+            (FAdd | FMul | Fma | FMulAdd, [_, _, ..]) => {
+                let operands = self.out.constant_last(operands);
+                self.out.operate(builtin, &operands)?
+            }
+            (SDiv | UDiv | SRem | URem, &[dividend, divisor]) if ty == I64 => {
+                self.out.divide_by_constant(builtin, dividend, divisor).or_else(|| self.out.operate(builtin, operands))?
             }
             (Expect | AssumeNonNegative, &[value, ..]) => value,
             (Select, &[condition, left, right]) => self.out.ins().select(condition, left, right),
@@ -89,7 +97,7 @@ impl Emitter<'_, '_> {
                 Mul => ins.imul(left, right),
                 And => ins.band(left, right),
                 Or => ins.bor(left, right),
-                Xor => return Some(self.exclusive_or(left, right)),
+                Xor => ins.bxor(left, right),
                 Shl => ins.ishl(left, right),
                 AShr => ins.sshr(left, right),
                 LShr => ins.ushr(left, right),
@@ -106,17 +114,21 @@ impl Emitter<'_, '_> {
     }
 
     /// A negated comparison becomes the opposite one, which a branch can use without making its result.
-    fn exclusive_or(&mut self, left: Value, right: Value) -> Value {
-        use cranelift_codegen::ir::condcodes::CondCode;
-        match self.definition(left).filter(|_| self.constant(right) == Some(1)) {
-            Some(InstructionData::IntCompare { cond, args, .. }) => {
-                self.ins().icmp(cond.complement(), args[0], args[1])
-            }
-            Some(InstructionData::FloatCompare { cond, args, .. }) => {
-                self.ins().fcmp(cond.complement(), args[0], args[1])
-            }
-            _ => self.ins().bxor(left, right),
+    pub(super) fn negate(&mut self, bit: Value) -> Value {
+        match self.definition(bit) {
+            Some(InstructionData::IntCompare { cond, args, .. }) => self.ins().icmp(cond.complement(), args[0], args[1]),
+            Some(InstructionData::FloatCompare { cond, args, .. }) => self.ins().fcmp(cond.complement(), args[0], args[1]),
+            _ => self.is_zero(bit),
         }
+    }
+
+    /// Only a second operand can be read straight from the pool of constants.
+    fn constant_last(&self, operands: &[Value]) -> Scalars {
+        let mut operands = Scalars::from(operands);
+        if matches!(self.definition(operands[0]), Some(InstructionData::UnaryIeee32 { .. } | InstructionData::UnaryIeee64 { .. })) {
+            operands.swap(0, 1);
+        }
+        operands
     }
 
     fn float_operation(&mut self, builtin: Builtin, operands: &[Value], ty: Type) -> Option<Value> {

@@ -1,4 +1,4 @@
-//! Terminators, checks, and the order and temperature of blocks.
+//! Terminators, checks, and the order of blocks.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
@@ -8,8 +8,7 @@ use cranelift_frontend::Switch;
 use super::{Translator, malformed, nothing, unsupported};
 use crate::codegen::emitter::{Scalars, block_arguments};
 use crate::codegen::{Lowered, refuse};
-use crate::sil::builtin::Builtin;
-use crate::sil::{BlockId, Body, InstId, Module, Op};
+use crate::sil::{BlockId, Body, InstId, Op};
 
 /// The blocks that `starts` reach without passing a `yield`.
 pub(super) fn reverse_post_order(body: &Body, starts: &[BlockId]) -> Vec<BlockId> {
@@ -27,38 +26,6 @@ pub(super) fn reverse_post_order(body: &Body, starts: &[BlockId]) -> Vec<BlockId
     }
     order.reverse();
     order
-}
-
-/// The blocks that seldom run: those that lead only to a failure, and those reached only by an unlikely edge.
-pub(super) fn cold_blocks(module: &Module, body: &Body, order: &[BlockId]) -> SecondaryMap<BlockId, bool> {
-    let mut is_cold = SecondaryMap::<BlockId, bool>::new();
-    for &block in order.iter().rev() {
-        let reallocates =
-            |inst| body.direct_callee(inst).is_some_and(|it| module[it].has_semantics("array.reallocate"));
-        is_cold[block] = match body.op(body.terminator(block)) {
-            Op::Unreachable | Op::Throw | Op::ThrowAddr | Op::Unwind => true,
-            Op::Return | Op::Yield => false,
-            _ => body.successors(block).all(|successor| is_cold[successor]),
-        };
-        is_cold[block] |= body.single_predecessor(block).is_some() && body.insts(block).any(reallocates);
-    }
-    // A function that always fails has no part that is colder than another.
-    if order.first().is_some_and(|&entry| is_cold[entry]) {
-        return SecondaryMap::new();
-    }
-    for &block in order.iter().skip(1) {
-        let is_unlikely =
-            |&branch: &InstId| is_cold[body.block_of(branch)] || unlikely_successor(body, branch) == Some(block);
-        is_cold[block] = is_cold[block] || body.incoming(block).iter().all(is_unlikely);
-    }
-    is_cold
-}
-
-fn unlikely_successor(body: &Body, branch: InstId) -> Option<BlockId> {
-    let condition = body.operands(branch).first().filter(|_| body.op(branch) == Op::CondBr)?;
-    let hint = body.defining_inst(*condition).filter(|&inst| body.builtin(inst) == Some(Builtin::Expect))?;
-    let is_expected = body.int_constant(*body.operands(hint).get(1)?)? != 0;
-    body.successors(body.block_of(branch)).nth(is_expected.into())
 }
 
 impl Translator<'_, '_, '_> {
@@ -121,7 +88,13 @@ impl Translator<'_, '_, '_> {
             Ok((self.destination(targets[nth], &arguments)?, block_arguments(&arguments)))
         };
         let (then, otherwise) = (edge(0)?, edge(1)?);
-        self.out.ins().brif(condition, then.0, &then.1, otherwise.0, &otherwise.1);
+        // Cranelift lays out the second successor first, so that must be the one that stays in the loop.
+        if self.heat.loop_depth(targets[0]) > self.heat.loop_depth(targets[1]) {
+            let negated = self.out.negate(condition);
+            self.out.ins().brif(negated, otherwise.0, &otherwise.1, then.0, &then.1);
+        } else {
+            self.out.ins().brif(condition, then.0, &then.1, otherwise.0, &otherwise.1);
+        }
         Ok(())
     }
 
@@ -188,9 +161,7 @@ impl Translator<'_, '_, '_> {
 
     pub(super) fn cond_fail(&mut self, inst: InstId) -> Lowered<Scalars> {
         let condition = self.scalar(inst, 0)?;
-        if self.out.constant(condition) != Some(0) {
-            self.out.trap_if(condition, self.body.str_imm(inst).map_or("a runtime check failed", |text| text.as_str()));
-        }
+        self.out.trap_if(condition, self.body.str_imm(inst).map_or("a runtime check failed", |text| text.as_str()));
         nothing()
     }
 }

@@ -11,17 +11,15 @@ use super::control::reverse_post_order;
 use super::{Translator, nothing};
 use crate::base::OrderedMap;
 use crate::codegen::Lowered;
-use crate::codegen::emitter::{Emitter, Scalars};
+use crate::codegen::emitter::{Emitter, MAX_SCALAR_BYTES, Scalars};
 use crate::codegen::routine::Routine;
 use crate::codegen::runtime::signature;
-use crate::sil::{self, BlockId, Def, InstId, Op, ValueId};
+use crate::sil::{self, BlockId, InstId, Op, ValueId};
 
 const RESUME: u32 = 0;
 /// Which `yield` suspended the coroutine.
 const YIELD_INDEX: u32 = 8;
 const FIRST_SAVED: u32 = 16;
-/// Room for any scalar.
-const SCALAR_BYTES: u32 = 16;
 
 pub(super) struct Suspension {
     frame: Value,
@@ -40,7 +38,7 @@ pub(crate) fn resumption(
     let (saved, _) = translator.saved_values()?;
     for (&value, &offset) in &saved {
         let layout = translator.layout_of(value)?;
-        let places = layout.scalar_types().zip((offset..).step_by(SCALAR_BYTES as usize));
+        let places = layout.scalar_types().zip((offset..).step_by(MAX_SCALAR_BYTES as usize));
         translator.values[value] = Some(places.map(|(ty, offset)| translator.out.load(ty, frame, offset)).collect());
     }
     translator.coroutine = Some(Suspension { frame, is_resumed: true, saved });
@@ -74,11 +72,11 @@ impl Translator<'_, '_, '_> {
         resumed.iter().for_each(|&block| is_resumed[block] = true);
         let (mut saved, mut end) = (OrderedMap::default(), FIRST_SAVED);
         for &value in resumed.iter().flat_map(|&block| body.insts(block)).flat_map(|inst| body.operands(inst)) {
-            let is_constant = body.def(value) == Def::Undef || body.referenced_function(value).is_some();
+            let is_constant = body.defining_inst(value).is_some_and(|inst| super::is_constant(body.op(inst)));
             let is_earlier = body.defining_block(value).is_some_and(|block| !is_resumed[block]);
             if is_earlier && !is_constant && !saved.contains_key(&value) {
                 saved.insert(value, end);
-                end += self.layout_of(value)?.scalars.len() as u32 * SCALAR_BYTES;
+                end += self.layout_of(value)?.scalars.len() as u32 * MAX_SCALAR_BYTES;
             }
         }
         Ok((saved, end))
@@ -98,7 +96,7 @@ impl Translator<'_, '_, '_> {
         if let Some(Suspension { frame, is_resumed: false, saved }) = &self.coroutine
             && let Some(&offset) = saved.get(&value)
         {
-            for (&scalar, offset) in self.values[value].iter().flatten().zip((offset..).step_by(SCALAR_BYTES as usize))
+            for (&scalar, offset) in self.values[value].iter().flatten().zip((offset..).step_by(MAX_SCALAR_BYTES as usize))
             {
                 self.out.store(scalar, *frame, offset);
             }

@@ -10,7 +10,9 @@ mod calls;
 mod closures;
 mod control;
 mod coroutines;
+mod division;
 mod frame;
+mod heat;
 mod literals;
 mod memory;
 mod objects;
@@ -40,6 +42,7 @@ struct Translator<'t, 'e, 'a> {
     abi: Rc<Abi>,
     result_buffer: Option<Value>,
     frame: frame::Frame,
+    heat: heat::Heat,
     coroutine: Option<coroutines::Suspension>,
     values: SecondaryMap<ValueId, Option<Scalars>>,
     blocks: SecondaryMap<BlockId, PackedOption<Block>>,
@@ -61,15 +64,14 @@ impl<'t, 'e, 'a> Translator<'t, 'e, 'a> {
         let Some(body) = input.module[function].body().filter(|body| !body.has_ownership) else {
             return refuse("cannot compile a function that still has ownership");
         };
-        let (frame, values, blocks) = Default::default();
+        let (frame, heat, values, blocks) = Default::default();
         Ok(Self {
             out,
             types: input.types,
             function,
             body,
             abi,
-            result_buffer: None,
-            frame,
+            result_buffer: None, frame, heat,
             coroutine: None,
             values,
             blocks,
@@ -92,10 +94,11 @@ impl<'t, 'e, 'a> Translator<'t, 'e, 'a> {
     /// Translates the blocks that `starts` reach before a coroutine's next suspension.
     fn translate_from(&mut self, starts: &[BlockId]) -> Lowered<()> {
         let order = control::reverse_post_order(self.body, starts);
-        let cold = control::cold_blocks(self.out.unit.input.module, self.body, &order);
+        self.heat = heat::Heat::new(self.out.unit.input.module, self.body, &order, self.out.unit.options.optimize);
         for block in order {
             let target = self.block(block)?;
-            if cold[block] {
+            self.out.keeps_registers = self.heat.is_in_leaf_loop(block);
+            if self.heat.is_cold(block) {
                 self.out.builder.set_cold_block(target);
             }
             self.out.switch_to(target);
@@ -131,8 +134,7 @@ impl<'t, 'e, 'a> Translator<'t, 'e, 'a> {
         if op.is_terminator() {
             return self.terminator(inst);
         }
-        // Made anew at each use that is not a call.
-        if op == Op::FunctionRef {
+        if is_constant(op) {
             return Ok(());
         }
         let scalars = self.evaluate(inst)?;
@@ -194,7 +196,6 @@ impl<'t, 'e, 'a> Translator<'t, 'e, 'a> {
             | DestructureStruct
             | DropDeinit => self.operand(inst, 0),
             UncheckedTrivialBitCast | UncheckedBitwiseCast | UncheckedValueCast => self.bit_cast(inst),
-            IntegerLiteral | FloatLiteral | StringLiteral => self.literal(inst),
             Builtin => self.builtin(inst),
             CondFail => self.cond_fail(inst),
             Apply | BeginApply => self.apply(inst),
@@ -273,8 +274,11 @@ impl<'t, 'e, 'a> Translator<'t, 'e, 'a> {
         if let Some(known) = &self.values[value] {
             return Ok(known.clone());
         }
-        if let Some(function) = self.body.referenced_function(value) {
-            return self.function_value(function);
+        if let Some(inst) = self.body.defining_inst(value).filter(|&inst| is_constant(self.body.op(inst))) {
+            return match self.body.function_imm(inst) {
+                Some(function) => self.function_value(function),
+                None => self.literal(inst),
+            };
         }
         if self.body.def(value) != Def::Undef {
             return refuse("a value is used where its definition does not reach");
@@ -323,6 +327,11 @@ impl<'t, 'e, 'a> Translator<'t, 'e, 'a> {
     fn result_type(&self, inst: InstId) -> TypeId {
         self.body.results(inst).next().map_or(TypeId::VOID, |result| self.body.ty(result).ty)
     }
+}
+
+/// A constant is made anew at each use, where it can become an immediate and holds no register for long.
+fn is_constant(op: Op) -> bool {
+    matches!(op, Op::FunctionRef | Op::IntegerLiteral | Op::FloatLiteral | Op::StringLiteral)
 }
 
 fn one(value: Value) -> Lowered<Scalars> {
