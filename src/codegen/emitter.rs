@@ -8,7 +8,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F64, I64, I128};
 use cranelift_codegen::ir::{
     AbiParam, Block, BlockArg, ExtFuncData, ExternalName, FuncRef, GlobalValue, GlobalValueData, InstBuilder,
-    InstructionData, MemFlagsData, Signature, StackSlotData, StackSlotKind, TrapCode, Type, UserExternalName, Value,
+    InstructionData, MemFlagsData, Opcode, Signature, StackSlotData, StackSlotKind, TrapCode, Type, UserExternalName, Value,
 };
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder};
 use cranelift_module::{DataId, FuncId};
@@ -26,6 +26,8 @@ use crate::types::TypeId;
 pub(super) type Scalars = SmallVec<[Value; 4]>;
 
 pub(super) const MAX_SCALAR_BYTES: u32 = 16;
+
+const MAX_DISPLACEMENT: u64 = 1 << 20;
 
 const TRUSTED: MemFlagsData = MemFlagsData::new().with_notrap();
 
@@ -114,7 +116,20 @@ impl<'e, 'a> Emitter<'e, 'a> {
     // Memory.
 
     pub(super) fn load(&mut self, ty: Type, address: Value, offset: u32) -> Value {
-        self.ins().load(ty, TRUSTED, address, offset as i32)
+        let (base, displacement) = self.split_displacement(address);
+        self.ins().load(ty, TRUSTED, base, (displacement + i64::from(offset)) as i32)
+    }
+
+    /// A word as another plus a small constant, which an addressing mode adds for nothing.
+    pub(super) fn split_displacement(&self, mut value: Value) -> (Value, i64) {
+        let mut displacement = 0_i64;
+        while let Some(InstructionData::Binary { opcode: opcode @ (Opcode::Iadd | Opcode::Isub), args }) = self.definition(value)
+            && let Some(term) = self.constant(args[1]).filter(|term| term.unsigned_abs() < MAX_DISPLACEMENT)
+            && displacement.unsigned_abs() < MAX_DISPLACEMENT
+        {
+            (value, displacement) = (args[0], if opcode == Opcode::Iadd { displacement + term } else { displacement - term });
+        }
+        (value, displacement)
     }
 
     pub(super) fn load_word(&mut self, address: Value, offset: u32) -> Value {
@@ -122,7 +137,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
     }
 
     pub(super) fn store(&mut self, value: Value, address: Value, offset: u32) {
-        self.ins().store(TRUSTED, value, address, offset as i32);
+        let (base, displacement) = self.split_displacement(address);
+        self.ins().store(TRUSTED, value, base, (displacement + i64::from(offset)) as i32);
     }
 
     pub(super) fn store_integer(&mut self, ty: Type, value: i64, address: Value, offset: u32) {

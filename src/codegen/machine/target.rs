@@ -64,7 +64,7 @@ fn shared_flags(options: &Options, placement: Placement, triple: &Triple) -> set
     let mut flags = settings::builder();
     // SIL passes have done what Cranelift's optimizer would. It also moves each operation down to its last possible
     // place, which keeps operands alive across calls and checks.
-    flags.set("opt_level", if std::env::var_os("ADC_EGRAPH").is_some() { "speed" } else { "none" })?;
+    flags.set("opt_level", "none")?;
     flags.set("enable_verifier", switch(cfg!(debug_assertions)))?;
     flags.set("is_pic", switch(placement == Placement::Object))?;
     flags.set("unwind_info", switch(options.debug_info))?;

@@ -73,7 +73,7 @@ impl Translator<'_, '_, '_> {
             _ => {
                 let (destination, source, count) =
                     (self.scalar(inst, 1)?, self.scalar(inst, 2)?, self.scalar(inst, 3)?);
-                let bytes = self.scaled_operand(inst, 3, layout.stride())?;
+                let bytes = self.scaled(count, layout.stride());
                 self.out.call_libc("memmove", &[destination, source, bytes], Some(I64));
                 if builtin == Builtin::CopyArray {
                     self.count_elements(Count::Retain, layout, destination, count)?;

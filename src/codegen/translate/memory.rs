@@ -28,22 +28,36 @@ impl Translator<'_, '_, '_> {
             }
             (op, None) => {
                 let stride = if op == Op::IndexRawPointer { 1 } else { self.operand_layout(inst, 0)?.stride() };
-                let (base, bytes) = (self.scalar(inst, 0)?, self.scaled_operand(inst, 1, stride)?);
-                let address = self.out.ins().iadd(base, bytes);
+                let address = self.indexed(inst, stride)?;
                 let align = if op == Op::TailAddr { self.out.layout(self.result_type(inst))?.align } else { 1 };
                 one(self.align_up(address, align))
             }
         }
     }
 
-    pub(super) fn scaled_operand(&mut self, inst: InstId, index: usize, stride: u32) -> Lowered<Value> {
-        let count = self.scalar(inst, index)?;
-        let count = self.out.resize(count, I64, true);
-        Ok(match stride {
+    /// The constant parts of the base and of the index are added last, where a load or store can take them over.
+    fn indexed(&mut self, inst: InstId, stride: u32) -> Lowered<Value> {
+        let (base, index) = (self.scalar(inst, 0)?, self.scalar(inst, 1)?);
+        let index = self.out.resize(index, I64, true);
+        let (mut address, displacement) = self.out.split_displacement(base);
+        let steps = self.out.constant(index).unwrap_or_else(|| {
+            let (index, steps) = self.out.split_displacement(index);
+            let bytes = self.scaled(index, stride);
+            address = self.out.ins().iadd(address, bytes);
+            steps
+        });
+        Ok(match displacement.wrapping_add(steps.wrapping_mul(stride.into())) {
+            0 => address,
+            displacement => self.out.ins().iadd_imm_s(address, displacement),
+        })
+    }
+
+    pub(super) fn scaled(&mut self, count: Value, stride: u32) -> Value {
+        match stride {
             1 => count,
             _ if stride.is_power_of_two() => self.out.ins().ishl_imm_u(count, i64::from(stride.trailing_zeros())),
             _ => self.out.ins().imul_imm_u(count, i64::from(stride)),
-        })
+        }
     }
 
     pub(super) fn align_up(&mut self, bytes: Value, align: u32) -> Value {

@@ -3,11 +3,20 @@
 use super::{Run, Scope};
 use crate::base::{Span, limits};
 use crate::mangle;
-use crate::sil::{Body, Builder, Callee, Cloner, Flag, FuncId, Imm, InstId, Op, Substitute, Use, ValueId};
-use crate::types::{Contents, Representation, SignatureId, SubsId, TypeId};
+use crate::sil::{Body, Builder, Callee, Cloner, Flag, FuncId, Imm, InstId, Op, Substitute, TypeMap, Use, ValueId};
+use crate::types::{Contents, Representation, SignatureId, SubsId, TypeId, Types};
 
 /// What a type must not hold, if code is to be specialized for it.
 const UNSETTLED: Contents = Contents::PARAM.and(Contents::OPENED).and(Contents::ERROR);
+
+/// An associated type may turn out to be an opaque one, which specialized code sees through.
+struct Revealing(Substitute);
+
+impl TypeMap for Revealing {
+    fn map(&mut self, types: &Types, ty: TypeId, is_lowered: bool) -> TypeId {
+        types.reveal(self.0.map(types, ty, is_lowered), is_lowered)
+    }
+}
 
 impl Run<'_> {
     pub(super) fn specialize_calls(&mut self, body: &mut Body) {
@@ -107,7 +116,7 @@ impl Run<'_> {
     /// The one spelling of a type argument.
     pub(super) fn settled(&self, ty: TypeId) -> TypeId {
         let types = self.types;
-        types.canonical(types.transform(ty, false, Contents::DYNAMIC_SELF, |part| match types.kind(part) {
+        types.canonical(types.transform(types.reveal(ty, false), false, Contents::DYNAMIC_SELF, |part| match types.kind(part) {
             crate::types::TypeKind::DynamicSelf(class) => Some(*class),
             _ => None,
         }))
@@ -122,7 +131,7 @@ impl Run<'_> {
         self.link(generic);
         let body = match self.module[generic].body() {
             Some(source) => {
-                let cloner = Cloner::new(source, Substitute::new(source.signature, subs));
+                let cloner = Cloner::new(source, Revealing(Substitute::new(source.signature, subs)));
                 Some(cloner.clone_body(self.types, SignatureId::EMPTY))
             }
             None => self.expand_intrinsic(function, generic, subs),

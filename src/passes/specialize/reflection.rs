@@ -204,7 +204,7 @@ fn visit_requirement(types: &Types, function: TypeId) -> Option<DeclRef> {
 /// The formal type of a stored property or of a case's payload.
 fn member_type(types: &Types, base: TypeId, member: DeclId) -> TypeId {
     let &TypeKind::Nominal { decl, args } = types.kind(base) else { return TypeId::UNKNOWN };
-    types.subst(types.decl(member).ty(), types.decl(decl).signature(), args)
+    types.reveal(types.subst(types.decl(member).ty(), types.decl(decl).signature(), args), false)
 }
 
 /// A payload with labels is a tuple with those labels, even if it has one element.
