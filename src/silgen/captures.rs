@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::SilGen;
-use crate::base::{OrderedSet, Span};
+use crate::base::{OrderedMap, OrderedSet, Span};
 use crate::sema::tree::{self, Callee, Expr, ExprKind, Local, LocalId, LocalKind, Node, PatternKind, StmtKind};
 use crate::sil::FuncId;
 use crate::types::{Contents, DeclId, TypeId};
@@ -17,6 +17,7 @@ type Key = *const tree::Function;
 #[derive(Default)]
 pub(super) struct Captures<'t> {
     body: Option<&'t tree::Body>,
+    local_functions: FxHashMap<DeclId, &'t tree::Function>,
     lists: FxHashMap<Key, Vec<LocalId>>,
     captured: FxHashSet<LocalId>,
     boxed: FxHashSet<LocalId>,
@@ -36,17 +37,24 @@ struct Mentions {
 struct Analysis<'t> {
     silgen: &'t SilGen<'t>,
     body: &'t tree::Body,
-    mentions: crate::base::OrderedMap<Key, Mentions>,
+    mentions: OrderedMap<Key, Mentions>,
+    /// The local functions by their declarations, and the accessors of local variables by those of the variables.
+    by_name: FxHashMap<DeclId, Vec<Key>>,
     escaping: Vec<(Key, Span)>,
 }
 
 impl<'t> Captures<'t> {
     pub(super) fn of(silgen: &'t SilGen<'t>, body: &'t tree::Body) -> Self {
-        let mut analysis = Analysis { silgen, body, mentions: Default::default(), escaping: Vec::new() };
+        let mut by_name: FxHashMap<_, Vec<Key>> = FxHashMap::default();
+        for (decl, function) in &body.local_functions {
+            by_name.entry(silgen.storage_or_self(*decl)).or_default().push(function);
+        }
+        let mut analysis = Analysis { silgen, body, mentions: OrderedMap::default(), by_name, escaping: Vec::new() };
         analysis.function(&body.function);
         body.local_functions.iter().for_each(|(_, function)| analysis.function(function));
         analysis.propagate();
-        let mut captures = Self { body: Some(body), ..Self::default() };
+        let local_functions = body.local_functions.iter().map(|(decl, function)| (*decl, function)).collect();
+        let mut captures = Self { body: Some(body), local_functions, ..Self::default() };
         for (&key, mentions) in analysis.mentions.iter().filter(|(key, _)| !std::ptr::eq(**key, &body.function)) {
             captures.captured.extend(&mentions.locals);
             captures.lists.insert(key, mentions.locals.iter().copied().collect());
@@ -73,7 +81,7 @@ impl<'t> Captures<'t> {
     }
 
     pub(super) fn local_function(&self, decl: DeclId) -> Option<&'t tree::Function> {
-        self.body?.local_functions.iter().find(|(other, _)| *other == decl).map(|(_, function)| function)
+        self.local_functions.get(&decl).copied()
     }
 
     pub(super) fn list(&self, function: &tree::Function) -> &[LocalId] {
@@ -111,6 +119,9 @@ impl<'t> Analysis<'t> {
             Node::Expr(expr) => {
                 if self.visit_function_value(expr, self.escapes(expr.ty), mentions) {
                     return;
+                }
+                if let Some((_, left, right)) = self.silgen.short_circuit(expr) {
+                    return [left, right].into_iter().for_each(|operand| self.visit(Node::Expr(operand), mentions));
                 }
                 match &expr.kind {
                     ExprKind::Local(local) => _ = mentions.locals.insert(*local),
@@ -161,10 +172,8 @@ impl<'t> Analysis<'t> {
         true
     }
 
-    /// The local function with this declaration, or the accessors of the local variable.
-    fn functions_of(&self, decl: DeclId) -> impl Iterator<Item = Key> + use<'t> {
-        let (silgen, functions) = (self.silgen, self.body.local_functions.iter());
-        functions.filter(move |(it, _)| silgen.storage_or_self(*it) == decl).map(|(_, it)| std::ptr::from_ref(it))
+    fn functions_of(&self, decl: DeclId) -> impl Iterator<Item = Key> {
+        self.by_name.get(&decl).into_iter().flatten().copied()
     }
 
     /// Makes each function capture what those that it refers to need.

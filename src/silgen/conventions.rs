@@ -18,14 +18,8 @@ impl SilGen<'_> {
 
     pub(super) fn revealed(&self, ty: TypeId, is_lowered: bool) -> TypeId {
         let types = self.types;
-        types.transform(ty, is_lowered, Contents::OPAQUE.and(Contents::DYNAMIC_SELF), |part| match *types.kind(part) {
-            TypeKind::DynamicSelf(class) => Some(class),
-            TypeKind::Opaque { decl, index, args } => {
-                let underlying = self.sema.opaque_underlying(decl, index)?;
-                Some(self.revealed(types.subst(underlying, types.decl(decl).signature(), args), false))
-            }
-            _ => None,
-        })
+        let class = |part| if let TypeKind::DynamicSelf(class) = *types.kind(part) { Some(class) } else { None };
+        types.transform(types.reveal(ty, is_lowered), is_lowered, Contents::DYNAMIC_SELF, class)
     }
 
     /// The signature of a declaration's SIL function, which is not generic if all its parameters are fixed.

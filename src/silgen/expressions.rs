@@ -6,7 +6,7 @@ use super::emitter::Emitter;
 use super::places::{Intent, Place};
 use super::values::Value;
 use crate::base::Span;
-use crate::sema::tree::{Expr, ExprKind, Literal};
+use crate::sema::tree::{Expr, ExprKind};
 use crate::sil::ValueId;
 use crate::types::{Contents, Known, TypeId};
 
@@ -107,7 +107,10 @@ impl<'t> Emitter<'_, 't> {
             | ExprKind::KeyPathApply { .. }
             | ExprKind::InOut(_) => self.storage_value(expr, ty, into),
             ExprKind::Function(_) | ExprKind::Closure(_) => self.expr_as(expr, ty),
-            ExprKind::Call(call) => self.call(call, ty, into),
+            ExprKind::Call(call) => match self.silgen.short_circuit(expr) {
+                Some(operation) => self.short_circuit(operation, ty, into),
+                None => self.call(call, ty, into),
+            },
             ExprKind::Delegate { call, is_super } => {
                 self.scope(|this| this.delegate(call, *is_super));
                 self.void()
@@ -243,18 +246,6 @@ impl<'t> Emitter<'_, 't> {
     pub(super) fn die_of(&mut self, function: &str, error: Value) {
         let never = self.types.known_type(Known::Never, &[]);
         self.call_library(function, &[], vec![Argument::Value(error)], never, None);
-    }
-
-    /// Continues if a `Bool` is true, and else leaves.
-    pub(super) fn require_true(&mut self, condition: &'t Expr, otherwise: Exit) {
-        if let ExprKind::Literal(Literal::Bool(true)) = condition.kind {
-            return;
-        }
-        let bit = self.scope(|this| {
-            let value = this.expr(condition);
-            this.b.element(value.id, 0)
-        });
-        self.require(bit, true, otherwise);
     }
 
     pub(super) fn begin_join(&mut self, ty: TypeId, into: Option<ValueId>) -> Join {

@@ -138,7 +138,7 @@ impl<'t> Emitter<'_, 't> {
         Some(values.into_iter().map(Value::borrowed).collect())
     }
 
-    /// The elements are evaluated before the array is made, so that an error never finds it half filled.
+    /// Elements that might throw are evaluated before the array is made, so that an error never finds it half filled.
     pub(super) fn array_literal(&mut self, elements: &'t [Expr], ty: TypeId) -> Value {
         let ty = self.formal(ty);
         let Some((array, generics @ &[element])) = self.types.as_nominal(ty) else {
@@ -150,7 +150,9 @@ impl<'t> Emitter<'_, 't> {
                 return this.call_member((array, generics), "init()", &[metatype], ty, None);
             }
             let stored = this.types.lower_opaque(element);
-            let values: Vec<_> = elements.iter().map(|element| this.expr_as(element, stored)).collect();
+            let is_literal = |element: &Expr| matches!(element.kind, ExprKind::Literal(_));
+            let values: Vec<_> =
+                elements.iter().map(|it| (!is_literal(it)).then(|| this.expr_as(it, stored))).collect();
             let count = Argument::Value(Value::borrowed(this.b.integer(TypeId::WORD, values.len() as i64)));
             let pair = this.types.tuple([ty, TypeId::RAW_POINTER]);
             let pair = this.call_library("_allocateUninitializedArray", generics, vec![count], pair, None);
@@ -159,7 +161,10 @@ impl<'t> Emitter<'_, 't> {
             for (index, value) in values.into_iter().enumerate() {
                 let offset = (index > 0).then(|| this.b.integer(TypeId::WORD, index as i64));
                 let address = offset.map_or(first, |offset| this.b.index_addr(first, offset));
-                this.store(value, address);
+                match value {
+                    Some(value) => this.store(value, address),
+                    None => this.expr_into(&elements[index], address),
+                }
             }
             this.call_library("_finalizeUninitializedArray", generics, vec![Argument::Value(array)], ty, None)
         })

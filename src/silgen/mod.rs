@@ -31,6 +31,7 @@ mod loops;
 mod patterns;
 mod places;
 mod reabstraction;
+mod short_circuits;
 mod statements;
 mod symbols;
 

@@ -166,7 +166,8 @@ impl Types {
         if let Some(&cached) = cache.get() {
             return cached;
         }
-        let properties = self.compute_properties(ty, signature);
+        let mut properties = self.compute_properties(ty, signature);
+        properties.is_trivial &= self.as_nominal(ty).is_none_or(|(decl, _)| !self.decl(decl).modifiers.is_noncopyable);
         if !self.has(ty, Contents::PARAM) {
             cache.get_or_init(|| properties);
         }

@@ -6,21 +6,22 @@
 //! destroy_value %0                 // becomes: destroy_addr %1
 //! ```
 
-use super::function_slot;
+use super::Frame;
 use crate::sil::{Body, Builder, Flag, Imm, InstId, Op};
 use crate::types::{Contents, Types};
 
 /// Returns whether it changed anything.
 pub(crate) fn promote_boxes(types: &Types, body: &mut Body) -> bool {
     let boxes: Vec<_> = body.all_insts().filter(|&inst| body.op(inst) == Op::AllocBox).collect();
-    boxes.into_iter().filter(|&alloc| promote(types, body, alloc).is_some()).count() > 0
+    let mut frame = Frame::default();
+    boxes.into_iter().filter(|&alloc| promote(types, body, &mut frame, alloc).is_some()).count() > 0
 }
 
-fn promote(types: &Types, body: &mut Body, alloc: InstId) -> Option<()> {
+fn promote(types: &Types, body: &mut Body, frame: &mut Frame, alloc: InstId) -> Option<()> {
     // An opened type does not exist yet where the slot would be allocated.
     let ty = types.box_field_type(body.ty(body.result(alloc)).ty, 0).filter(|&ty| !types.has(ty, Contents::OPENED))?;
     let users = local_users(body, alloc)?;
-    let slot = function_slot(types, body, ty);
+    let slot = frame.slot(types, body, ty);
     if let Some(allocation) = body.defining_inst(slot) {
         let is_kept = |imm: &Imm| matches!(imm, Imm::Flag(Flag::DynamicLifetime | Flag::Var | Flag::Let) | Imm::Str(_));
         body.set_imms(allocation, &body.imms(alloc).iter().copied().filter(is_kept).collect::<Vec<_>>());

@@ -11,7 +11,7 @@ pub(crate) use exclusivity::check_exclusivity;
 pub(crate) use raw_instructions::lower_raw_instructions;
 
 use crate::base::{Diagnostics, SourceMap};
-use crate::sil::{Body, Builder, FuncId, Library, Module, Op, Stage, ValueId};
+use crate::sil::{Body, Builder, FuncId, InstId, Library, Module, Op, Stage, ValueId};
 use crate::types::{TypeId, Types};
 
 /// Makes a raw module canonical.
@@ -51,15 +51,21 @@ fn canonicalize(module: &mut Module, types: &Types, diagnostics: &Diagnostics, f
     });
 }
 
-/// A stack slot that lasts for the whole function, and so nests with all others.
-fn function_slot(types: &Types, body: &mut Body, ty: TypeId) -> ValueId {
-    let first = body.first_inst(body.entry()).expect("a block has a terminator");
-    let slot = Builder::before(types, body, first).alloc_stack(ty);
-    let exits: Vec<_> = body.blocks().map(|block| body.terminator(block)).collect();
-    for exit in exits {
-        if matches!(body.op(exit), Op::Return | Op::Throw | Op::ThrowAddr | Op::Unwind) {
-            Builder::before(types, body, exit).dealloc_stack(slot);
-        }
+/// Makes stack slots that last for the whole function, and so nest with all others.
+#[derive(Default)]
+struct Frame {
+    /// The terminators that leave the function, once they are needed.
+    exits: Option<Vec<InstId>>,
+}
+
+impl Frame {
+    fn slot(&mut self, types: &Types, body: &mut Body, ty: TypeId) -> ValueId {
+        let first = body.first_inst(body.entry()).expect("a block has a terminator");
+        let slot = Builder::before(types, body, first).alloc_stack(ty);
+        let is_exit = |&inst: &InstId| matches!(body.op(inst), Op::Return | Op::Throw | Op::ThrowAddr | Op::Unwind);
+        let exits =
+            self.exits.get_or_insert_with(|| body.blocks().map(|it| body.terminator(it)).filter(is_exit).collect());
+        exits.iter().for_each(|&exit| Builder::before(types, body, exit).dealloc_stack(slot));
+        slot
     }
-    slot
 }

@@ -7,10 +7,13 @@ mod faults;
 mod memory;
 mod rewrite;
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use self::faults::Use;
 use self::memory::{Access, Kind, Memory};
+use super::Frame;
 use crate::base::Diagnostics;
 use crate::sil::{BlockId, Body, InstId, Module, Op};
 use crate::types::Types;
@@ -29,6 +32,7 @@ type Facts = Vec<(Access, Vec<State>)>;
 /// Returns whether it changed anything.
 pub(crate) fn check_initialization(module: &Module, types: &Types, diagnostics: &Diagnostics, body: &mut Body) -> bool {
     let marks: Vec<_> = body.all_insts().filter(|&inst| body.op(inst) == Op::MarkUninitialized).collect();
+    let mut frame = Frame::default();
     for &mark in &marks {
         let memory = Memory::of(module, types, body, mark);
         let facts = flow(body, &memory);
@@ -40,7 +44,7 @@ pub(crate) fn check_initialization(module: &Module, types: &Types, diagnostics: 
             }
         }
         if is_valid {
-            rewrite::rewrite(types, body, &memory, &facts);
+            rewrite::rewrite(types, body, &mut frame, &memory, &facts);
         }
         body.replace(mark, body.operand(mark, 0));
     }
@@ -49,7 +53,7 @@ pub(crate) fn check_initialization(module: &Module, types: &Types, diagnostics: 
 
 fn flow(body: &Body, memory: &Memory) -> Facts {
     let unset = vec![State::Unset; memory.elements.len()];
-    let mut before: FxHashMap<InstId, Vec<State>> = FxHashMap::default();
+    let mut before: BTreeMap<InstId, Vec<State>> = BTreeMap::new();
     let mut at_entry: FxHashMap<BlockId, Vec<State>> = FxHashMap::default();
     let mut pending = vec![memory.mark];
     'paths: while let Some(start) = pending.pop() {
@@ -57,6 +61,9 @@ fn flow(body: &Body, memory: &Memory) -> Facts {
         for inst in std::iter::successors(Some(start), |&inst| body.next_inst(inst)) {
             if inst == memory.mark {
                 states.clone_from(&unset);
+            }
+            if body.op(inst) == Op::DeallocStack && body.operand(inst, 0) == body.operand(memory.mark, 0) {
+                continue 'paths;
             }
             let Some(accesses) = memory.accesses.get(&inst) else { continue };
             before.insert(inst, states.clone());
@@ -79,6 +86,6 @@ fn flow(body: &Body, memory: &Memory) -> Facts {
             }
         }
     }
-    let reached = body.all_insts().filter_map(|inst| Some((memory.accesses.get(&inst)?, before.get(&inst)?)));
+    let reached = before.iter().map(|(inst, states)| (&memory.accesses[inst], states));
     reached.flat_map(|(accesses, states)| accesses.iter().map(|access| (access.clone(), states.clone()))).collect()
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::memory::{Access, Kind, Memory, Role};
 use super::{Facts, State};
-use crate::passes::mandatory::function_slot;
+use crate::passes::mandatory::Frame;
 use crate::passes::mandatory::raw_instructions::initialize_wrapper;
 use crate::sil::builtin::Builtin;
 use crate::sil::{Body, Builder, Flag, Imm, InstId, Op, Position, ValueId};
@@ -16,13 +16,13 @@ struct Rewriter<'m> {
     flags: FxHashMap<usize, ValueId>,
 }
 
-pub(super) fn rewrite(types: &Types, body: &mut Body, memory: &Memory, facts: &Facts) {
+pub(super) fn rewrite(types: &Types, body: &mut Body, frame: &mut Frame, memory: &Memory, facts: &Facts) {
     let mut rewriter = Rewriter { memory, flags: FxHashMap::default() };
     for (access, states) in facts.iter().filter(|(access, _)| matches!(access.kind, Kind::Assign | Kind::Destroy)) {
         let needs_all = access.kind == Kind::Destroy && rewriter.is_on_heap();
         for element in access.range.clone().filter(|&element| states[element] == State::Either) {
             if needs_all || !types.is_trivial(memory.elements[element].ty, body.signature) {
-                rewriter.flags.entry(element).or_insert_with(|| function_slot(types, body, TypeId::INT1));
+                rewriter.flags.entry(element).or_insert_with(|| frame.slot(types, body, TypeId::INT1));
             }
         }
     }
