@@ -248,7 +248,8 @@ impl<'a> TypePrinter<'a> {
         let signature = self.types.signature(self.scope);
         let Some(position) = signature.position(depth, index) else { return "" };
         let name = signature.params[position].name;
-        if signature.params[..position].iter().any(|earlier| earlier.name == name) { "" } else { name.as_str() }
+        let is_unspeakable = self.style != TypeStyle::Source && name.as_str().starts_with("some ");
+        if is_unspeakable || signature.params[..position].iter().any(|earlier| earlier.name == name) { "" } else { name.as_str() }
     }
 
     fn parameter(&mut self, depth: u16, index: u16) {
@@ -338,7 +339,7 @@ impl<'a> TypePrinter<'a> {
 
     /// The signature with `τ_0_0` for each name, as SIL prints any but a function's own.
     fn anonymous(&self, signature: SignatureId) -> SignatureId {
-        let is_marked = |param: &GenericParam| param.name.as_str().contains(' ');
+        let is_marked = |param: &GenericParam| ["each ", "let "].iter().any(|mark| param.name.as_str().starts_with(mark));
         let keeps_names = signature.is_empty() || self.types.signature(signature).params.iter().any(is_marked);
         if keeps_names { signature } else { self.types.canonical_signature(signature) }
     }

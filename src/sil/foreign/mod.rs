@@ -3,6 +3,7 @@
 //! Invariant: the module verified before, means the same after, and is never printed for swiftc again.
 
 mod idioms;
+mod opaque;
 mod spellings;
 
 use super::Module;

@@ -1,20 +1,22 @@
-//! Takes the sugar and the `@substituted` patterns out of a parsed module.
+//! Takes sugar, `@substituted` patterns and opaque types out of a parsed module.
 //!
-//! Our frontend writes neither, and swiftc adds patterns where our lowering does not. Without them, the same type
+//! Our frontend writes none of them, and swiftc adds patterns where our lowering does not. Without them, the same type
 //! has the same ID in the module and in the library code that is linked into it.
 
 use rustc_hash::FxHashMap;
 
+use super::opaque::{Underlying, underlying_types};
 use crate::sil::{Body, Imm, Module, WitnessEntry};
-use crate::types::{Contents, TypeId, Types};
+use crate::types::{Contents, TypeId, TypeKind, Types};
 
 struct Simplifier<'a> {
     types: &'a Types,
+    opaque: Underlying,
     done: FxHashMap<TypeId, TypeId>,
 }
 
 pub(super) fn simplify(types: &Types, module: &mut Module) {
-    let mut simplifier = Simplifier { types, done: FxHashMap::default() };
+    let mut simplifier = Simplifier { types, opaque: underlying_types(types, module), done: FxHashMap::default() };
     for (_, function) in module.functions_mut() {
         function.ty = simplifier.function_type(function.ty);
         function.body_mut().into_iter().for_each(|body| simplifier.body(body));
@@ -36,14 +38,23 @@ pub(super) fn simplify(types: &Types, module: &mut Module) {
 impl Simplifier<'_> {
     fn ty(&mut self, ty: TypeId) -> TypeId {
         let types = self.types;
-        if !types.has(ty, Contents::PATTERN) {
+        if !types.has(ty, Contents::PATTERN.and(Contents::UNDECLARED)) {
             return types.canonical(ty);
         }
         if let Some(&done) = self.done.get(&ty) {
             return done;
         }
-        let plain = types.kind(types.without_pattern(ty)).map_operands(types, |operand, _| self.ty(operand));
-        *self.done.entry(ty).or_insert(types.canonical(types.intern(plain)))
+        let plain = match types.kind(types.without_pattern(ty)).map_operands(types, |operand, _| self.ty(operand)) {
+            // It is out of the table meanwhile, so one that is defined by itself stays undeclared.
+            TypeKind::External { parent: None, name, args } if let Some((signature, underlying)) = self.opaque.remove(&name) => {
+                let underlying = self.ty(underlying);
+                self.opaque.insert(name, (signature, underlying));
+                types.subst(underlying, signature, args)
+            }
+            TypeKind::External { parent: Some(base), name, .. } if let Some(witness) = types.type_witness(base, name) => witness,
+            kind => types.intern(kind),
+        };
+        *self.done.entry(ty).or_insert(types.canonical(plain))
     }
 
     /// A function keeps its names for its generic parameters.
