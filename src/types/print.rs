@@ -141,9 +141,7 @@ impl<'a> TypePrinter<'a> {
                 self.composition(existential);
             }
             &TypeKind::Opened { id, existential } => self.opened(id, existential),
-            &TypeKind::Opaque { decl, .. } => {
-                self.put_display(format_args!("(result of '{}')", self.types.decl(decl).name));
-            }
+            &TypeKind::Opaque { decl, index, .. } => self.opaque(ty, decl, index),
             &TypeKind::DynamicSelf(_) if self.style == TypeStyle::Source => self.put("Self"),
             &TypeKind::DynamicSelf(class) => self.prefixed("@dynamic_self", class),
             TypeKind::Box { signature, fields, args } => self.box_type(*signature, fields, self.types.list(*args)),
@@ -249,7 +247,11 @@ impl<'a> TypePrinter<'a> {
         let Some(position) = signature.position(depth, index) else { return "" };
         let name = signature.params[position].name;
         let is_unspeakable = self.style != TypeStyle::Source && name.as_str().starts_with("some ");
-        if is_unspeakable || signature.params[..position].iter().any(|earlier| earlier.name == name) { "" } else { name.as_str() }
+        if is_unspeakable || signature.params[..position].iter().any(|earlier| earlier.name == name) {
+            ""
+        } else {
+            name.as_str()
+        }
     }
 
     fn parameter(&mut self, depth: u16, index: u16) {
@@ -312,6 +314,21 @@ impl<'a> TypePrinter<'a> {
         self.put(") Self");
     }
 
+    /// SIL shows the type behind it.
+    fn opaque(&mut self, ty: TypeId, decl: DeclId, index: u16) {
+        let revealed = self.types.reveal(ty, false);
+        if self.style != TypeStyle::Source && !self.types.has(revealed, super::Contents::OPAQUE) {
+            return self.ty(revealed);
+        }
+        self.put("some ");
+        let bound = self.types.decl(decl).opaque_bounds.get().and_then(|bounds| bounds.get(usize::from(index)));
+        match bound.map(|&bound| (bound, self.types.kind(bound))) {
+            Some((_, TypeKind::Existential(existential))) => self.composition(existential),
+            Some((class, _)) => self.ty(class),
+            None => self.put("Any"),
+        }
+    }
+
     fn wrapped(&mut self, prefix: Symbol, inner: TypeId) {
         match self.types.as_tuple(inner).filter(|_| prefix == PACK) {
             Some(elements) => {
@@ -339,7 +356,8 @@ impl<'a> TypePrinter<'a> {
 
     /// The signature with `τ_0_0` for each name, as SIL prints any but a function's own.
     fn anonymous(&self, signature: SignatureId) -> SignatureId {
-        let is_marked = |param: &GenericParam| ["each ", "let "].iter().any(|mark| param.name.as_str().starts_with(mark));
+        let is_marked =
+            |param: &GenericParam| ["each ", "let "].iter().any(|mark| param.name.as_str().starts_with(mark));
         let keeps_names = signature.is_empty() || self.types.signature(signature).params.iter().any(is_marked);
         if keeps_names { signature } else { self.types.canonical_signature(signature) }
     }
