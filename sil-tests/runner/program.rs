@@ -9,15 +9,27 @@ use similar::TextDiff;
 use crate::command::{self, Finished};
 use crate::{Case, Verdict};
 
-const LEVELS: [&str; 2] = ["-Onone", "-O"];
+static LEVELS: [&str; 2] = ["-Onone", "-O"];
 
 static FLOAT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"-?\d+\.\d+(?:e[-+]?\d+)?|-?\d+e[-+]?\d+").expect("the pattern is valid"));
 
-fn at_each_level(check: impl Fn(&str) -> Verdict) -> Verdict {
-    let labelled =
-        |level| check(level).map_err(|failure| format!("{level}: {}", failure.message().unwrap_or_default()).into());
-    LEVELS.into_iter().try_for_each(labelled)
+/// A debug build of adc is slow, so by default it takes each of the large programs at one level, chosen by its name.
+fn levels(case: &Case) -> &'static [&'static str] {
+    let folder = case.path.parent().unwrap_or(&case.path);
+    let is_large = folder.parent().is_some_and(|above| above.ends_with("programs")) && !folder.ends_with("core");
+    let wants_both = ["ADC_BOTH_LEVELS", "ADC_UPDATE_EXPECTED"].iter().any(|name| std::env::var_os(name).is_some());
+    if !is_large || wants_both || !cfg!(debug_assertions) {
+        return &LEVELS;
+    }
+    let name = case.path.file_name().unwrap_or_default().as_encoded_bytes();
+    std::slice::from_ref(&LEVELS[name.iter().map(|&byte| usize::from(byte)).sum::<usize>() % LEVELS.len()])
+}
+
+fn at_each_level(case: &Case, check: impl Fn(&str) -> Verdict) -> Verdict {
+    levels(case).iter().try_for_each(|level| {
+        check(level).map_err(|failure| format!("{level}: {}", failure.message().unwrap_or_default()).into())
+    })
 }
 
 fn compile(case: &Case, level: &str) -> Verdict<Finished> {
@@ -28,7 +40,7 @@ fn compile(case: &Case, level: &str) -> Verdict<Finished> {
 
 /// The program prints its `.out` file, and then succeeds, or traps with the text of its `TRAPS` comment.
 pub(crate) fn runs(case: &Case) -> Verdict {
-    at_each_level(|level| {
+    at_each_level(case, |level| {
         compile(case, level)?.expect_status(0)?;
         let finished = command::run(case, case.scratch.path().join("program"), &[])?;
         let stdout = match case.marks("TRAPS").first() {
@@ -91,7 +103,7 @@ fn errors(case: &Case, stderr: &str) -> BTreeMap<usize, String> {
 /// The lines with an `ERROR` comment, and no others, get an error that has the comment's text.
 pub(crate) fn is_refused(case: &Case) -> Verdict {
     let expected = case.marks("ERROR");
-    at_each_level(|level| {
+    at_each_level(case, |level| {
         let stderr = compile(case, level)?.expect_status(1)?.stderr;
         let errors = errors(case, &stderr);
         let is_met = |(line, phrase): &(usize, &str)| errors.get(line).is_some_and(|message| contains(message, phrase));

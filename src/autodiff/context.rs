@@ -34,8 +34,6 @@ pub(crate) trait Optimizer {
 pub(crate) struct Options {
     /// Only what the program uses is made, and a witness is just checked. Otherwise each gets a JVP and a VJP.
     pub(crate) is_whole_program: bool,
-    /// Report what is active, saved and recomputed, as remarks.
-    pub(crate) explain: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +44,8 @@ pub(crate) struct Environment<'a> {
     pub(crate) library: &'a dyn Library,
     pub(crate) optimizer: &'a dyn Optimizer,
     pub(crate) options: Options,
+    /// Where to record what is active, saved and recomputed, if that is wanted.
+    pub(crate) explanation: Option<&'a std::cell::RefCell<super::Explanation>>,
 }
 
 pub(super) struct Context<'a> {

@@ -158,6 +158,13 @@ impl Derivation {
             DerivativeKind::Vjp => Saving::Reverse(reverse::Saving::new(context, &mut plan, &mut self.interfaces, id)),
             DerivativeKind::Jvp => Saving::Forward(forward::Saving::new(context, &plan, &mut self.interfaces[id])),
         };
+        if let Some(explanation) = context.environment.explanation {
+            let mut facts = super::explain::activity(&plan.variant.active);
+            if let Saving::Reverse(saving) = &saving {
+                facts.extend(saving.explain(context.types, &plan.variant));
+            }
+            explanation.borrow_mut().push(facts);
+        }
         self.plans[id] = Some((plan, saving));
         Ok(id)
     }

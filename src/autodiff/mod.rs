@@ -16,6 +16,7 @@ mod custom;
 mod edges;
 mod emit;
 mod errors;
+mod explain;
 mod flow;
 mod form;
 mod forward;
@@ -32,6 +33,7 @@ mod shape;
 mod variant;
 
 pub(crate) use context::{Environment, Optimizer, Options};
+pub(crate) use explain::{Explanation, Fact};
 pub(crate) use requests::differentiate;
 
 /// The semantics of code whose arithmetic may be fused and reassociated.

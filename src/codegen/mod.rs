@@ -77,6 +77,11 @@ pub(crate) fn emit_header(input: Input<'_>) -> Option<String> {
     header::write(input)
 }
 
+/// The bytes that a value of a lowered type takes in an array; `None` if the type is not concrete.
+pub(crate) fn stride_of(types: &Types, ty: crate::types::TypeId) -> Option<u32> {
+    values::Layouts::new(types).of(ty).ok().map(|layout| layout.stride())
+}
+
 /// Runs the program in this process, and gives its exit status. The first argument is its name.
 pub(crate) fn run(input: Input<'_>, options: &Options, arguments: &[OsString]) -> Option<i32> {
     let options = Options { product: Product::Executable, ..options.clone() };

@@ -1,5 +1,6 @@
 //! Watches the passes: prints around them, skips them, times them, and verifies what they leave.
 
+use std::cell::RefCell;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
@@ -10,7 +11,7 @@ use super::files;
 use super::process::{self, Outcome, Stop};
 use super::validity::Verifier;
 use super::workbench::explore::Recorder;
-use super::workbench::{diff, extract};
+use super::workbench::{diff, explain, extract};
 use crate::base::Symbol;
 use crate::passes::{Context, Observer, Pass};
 use crate::sil::print::{PrintOptions, print_function, print_module};
@@ -34,6 +35,9 @@ pub(super) struct PassOptions {
     /// Print a diff for each pass that changes something
     #[arg(long)]
     print_changed: bool,
+    /// Say, by source line, what is active, and what a gradient saves or recomputes
+    #[arg(long)]
+    explain_derivatives: bool,
     /// Skip these passes
     #[arg(long, value_name = "PASSES", value_delimiter = ',', value_parser = pass_parser())]
     sil_disable_pass: Vec<Pass>,
@@ -53,10 +57,7 @@ pub(super) fn pass_parser() -> impl TypedValueParser<Value = Pass> {
         Pass::named(&name).ok_or_else(|| {
             let mut names: Vec<_> = Pass::ALL.iter().map(|pass| pass.name()).collect();
             names.sort_by(|left, right| strsim::jaro(right, &name).total_cmp(&strsim::jaro(left, &name)));
-            format!(
-                "there is no such pass or option; the nearest passes are -{}",
-                names[..3].join(", -")
-            )
+            format!("there is no such pass or option; the nearest passes are -{}", names[..3].join(", -"))
         })
     })
 }
@@ -68,7 +69,8 @@ impl PassOptions {
             return Ok(());
         }
         let width = Pass::ALL.iter().map(|pass| pass.name().len()).max().unwrap_or(0);
-        let rows: String = Pass::ALL.iter().map(|pass| format!("-{:width$}  {}\n", pass.name(), pass.summary())).collect();
+        let rows: String =
+            Pass::ALL.iter().map(|pass| format!("-{:width$}  {}\n", pass.name(), pass.summary())).collect();
         files::write_output(None, rows.as_bytes()).and(Err(Stop::Status(0)))
     }
 }
@@ -130,7 +132,16 @@ impl<'a> Controls<'a> {
     ) -> Outcome {
         let Compilation { types, sources, diagnostics, .. } = self.compilation;
         process::set_activity(format_args!("running the passes"));
-        passes(&mut Context::new(module, types, library, sources, diagnostics, self));
+        let explanation = RefCell::default();
+        let is_explained = self.options.explain_derivatives || self.recorder.is_some();
+        let mut context = Context::new(module, types, library, sources, diagnostics, self);
+        context.explanation = is_explained.then_some(&explanation);
+        passes(&mut context);
+        let explanation = explanation.into_inner();
+        if self.options.explain_derivatives {
+            explain::remarks(&explanation, types, sources).into_iter().for_each(|remark| diagnostics.report(remark));
+        }
+        self.recorder.iter_mut().for_each(|recorder| recorder.note_activity(&explanation));
         self.compilation.check()?;
         self.failure.take().map_or(Ok(()), Err)
     }

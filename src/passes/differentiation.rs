@@ -19,11 +19,15 @@ pub(super) fn run_on_program(context: &mut Context<'_>) {
 
 fn differentiate(context: &mut Context<'_>, is_whole_program: bool) {
     let Context { types, sources, diagnostics, library, .. } = *context;
-    let options = Options { is_whole_program, explain: false };
+    let options = Options { is_whole_program };
+    let explanation = context.explanation;
     let kept_barriers = std::mem::replace(&mut context.keeps_barriers, true);
     let mut module = std::mem::take(context.module);
     let optimizer = &Lender { context: RefCell::new(context), is_whole_program };
-    autodiff::differentiate(Environment { types, sources, diagnostics, library, optimizer, options }, &mut module);
+    autodiff::differentiate(
+        Environment { types, sources, diagnostics, library, optimizer, options, explanation },
+        &mut module,
+    );
     (*context.module, context.keeps_barriers) = (module, kept_barriers);
 }
 

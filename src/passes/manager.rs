@@ -37,6 +37,8 @@ pub(crate) struct Context<'a> {
     pub(crate) keeps_barriers: bool,
     /// Kept between its runs, as differentiation adds code.
     pub(crate) specializer: Specializer,
+    /// Where differentiation records its decisions, if they are wanted.
+    pub(crate) explanation: Option<&'a std::cell::RefCell<crate::autodiff::Explanation>>,
     pub(super) facts: Facts,
     pub(super) closures: closure::Specializations,
     /// The functions that the current stage of the pipeline is done with.
@@ -67,6 +69,7 @@ impl<'a> Context<'a> {
             optimize,
             keeps_barriers,
             specializer,
+            explanation: None,
             facts,
             closures,
             optimized,

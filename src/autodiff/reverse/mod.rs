@@ -1,5 +1,6 @@
 //! Reverse mode: what the primal half saves and where, and the half that runs the actions backwards.
 
+mod explain;
 mod holding;
 mod linear;
 mod schedule;

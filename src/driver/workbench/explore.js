@@ -4,7 +4,10 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const histories = [...Map.groupBy(data.versions, (version) => version.symbol).values()];
+const activeSpans = new Set(data.active.map(String));
 
+const isActive = (line) => activeSpans.has(String(line.span));
+const hasActive = (block) => block.lines.some(isActive);
 const selectedHistory = () => histories[byId("function").selectedIndex];
 const showsDiff = () => byId("diff").getAttribute("aria-pressed") === "true";
 
@@ -31,8 +34,8 @@ function showSource([file, line]) {
 
 function listing(version) {
   const lines = version.blocks.flatMap((block) => [
-    row(block.label.text, block.label.active ? "label active" : "label"),
-    ...block.lines.map((line) => row(line.text, line.active ? "active" : "", line.place)),
+    row(block.label, "label"),
+    ...block.lines.map((line) => row(line.text, isActive(line) ? "active" : "", line.place)),
   ]);
   return [row(version.header, "faint"), ...lines];
 }
@@ -93,9 +96,8 @@ function graph(blocks) {
   blocks.forEach((block, index) => block.successors.forEach((next) => svg.append(edge(places[index], places[next]))));
   blocks.forEach((block, index) => {
     const { x, y } = places[index];
-    const isActive = block.label.active || block.lines.some((line) => line.active);
     const box = shape("rect", { x: x - 27, y: y - 13, width: 54, height: 26, rx: 5 });
-    const node = shape("g", { class: isActive ? "active" : "" }, box, shape("text", { x, y }, `bb${index}`));
+    const node = shape("g", { class: hasActive(block) ? "active" : "" }, box, shape("text", { x, y }, `bb${index}`));
     node.onclick = () => byId("sil").querySelectorAll(".label")[index]?.scrollIntoView();
     svg.append(node);
   });
@@ -136,8 +138,7 @@ function link(event, follow) {
 
 function start() {
   fill(byId("function"), histories.map(([first]) => new Option(first.title)));
-  const hasActive = ([first]) => first.blocks.some((block) => block.label.active);
-  byId("function").selectedIndex = Math.max(histories.findIndex(hasActive), 0);
+  byId("function").selectedIndex = Math.max(histories.findIndex(([first]) => first.blocks.some(hasActive)), 0);
   byId("function").onchange = showFunction;
   byId("version").onchange = showVersion;
   byId("previous").onclick = () => step(-1);

@@ -39,7 +39,8 @@ pub(in crate::driver) fn keep(text: &str, roots: &[&str]) -> String {
             }
         }
     }
-    outline::join(items.iter().zip(missing).filter(|&(_, missing)| missing == 0).map(|(item, _)| item))
+    let kept = items.iter().zip(missing).filter(|&(_, missing)| missing == 0);
+    kept.map(|(item, _)| item.text.as_str()).collect::<Vec<_>>().join("\n")
 }
 
 /// A function is needed only through its symbol, which must not be confused with a member of the same name.

@@ -2,6 +2,7 @@
 
 pub(super) mod diff;
 pub(super) mod dot;
+pub(super) mod explain;
 pub(super) mod explore;
 pub(super) mod extract;
 mod listing;

@@ -232,7 +232,7 @@ impl Sites for Edits<'_> {
                 remove_unreachable_blocks(body);
             }
         }
-        (outline::join(&outline::split(&(self.print)(&module))), Self::new(self.edit, self.types, module, self.print))
+        ((self.print)(&module), Self::new(self.edit, self.types, module, self.print))
     }
 }
 
