@@ -229,6 +229,7 @@ pub(super) fn prepare_sil<'c>(compilation: &'c Compilation, sema: &Sema<'c>, mod
         let bridges =
             compilation.sources.add_library("<library>/Bridges.sil", stdlib::bridges().map_err(Stop::Internal)?);
         parse::complete_module(module, bridges, sema);
+        SilGen::new(sema).mark_barriers(module);
     }
     module.naturalize(&compilation.types);
     compilation.check()

@@ -63,14 +63,23 @@ impl SilGen<'_> {
                 _ => {}
             }
         }
-        function.semantics.extend(self.barrier_semantics(decl, storage));
+        function.semantics.extend(self.barrier_semantics(decl));
+    }
+
+    /// Whether it is a property with a wrapper. That holds of a dump's too, which sema does not expand.
+    pub(super) fn is_wrapped_member(&self, decl: DeclId) -> bool {
+        let mut attributes = self.sema.annotations(decl).attributes.iter();
+        let backing = |owner| self.types.member_named(owner, format!("_{}", self.types.decl(decl).name).into());
+        attributes.any(|it| matches!(it.arguments, AttributeArguments::Custom { .. }))
+            && self.owner(decl).and_then(backing).is_some()
     }
 
     /// What keeps differentiation from looking into a function.
-    fn barrier_semantics(&self, decl: DeclId, storage: DeclId) -> Option<Symbol> {
+    pub(super) fn barrier_semantics(&self, decl: DeclId) -> Option<Symbol> {
+        let storage = self.storage_or_self(decl);
         let name = self.types.decl(storage).name;
         let is_frozen = [decl, storage].iter().any(|&it| self.types.decl(it).modifiers.no_derivative);
-        let is_wrapped = || self.owner(storage).is_some() && self.sema.is_wrapped(storage);
+        let is_wrapped = || self.is_wrapped_member(storage);
         let text = match self.types.decl(decl).kind {
             DeclKind::Accessor(AccessorKind::Get) | DeclKind::Func | DeclKind::Init if is_frozen => {
                 "autodiff.nonvarying".to_owned()

@@ -1,6 +1,6 @@
-//! Finds the library's declaration behind a symbol that a parsed module declares.
+//! Finds the declarations behind the symbols of a parsed module.
 //!
-//! Only declarations whose own name and whose type's name both appear in the demangled symbol are mangled.
+//! Of the library's, only those whose own name and whose type's name both appear in the demangled symbol are mangled.
 
 use super::SilGen;
 use crate::base::Symbol;
@@ -18,6 +18,22 @@ impl SilGen<'_> {
         function.attributes.clear();
         self.add_attributes(function, origin);
         Some(origin)
+    }
+
+    /// Marks the functions of a dump that differentiation must not look into. swiftc keeps that in its declarations.
+    pub(crate) fn mark_barriers(&self, module: &mut Module) {
+        for decl in self.declarations_in(self.sema.user_module().into_iter().collect()) {
+            if !self.types.decl(decl).modifiers.no_derivative && !self.is_wrapped_member(decl) {
+                continue;
+            }
+            for origin in
+                self.functions_of(decl).into_iter().filter(|it| matches!(it.entry, Entry::Function | Entry::Allocator))
+            {
+                let Some(function) = module.function_named(self.symbol(origin)) else { continue };
+                let semantics = &mut module[function].semantics;
+                semantics.extend(self.barrier_semantics(origin.decl).filter(|it| !semantics.contains(it)));
+            }
+        }
     }
 
     fn find_symbol(&self, symbol: Symbol) -> Option<DeclRef> {
