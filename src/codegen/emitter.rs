@@ -151,7 +151,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
     }
 
     pub(super) fn stack_bytes(&mut self, size: u32, align: u32) -> Value {
-        let slot = StackSlotData::new(StackSlotKind::ExplicitSlot, size, align.trailing_zeros() as u8);
+        let slot = StackSlotData::new(StackSlotKind::ExplicitSlot, size.next_multiple_of(MAX_SCALAR_BYTES), align.trailing_zeros() as u8);
         let slot = self.builder.create_sized_stack_slot(slot);
         self.ins().stack_addr(I64, slot, 0)
     }
@@ -264,7 +264,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
 
     // Calls.
 
-    fn function_ref(&mut self, id: FuncId, signature: Option<&Signature>) -> FuncRef {
+    pub(super) fn function_ref(&mut self, id: FuncId, signature: Option<&Signature>) -> FuncRef {
         let (code, function) = (&self.unit.image.code[id], &mut *self.builder.func);
         let signature = signature.unwrap_or(&code.signature);
         if let Some(&known) = self.functions.get(&id)

@@ -38,7 +38,7 @@ pub(super) struct Unit<'a> {
     pub(super) abis: FxHashMap<TypeId, Rc<Abi>>,
     pub(super) descriptors: FxHashMap<TypeId, DataId>,
     /// By destructor.
-    pub(super) box_descriptors: FxHashMap<FuncId, DataId>,
+    pub(super) box_descriptors: FxHashMap<Option<FuncId>, DataId>,
     pub(super) states: FxHashMap<State, DataId>,
     pub(super) globals: OrderedMap<GlobalId, DataId>,
     /// The Swift functions that are used, but defined nowhere, each with its first use.

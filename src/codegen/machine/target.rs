@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use target_lexicon::{Architecture, BinaryFormat, OperatingSystem, Triple};
+use target_lexicon::{Architecture, BinaryFormat, Environment, OperatingSystem, Triple};
 
 use crate::codegen::Options;
 
@@ -39,6 +39,10 @@ impl Target {
 
     pub(crate) fn is_apple(&self) -> bool {
         self.isa.triple().binary_format == BinaryFormat::Macho
+    }
+
+    pub(crate) fn has_glibc(&self) -> bool {
+        self.isa.triple().environment == Environment::Gnu
     }
 
     /// How many integer results, and how many floating-point ones, a Swift function returns in registers.

@@ -10,7 +10,9 @@ use cranelift_module::DataId;
 
 use super::type_name::type_name;
 use super::{HEADER_BYTES, Runtime, signature};
-use crate::codegen::Lowered;
+use crate::codegen::{Input, Lowered};
+use crate::sil::builtin::Builtin;
+use crate::sil::{self, Effects, Op};
 use crate::codegen::emitter::{Emitter, block_arguments};
 use crate::codegen::machine::{Data, Referent};
 use crate::codegen::routine::Routine;
@@ -18,7 +20,7 @@ use crate::codegen::unit::Unit;
 use crate::codegen::values::{Count, Strength};
 use crate::types::{DeclKind, TypeId};
 
-/// Destroys and frees an object. The only entry in the descriptor of a box or a closure's context.
+/// Destroys and frees an object; null if it only needs freeing. The one entry in the descriptor of a plain box.
 pub(super) const DESTROY: u32 = 0;
 /// Copies the box of an existential. Null for a class.
 const CLONE: u32 = 8;
@@ -58,21 +60,34 @@ impl Unit<'_> {
             let descriptor = self.descriptor(subclass);
             self.set_entry(descriptor, DESTROY_FIELDS, Routine::DestroyFields(subclass))?;
         }
-        let (descriptor, deallocator) = (self.descriptor(class), self.deallocator(class));
-        self.set_entry(descriptor, DESTROY, deallocator.map_or(Routine::DestroyInstance(class), Routine::Function))?;
+        let destructor = match self.deallocator(class) {
+            Some(deallocator) => (!self.only_frees(deallocator)).then_some(Routine::Function(deallocator)),
+            None => Some(Routine::DestroyInstance(class)),
+        };
+        let descriptor = self.descriptor(class);
+        destructor.map_or(Ok(()), |destructor| self.set_entry(descriptor, DESTROY, destructor))?;
         Ok(descriptor)
     }
 
-    fn box_destructor(&mut self, contents: TypeId) -> Lowered<Routine> {
-        let is_trivial = self.layouts.of(contents)?.is_trivial();
-        Ok(if is_trivial { Routine::Runtime(Runtime::FreeBox) } else { Routine::DestroyBox(contents) })
+    /// Whether a deallocator does nothing else, as that of the storage of an array of numbers.
+    fn only_frees(&self, deallocator: sil::FuncId) -> bool {
+        let Input { module, types, .. } = self.input;
+        module[deallocator].body().is_some_and(|body| {
+            body.all_insts().all(|inst| match body.builtin(inst) {
+                Some(Builtin::DestroyArray) => types.list(body.subs(inst)).iter().all(|&ty| types.is_trivial(ty, body.signature)),
+                _ => matches!(body.op(inst), Op::DeallocRef | Op::Return) || (Effects::READS.includes(body.effects(inst)) && !body.op(inst).is_terminator()),
+            })
+        })
+    }
+
+    fn box_destructor(&mut self, contents: TypeId) -> Lowered<Option<Routine>> {
+        Ok((!self.layouts.of(contents)?.is_trivial()).then_some(Routine::DestroyBox(contents)))
     }
 
     fn box_descriptor(&mut self, contents: TypeId) -> Lowered<DataId> {
-        let destructor = self.box_destructor(contents)?;
-        let destructor = self.routine(destructor)?;
+        let destructor = self.box_destructor(contents)?.map(|destructor| self.routine(destructor)).transpose()?;
         Ok(*self.box_descriptors.entry(destructor).or_insert_with(|| {
-            let pointers = vec![(DESTROY, Referent::Code(destructor))];
+            let pointers = destructor.map(|destructor| (DESTROY, Referent::Code(destructor))).into_iter().collect();
             self.image.data.push(Data { size: 8, align: 8, pointers, ..Data::default() })
         }))
     }
@@ -91,8 +106,9 @@ impl Emitter<'_, '_> {
             return Ok(address);
         }
         let (descriptor, contents) = (self.unit.descriptor(ty), types.lower_opaque(ty));
-        let destructor = self.unit.box_destructor(contents)?;
-        self.unit.set_entry(descriptor, DESTROY, destructor)?;
+        if let Some(destructor) = self.unit.box_destructor(contents)? {
+            self.unit.set_entry(descriptor, DESTROY, destructor)?;
+        }
         self.unit.set_entry(descriptor, CLONE, Routine::CloneBox(contents))?;
         let descriptor = self.data_address(descriptor);
         let object = self.allocate_box(descriptor, contents)?;
@@ -130,7 +146,7 @@ impl Emitter<'_, '_> {
     pub(crate) fn deinit_existential(&mut self, address: Value) {
         let object = self.load_word(address, 0);
         let is_box = self.box_cloner(object);
-        self.when(is_box, |emitter| emitter.free(object));
+        self.when(is_box, |emitter| emitter.free_object(object));
     }
 
     /// A box that is no existential's, for a value of the lowered type.
@@ -184,20 +200,25 @@ impl Emitter<'_, '_> {
         Ok(())
     }
 
+    fn return_no_error(&mut self) {
+        let no_error = self.word(0);
+        self.return_(&[no_error]);
+    }
+
     /// For a class without a deallocator.
     pub(crate) fn define_destroy_instance(&mut self, class: TypeId, object: Value) -> Lowered<()> {
         let (instance, fields) = (self.unit.layouts.instance(class)?, self.offset(object, HEADER_BYTES));
         self.count_in_memory(Count::Release, &instance, fields)?;
         self.deallocate_instance(object);
-        let no_error = self.word(0);
-        self.return_(&[no_error]);
+        self.return_no_error();
         Ok(())
     }
 
     pub(crate) fn define_destroy_box(&mut self, contents: TypeId, object: Value) -> Lowered<()> {
         let (layout, value) = (self.layout(contents)?, self.offset(object, HEADER_BYTES));
         self.count_in_memory(Count::Release, &layout, value)?;
-        self.free_box_and_return(object);
+        self.free_object(object);
+        self.return_no_error();
         Ok(())
     }
 

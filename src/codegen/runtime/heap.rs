@@ -56,7 +56,7 @@ impl Emitter<'_, '_> {
 
     /// An object with one reference. The size includes the header.
     pub(crate) fn allocate_object(&mut self, descriptor: Value, size: Value) -> Value {
-        let object = self.allocate(size);
+        let object = self.allocate_object_memory(size);
         self.store(descriptor, object, 0);
         self.store_integer(I64, (1 << 32) | 1, object, STRONG);
         object
@@ -72,12 +72,6 @@ impl Emitter<'_, '_> {
     /// Gives memory on the stack a header under which it can be counted, but is never destroyed.
     pub(crate) fn make_immortal(&mut self, object: Value) {
         self.store_integer(I32, IMMORTAL, object, STRONG);
-    }
-
-    pub(super) fn free_box_and_return(&mut self, object: Value) {
-        self.free(object);
-        let no_error = self.word(0);
-        self.return_(&[no_error]);
     }
 
     /// Frees an instance whose fields are destroyed, once nothing refers to it weakly.
@@ -109,7 +103,7 @@ impl Emitter<'_, '_> {
                 Strength::Strong => {
                     _ = self.when_rarely(is_last, |it| it.call_runtime(Runtime::ReleaseLast, &[object]))
                 }
-                Strength::Weak => self.when(is_last, |emitter| emitter.free(object)),
+                Strength::Weak => self.when(is_last, |emitter| emitter.free_object(object)),
             }
         }
     }
@@ -144,6 +138,17 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn define_release_last(&mut self, object: Value) {
+        let (destroy, free, descriptor) = (self.block(), self.block(), self.load_word(object, 0));
+        let destructor = self.load_word(descriptor, DESTROY);
+        self.branch(destructor, destroy, free);
+        self.switch_to(destroy);
+        self.tail_call_runtime(Runtime::Destroy, &[object]);
+        self.switch_to(free);
+        self.count_object(Count::Release, Strength::Weak, object);
+        self.return_(&[]);
+    }
+
+    pub(super) fn define_destroy(&mut self, object: Value) {
         let (destroy, current) = self.block_with([I64]);
         let (postpone, resume, done) = (self.cold_block(), self.cold_block(), self.block());
         self.store_integer(I32, DYING, object, STRONG);

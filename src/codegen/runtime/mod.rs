@@ -4,11 +4,12 @@
 
 mod descriptor;
 mod heap;
+mod pools;
 mod process;
 mod type_name;
 
 use cranelift_codegen::ir::types::{I8, I32, I64};
-use cranelift_codegen::ir::{AbiParam, Signature, Type, Value};
+use cranelift_codegen::ir::{AbiParam, InstBuilder, Signature, Type, Value};
 use cranelift_codegen::isa::CallConv;
 use cranelift_module::{DataId, FuncId};
 
@@ -26,12 +27,18 @@ use super::values::{Count, Strength};
 pub(super) enum Runtime {
     /// `(size) -> pointer`
     Allocate,
-    /// `(object)`: destroys a box that holds nothing counted.
-    FreeBox,
+    /// `(size) -> object`
+    TakeBlock,
+    /// `(size class) -> object`, when its list is empty.
+    CutBlock,
+    /// `(object)`
+    ReturnBlock,
     /// `(object or null)`
     CountReference(Count, Strength),
     /// `(object)`, whose count has reached zero.
     ReleaseLast,
+    /// The same, if it has a destructor.
+    Destroy,
     /// `(object or null) -> object or null`: a strong reference from a weak one.
     Strengthen,
     /// `(descriptor, ancestor) -> bool`
@@ -44,7 +51,7 @@ pub(super) enum Runtime {
     FaultHandler,
 }
 
-/// A word of the runtime's state.
+/// A variable in the runtime's state.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(super) enum State {
     ArgumentCount,
@@ -55,13 +62,20 @@ pub(super) enum State {
     DestroyDepth,
     /// A list of the objects that were too deep to destroy at once.
     Postponed,
+    /// A word for each size class.
+    FreeLists,
+    Slab,
+    SlabRoom,
 }
 
 impl Runtime {
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Allocate => "adc_allocate",
-            Self::FreeBox => "adc_free_box",
+            Self::TakeBlock => "adc_take_block",
+Self::CutBlock => "adc_cut_block",
+Self::ReturnBlock => "adc_return_block",
+Self::Destroy => "adc_destroy",
             Self::CountReference(Count::Retain, Strength::Strong) => "adc_retain",
             Self::CountReference(Count::Release, Strength::Strong) => "adc_release",
             Self::CountReference(Count::Retain, Strength::Weak) => "adc_weak_retain",
@@ -77,8 +91,8 @@ impl Runtime {
 
     pub(super) fn signature(self, c_convention: CallConv) -> Signature {
         match self {
-            Self::Allocate | Self::FreeBox | Self::Strengthen => signature(&[I64], &[I64]),
-            Self::CountReference(..) | Self::ReleaseLast => signature(&[I64], &[]),
+            Self::Allocate | Self::TakeBlock | Self::CutBlock | Self::Strengthen => signature(&[I64], &[I64]),
+            Self::CountReference(..) | Self::ReleaseLast | Self::Destroy | Self::ReturnBlock => signature(&[I64], &[]),
             Self::IsSubclass => signature(&[I64, I64], &[I8]),
             Self::Once | Self::Trap => signature(&[I64, I64], &[]),
             Self::FaultHandler => Signature { call_conv: c_convention, ..signature(&[I32, I64, I64], &[]) },
@@ -103,8 +117,9 @@ impl Unit<'_> {
 
     fn state(&mut self, state: State) -> DataId {
         let is_thread_local = self.is_threaded() && matches!(state, State::DestroyDepth | State::Postponed);
+        let size = if state == State::FreeLists { pools::FREE_LISTS_BYTES } else { 8 };
         *self.states.entry(state).or_insert_with(|| {
-            self.image.data.push(Data { is_thread_local, ..Data::variable(&format!("adc_state.{state:?}"), 8) })
+            self.image.data.push(Data { is_thread_local, ..Data::variable(&format!("adc_state.{state:?}"), size) })
         })
     }
 }
@@ -115,10 +130,19 @@ impl Emitter<'_, '_> {
         self.call(id, None, arguments)
     }
 
+    fn tail_call_runtime(&mut self, function: Runtime, arguments: &[Value]) {
+        let id = self.unit.runtime(function);
+        let function = self.function_ref(id, None);
+        self.ins().return_call(function, arguments);
+    }
+
     pub(super) fn define_runtime(&mut self, function: Runtime, params: &[Value]) {
         match function {
             Runtime::Allocate => self.define_allocate(params[0]),
-            Runtime::FreeBox => self.free_box_and_return(params[0]),
+            Runtime::TakeBlock => self.define_take_block(params[0]),
+Runtime::CutBlock => self.define_cut_block(params[0]),
+Runtime::ReturnBlock => self.define_return_block(params[0]),
+Runtime::Destroy => self.define_destroy(params[0]),
             Runtime::CountReference(count, strength) => {
                 self.when(params[0], |emitter| emitter.count_object(count, strength, params[0]));
                 self.return_(&[]);

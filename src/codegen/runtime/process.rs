@@ -246,6 +246,7 @@ impl Emitter<'_, '_> {
         self.write_state(State::ArgumentCount, argument_count);
         self.write_state(State::Arguments, arguments);
         self.install_fault_handler();
+        self.tune_malloc();
     }
 
     pub(crate) fn finish_program(&mut self) -> Lowered<()> {

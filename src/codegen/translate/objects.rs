@@ -68,7 +68,7 @@ impl Translator<'_, '_, '_> {
         if op == Op::ProjectBox {
             return one(self.out.offset(object, HEADER_BYTES));
         }
-        self.out.free(object);
+        self.out.free_object(object);
         nothing()
     }
 
@@ -106,7 +106,7 @@ impl Translator<'_, '_, '_> {
                 if !self.is_class(concrete) {
                     self.out.deinit_existential(existential);
                 }
-                self.out.free(object);
+                self.out.free_object(object);
                 nothing()
             }
         }

@@ -34,8 +34,10 @@ impl Change<'_> {
     }
 }
 
-pub(super) fn rewrite_entry_and_exits(types: &Types, body: &mut Body, old: TypeId, new: TypeId) {
-    let [Some(old), Some(new)] = [old, new].map(|ty| types.as_sil_function(types.body_type(ty))) else { return };
+/// Gives the new arguments that the function only reads.
+pub(super) fn rewrite_entry_and_exits(types: &Types, body: &mut Body, old: TypeId, new: TypeId) -> Vec<ValueId> {
+    let mut lent = Vec::new();
+    let [Some(old), Some(new)] = [old, new].map(|ty| types.as_sil_function(types.body_type(ty))) else { return lent };
     let (change, entry) = (Change { old, new }, body.entry());
     let is_exit = |&inst: &InstId| matches!(body.op(inst), Op::Return | Op::Throw | Op::ThrowAddr);
     let exits: Vec<_> = body.blocks().map(|block| body.terminator(block)).filter(is_exit).collect();
@@ -57,10 +59,34 @@ pub(super) fn rewrite_entry_and_exits(types: &Types, body: &mut Body, old: TypeI
             if param.convention.is_consumed() { builder.load_take(address) } else { builder.load_borrow(address) };
         body.replace_all_uses(value, loaded);
         body.remove_arg(value);
+        if !param.convention.is_consumed() && !body.has_ownership {
+            load_fields_at_uses(types, body, loaded, address);
+        }
         for &exit in exits.iter().filter(|_| !param.convention.is_consumed()) {
             Builder::before(types, body, exit).end_borrow(loaded);
         }
+        lent.extend((!param.convention.is_consumed()).then_some(address));
     }
+    lent
+}
+
+/// Memory that the caller lends does not change, so a field need not be held from the entry on.
+fn load_fields_at_uses(types: &Types, body: &mut Body, whole: ValueId, address: ValueId) {
+    let extracts = body.users(whole).filter(|&user| body.op(user) == Op::StructExtract);
+    for extract in extracts.collect::<Vec<_>>() {
+        let Some(field) = body.decl_imm(extract) else { continue };
+        let mut builder = Builder::before(types, body, extract);
+        let address = builder.field(address, field);
+        let value = builder.load_take(address);
+        load_fields_at_uses(types, body, body.result(extract), address);
+        body.replace(extract, value);
+    }
+}
+
+/// The argument of the function that a value was loaded from, if the caller only lends it.
+fn lent_source(body: &Body, lent: &[ValueId], value: ValueId) -> Option<ValueId> {
+    let load = body.defining_inst(value).filter(|&inst| matches!(body.op(inst), Op::Load | Op::LoadBorrow))?;
+    Some(body.operand(load, 0)).filter(|source| lent.contains(source))
 }
 
 fn return_through_memory(builder: &mut Builder<'_>, exit: InstId, change: Change<'_>, outputs: &[ValueId]) {
@@ -90,7 +116,7 @@ fn release(builder: &mut Builder<'_>, temporaries: &[Temporary]) {
     }
 }
 
-pub(super) fn rewrite_call(types: &Types, body: &mut Body, call: InstId, old_callee: TypeId) {
+pub(super) fn rewrite_call(types: &Types, body: &mut Body, call: InstId, old_callee: TypeId, lent: &[ValueId]) {
     let (Some(old), Some(new)) = (types.callee_type(old_callee, body.subs(call)), body.callee_type(types, call)) else {
         return;
     };
@@ -101,6 +127,10 @@ pub(super) fn rewrite_call(types: &Types, body: &mut Body, call: InstId, old_cal
     for (operand, (param, _)) in
         operands[1..].iter_mut().rev().zip(change.params().rev()).filter(|(_, (_, is_moved))| *is_moved)
     {
+        if let Some(source) = lent_source(builder.body, lent, *operand).filter(|_| op.is_call() && !param.convention.is_consumed()) {
+            *operand = source;
+            continue;
+        }
         let holds_copy = builder.body.has_ownership && !keeps_captures && !param.convention.is_consumed();
         let address = builder.alloc_stack(builder.type_of(*operand));
         let value = if holds_copy { builder.copy_value(*operand) } else { *operand };
@@ -115,10 +145,10 @@ pub(super) fn rewrite_call(types: &Types, body: &mut Body, call: InstId, old_cal
         temporaries.push(Temporary { address, holds_copy: false });
         outputs.push(address);
     }
+    body.set_operands(call, &operands);
     if temporaries.is_empty() {
         return;
     }
-    body.set_operands(call, &operands);
     match op {
         Op::TryApply => finish_try_apply(types, body, call, change, &outputs, &temporaries),
         Op::PartialApply if !keeps_captures => {

@@ -23,8 +23,8 @@ pub(crate) fn loadable_by_address(module: &mut Module, types: &Types) {
         let new = function.ty;
         if let Some(body) = function.body_mut() {
             let calls = retype_body(&mut signatures, body);
-            calls::rewrite_entry_and_exits(types, body, old, new);
-            calls.into_iter().for_each(|(call, old_callee)| calls::rewrite_call(types, body, call, old_callee));
+            let lent = calls::rewrite_entry_and_exits(types, body, old, new);
+            calls.into_iter().for_each(|(call, old_callee)| calls::rewrite_call(types, body, call, old_callee, &lent));
         }
     }
     for global in module.globals().map(|(global, _)| global).collect::<Vec<_>>() {
