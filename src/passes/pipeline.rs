@@ -42,6 +42,7 @@ const FINISH: &[&[Pass]] = &[
     &[Pass::Licm, Pass::ArrayChecks],
     &[Pass::Unroll],
     &[Pass::Unroll],
+    &[Pass::Unroll],
     &[Pass::Version],
     // In a loop without checks, more is sure to be reached: the rows of a nested array, for one.
     &[Pass::Licm, Pass::ArrayChecks],

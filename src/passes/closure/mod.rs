@@ -4,8 +4,11 @@ mod specialize;
 
 pub(super) use specialize::{Specializations, run as specialize};
 
+use rustc_hash::FxHashSet;
+
 use super::edit::Editor;
-use crate::sil::{Body, Flag, InstId, Op, Use, ValueId};
+use crate::base::Span;
+use crate::sil::{Body, Builder, Flag, InstId, Op, Use, ValueId};
 use crate::types::ParamConvention;
 
 /// The instructions whose result is their first operand's closure, perhaps under another type.
@@ -62,58 +65,60 @@ pub(super) struct Capture {
     is_copy: bool,
 }
 
-/// Makes the captures of a closure available wherever the closure is. `None`, with nothing changed, if one was moved
-/// into the closure from memory and cannot be loaded.
+/// Makes the captures of a closure available wherever the closure is. `None`, with nothing changed, if one of them is
+/// not understood.
 pub(super) fn hold_captures(editor: &mut Editor<'_>, closure: InstId) -> Option<Vec<Capture>> {
     let owns = !editor.body.has_flag(closure, Flag::OnStack);
     let describe = |(index, &value): (usize, &ValueId)| {
         let convention = editor.body.operand_convention(editor.types, Use { inst: closure, index })?;
         let is_moved = owns && convention.is_indirect() && !convention.is_inout();
         let is_copy = is_moved || (owns && editor.is_owned(value));
-        let can_load = editor.body.has_ownership && editor.fits_in_values(editor.body.ty(value).ty);
-        (!is_moved || can_load).then_some(Capture { value, convention, is_copy })
+        (!is_moved || editor.can_have_function_slot(value)).then_some(Capture { value, convention, is_copy })
     };
     let operands = editor.body.operands(closure).iter().enumerate().skip(1);
     let mut captures: Vec<_> = operands.map(describe).collect::<Option<_>>()?;
     for capture in captures.iter_mut().filter(|capture| capture.is_copy) {
         let mut builder = editor.before(closure);
-        let is_address = builder.body.ty(capture.value).is_address;
-        capture.value = if is_address { builder.load_copy(capture.value) } else { builder.copy_value(capture.value) };
+        capture.value = if builder.body.ty(capture.value).is_address {
+            let slot = builder.alloc_stack(builder.type_of(capture.value));
+            builder.copy_addr(capture.value, slot, &[Flag::Init]);
+            slot
+        } else {
+            builder.copy_value(capture.value)
+        };
     }
     Some(captures)
 }
 
+/// Destroys the copies that `hold_captures` made, after the last calls that they are passed to.
 pub(super) fn release_captures(editor: &mut Editor<'_>, captures: &[Capture]) {
-    for capture in captures {
-        if capture.is_copy && editor.is_owned(capture.value) {
-            editor.complete_lifetime(capture.value);
+    for &Capture { value, .. } in captures.iter().filter(|capture| capture.is_copy) {
+        let Some(allocation) = editor.body.defined_by(value, Op::AllocStack) else {
+            editor.complete_lifetime(value);
+            continue;
+        };
+        let borrows = editor.body.users(value).filter(|&it| editor.body.op(it) == Op::LoadBorrow);
+        let ends = borrows.flat_map(|it| editor.body.users(editor.body.result(it)));
+        let users = editor.body.users(value).chain(ends).collect();
+        for position in editor.ends_of(value, &users, &FxHashSet::default()) {
+            Builder::at(editor.types, editor.body, position, Span::NONE).destroy_addr(value);
         }
+        editor.hoist_stack_slot(allocation);
     }
 }
 
 /// The argument that passes a held capture to `call`, an `apply` or `try_apply`, as its convention asks.
 pub(super) fn pass_capture(editor: &mut Editor<'_>, call: InstId, capture: Capture) -> ValueId {
     let Capture { value, convention, .. } = capture;
-    let is_address = editor.body.ty(value).is_address;
     let mut builder = editor.before(call);
     match convention {
-        ParamConvention::Owned => return builder.copy_value(value),
-        ParamConvention::In => {}
-        ParamConvention::InGuaranteed if !is_address => {}
-        _ => return value,
-    }
-    let slot = builder.alloc_stack(builder.type_of(value));
-    if is_address {
-        builder.copy_addr(value, slot, &[Flag::Init]);
-    } else {
-        let copy = builder.copy_value(value);
-        builder.store_init(copy, slot);
-    }
-    editor.at_each_position_after(call, |builder| {
-        if convention == ParamConvention::InGuaranteed {
-            builder.destroy_addr(slot);
+        ParamConvention::Owned => builder.copy_value(value),
+        ParamConvention::In => {
+            let slot = builder.alloc_stack(builder.type_of(value));
+            builder.copy_addr(value, slot, &[Flag::Init]);
+            editor.at_each_position_after(call, |builder| builder.dealloc_stack(slot));
+            slot
         }
-        builder.dealloc_stack(slot);
-    });
-    slot
+        _ => value,
+    }
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{hold_captures, origin, release_captures};
 use crate::passes::edit::Editor;
 use crate::passes::{Context, inline};
-use crate::sil::{Body, Builder, Flag, FuncId, InstId, Op, Position, ValueId};
+use crate::sil::{Body, Builder, FuncId, InstId, Op, Position, ValueId};
 use crate::types::{ParamConvention, Representation, SilFunctionType, SilParam, SilType, SubsId, TypeId, Types};
 
 /// How often a specialization is specialized again. A recursive function may wrap its closure without end.
@@ -164,14 +164,13 @@ fn make_closure(
 fn redirect(editor: &mut Editor<'_>, call: InstId, index: usize, function: FuncId) -> Option<()> {
     editor.normalize();
     let made = origin(editor.body, *editor.body.operands(call).get(index + 1)?)?;
-    let borrows_memory = editor.body.has_flag(made, Flag::OnStack);
     let captures = hold_captures(editor, made)?;
     let mut operands = editor.body.operands(call).to_vec();
     operands.remove(index + 1);
     operands[0] = Builder::before(editor.types, editor.body, call).function_ref(editor.module, function);
     for capture in &captures {
         let mut value = capture.value;
-        if borrows_memory && editor.body.ty(value).is_address && !capture.convention.is_inout() {
+        if editor.body.ty(value).is_address && !capture.convention.is_inout() {
             value = editor.before(call).load_borrow(value);
             editor.at_each_position_after(call, |builder| builder.end_borrow(value));
         }

@@ -83,18 +83,30 @@ pub(super) fn dissolve(editor: &mut Editor<'_>, inst: InstId) -> Option<()> {
         is_address && body.operand_convention(editor.types, Use { inst, index }).is_none_or(|it| !it.is_inout())
     };
     let moved: Vec<_> = (0..held.len()).filter(|&index| is_moved(index)).collect();
-    moved.iter().all(|&index| editor.fits_in_values(body.ty(held[index]).ty)).then_some(())?;
-    moved.into_iter().for_each(|index| held[index] = editor.before(inst).load_take(held[index]));
+    let can_move = |&index: &usize| body.has_ownership && editor.can_have_function_slot(held[index]);
+    moved.iter().all(can_move).then_some(())?;
+    let slots: Vec<_> = moved.into_iter().map(|index| move_aside(editor, inst, held[index])).collect();
 
     held.retain(|&value| !editor.body.has_ownership || editor.is_owned(value));
     for user in editor.users(result) {
         if !matches!(editor.body.op(user), Op::DebugValue | Op::DeallocStack) {
             held.iter().for_each(|&value| count(editor, user, value));
+            slots.iter().for_each(|&slot| editor.before(user).destroy_addr(slot));
         }
         editor.body.remove(user);
     }
     editor.erase(inst);
     Some(())
+}
+
+/// Moves what is at an address, just before `inst`, to a slot that lasts for the whole function.
+fn move_aside(editor: &mut Editor<'_>, inst: InstId, address: ValueId) -> ValueId {
+    let mut builder = editor.before(inst);
+    let allocation = builder.emit(Op::AllocStack, &[], &[], &[builder.body.ty(address)]);
+    let slot = builder.body.result(allocation);
+    builder.copy_addr(address, slot, &[Flag::Take, Flag::Init]);
+    editor.hoist_stack_slot(allocation);
+    slot
 }
 
 /// Outside OSSA, the reference that `begin_cow_mutation` gives is its operand.

@@ -114,7 +114,7 @@ fn stays_in_memory(editor: &Editor<'_>, aliases: &Aliases<'_>, load: InstId, end
 /// follows its retain, and both go.
 pub(in crate::passes) fn release_early(editor: &mut Editor<'_>) {
     let aliases = editor.aliases();
-    let is_candidate = |&inst: &InstId| is_copy(editor.body, inst) || reads_element(editor, inst);
+    let is_candidate = |&inst: &InstId| is_copy(editor.body, inst) || element_read(editor, inst).is_some();
     let redundant: Vec<_> = (editor.body.all_insts().filter(is_candidate))
         .filter_map(|inst| Some((inst, editor.body.result(inst))).filter(|&(_, value)| editor.is_owned(value)))
         .filter_map(|(inst, value)| Some((inst, destroys_of(editor, value)?)))
@@ -127,9 +127,19 @@ pub(in crate::passes) fn release_early(editor: &mut Editor<'_>) {
     }
 }
 
-fn reads_element(editor: &Editor<'_>, inst: InstId) -> bool {
-    let callee = editor.body.direct_callee(inst).filter(|_| editor.body.op(inst) == Op::Apply);
-    callee.is_some_and(|callee| editor.module[callee].has_semantics("array.get_element"))
+/// The call of `array.get_element` whose result an instruction gives: the call itself, or a load of what it left.
+fn element_read(editor: &Editor<'_>, inst: InstId) -> Option<InstId> {
+    let body = &*editor.body;
+    let is_get = |&call: &InstId| {
+        let callee = body.direct_callee(call).filter(|_| body.op(call) == Op::Apply);
+        callee.is_some_and(|callee| editor.module[callee].has_semantics("array.get_element"))
+    };
+    if body.op(inst) != Op::Load || !body.has_flag(inst, Flag::Take) {
+        return Some(inst).filter(is_get);
+    }
+    let slot = body.result(body.defined_by(body.operand(inst, 0), Op::AllocStack)?);
+    let mut others = body.users(slot).filter(|&it| it != inst && body.op(it) != Op::DeallocStack);
+    others.next().filter(|_| others.next().is_none()).filter(is_get)
 }
 
 /// Walks up what a value was derived from, in search of an owner that lasts until `ends`.
@@ -137,13 +147,16 @@ fn is_kept_alive(editor: &Editor<'_>, aliases: &Aliases<'_>, mut inst: InstId, e
     let body = &*editor.body;
     loop {
         let source = match body.op(inst) {
+            _ if let Some(call) = element_read(editor, inst) => {
+                inst = call;
+                body.operand(call, body.operands(call).len() - 1)
+            }
             Op::Load | Op::LoadBorrow => {
                 let is_held = |user| stays_borrowed(editor, user, ends);
                 return !body.has_flag(inst, Flag::Take)
                     && stays_in_memory(editor, aliases, inst, ends)
                     && holder(body, body.operand(inst, 0)).is_none_or(is_held);
             }
-            Op::Apply if reads_element(editor, inst) => body.operand(inst, body.operands(inst).len() - 1),
             op if op == Op::CopyValue || op == Op::BeginBorrow || PROJECTIONS.contains(&op) => body.operand(inst, 0),
             _ => return false,
         };

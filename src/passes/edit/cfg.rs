@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Editor;
 use crate::sil::builtin::Builtin;
 use crate::sil::{BlockId, Builder, Imm, InstId, Op, Position, Use, ValueId};
-use crate::types::TypeId;
+use crate::types::{Contents, TypeId};
 
 impl Editor<'_> {
     /// Leaves every block reachable, with arguments passed only by `br`, and entered either by `br`s alone or by one
@@ -120,6 +120,11 @@ impl Editor<'_> {
         for position in self.positions_after(inst) {
             emit(&mut Builder::at(self.types, self.body, position, span));
         }
+    }
+
+    /// Whether a slot for what is at an address could be allocated at the function's entry.
+    pub(in crate::passes) fn can_have_function_slot(&self, address: ValueId) -> bool {
+        !self.types.has(self.body.ty(address).ty, Contents::OPENED.and(Contents::UNDECLARED))
     }
 
     /// Makes a stack slot last for the whole function, where it nests properly with any other.

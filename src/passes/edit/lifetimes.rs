@@ -48,7 +48,19 @@ impl Editor<'_> {
             }
         }
         users.extend(&consumers);
-        let liveness = Liveness::new(self.body, value, &users);
+        for position in self.ends_of(value, &users, &consumers) {
+            Builder::at(self.types, self.body, position, Span::NONE).destroy_value(value);
+        }
+    }
+
+    /// Where a value stops being needed by `users`, but for just after those among them that consume it.
+    pub(in crate::passes) fn ends_of(
+        &self,
+        value: ValueId,
+        users: &FxHashSet<InstId>,
+        consumers: &FxHashSet<InstId>,
+    ) -> Vec<Position> {
+        let liveness = Liveness::new(self.body, value, users);
         let mut ends: Vec<_> = liveness.dead_successors.iter().map(|&block| self.body.start_of(block)).collect();
         for &user in liveness.last_users.iter().filter(|user| !consumers.contains(user)) {
             ends.extend(self.positions_after(user));
@@ -56,9 +68,7 @@ impl Editor<'_> {
         if users.is_empty() {
             ends.extend(self.position_of(value));
         }
-        for position in ends {
-            Builder::at(self.types, self.body, position, Span::NONE).destroy_value(value);
-        }
+        ends
     }
 
     /// Replaces the result of a borrowing instruction by a value that is made from other `borrows`, which end where it

@@ -60,6 +60,13 @@ fn is_recursive(editor: &Editor<'_>, callee: FuncId) -> bool {
     editor.facts.calls.as_ref().is_some_and(|calls| calls.is_recursive(callee))
 }
 
+/// Whether inlining a function that is part of a cycle of calls takes it out of the cycle, rather than unrolling that.
+fn shortens_cycle(editor: &Editor<'_>, call: InstId, id: FuncId, callee: &Body) -> bool {
+    let is_sole_call = editor.facts.calls.as_ref().is_some_and(|calls| calls.reference_count(id) == 1);
+    let is_thunk = editor.module[id].is_thunk && cost::is_tiny(editor, call, callee);
+    (is_sole_call || is_thunk) && callee.referenced_functions().all(|other| other != id)
+}
+
 /// Inlines transparent functions and coroutines.
 pub(super) fn run_mandatory(editor: &mut Editor<'_>) -> bool {
     inline_where(editor, |editor, _, id, _| is_mandatory(editor, id))
@@ -85,8 +92,7 @@ pub(super) fn run(editor: &mut Editor<'_>) -> bool {
                 Inlining::Never => false,
                 _ if editor.module[id].is_array_check() => false,
                 _ if is_mandatory(editor, id) => true,
-                // A thunk within a cycle goes once, and leaves the call of what it stands for.
-                _ if is_recursive(editor, id) => editor.module[id].is_thunk && cost::is_tiny(editor, call, callee),
+                _ if is_recursive(editor, id) && !shortens_cycle(editor, call, id, callee) => false,
                 _ if editor.body.size() > CALLER_LIMIT => cost::is_tiny(editor, call, callee),
                 Inlining::Always => true,
                 Inlining::Heuristic => cost::is_worthwhile(editor, call, depth, id, callee),

@@ -27,6 +27,9 @@ pub(in crate::passes) fn run(editor: &mut Editor<'_>) -> bool {
         for check in region.insts(editor.body).into_iter().filter(|&inst| is_check(editor, inst)) {
             arrays.entry(editor.body.operand(check, STORAGE)).or_default().push(check);
         }
+        for (&address, checks) in &arrays {
+            changed |= leave_in_memory(editor, region, address, checks).is_some();
+        }
         let hoisted = arrays
             .into_iter()
             .filter(|(address, checks)| hoist_checks(editor, &aliases, region, *address, checks).is_some());
@@ -46,6 +49,29 @@ pub(super) fn is_check(editor: &Editor<'_>, inst: InstId) -> bool {
 
 fn makes_room(editor: &Editor<'_>, check: InstId) -> bool {
     editor.body.direct_callee(check).is_some_and(|it| editor.module[it].has_semantics("array.make_room"))
+}
+
+/// Where each iteration stores a variable into a slot for its checks and loads it back, leaves it in the slot.
+fn leave_in_memory(editor: &mut Editor<'_>, region: &Region, slot: ValueId, checks: &[InstId]) -> Option<()> {
+    let body = &*editor.body;
+    body.defined_by(slot, Op::AllocStack).filter(|_| region.is_invariant(body, slot))?;
+    let is_plain = |it| matches!(body.op(it), Op::Load | Op::Store | Op::DeallocStack) || is_check(editor, it);
+    let mut accesses = region.insts(body);
+    accesses.retain(|&inst| body.operands(inst).contains(&slot));
+    let &[store, ref between @ .., load] = &accesses[..] else { return None };
+    let variable = body.operand(store, 0);
+    let is_round_trip = body.op(store) == Op::Store
+        && body.block_of(store) == region.header
+        && body.args(region.header).contains(&variable)
+        && body.defined_by(region.next(body, variable), Op::Load) == Some(load)
+        && between.iter().all(|it| body.op(*it) == Op::Load || checks.contains(it));
+    (is_round_trip && body.users(slot).all(is_plain)).then_some(())?;
+    let (initial, entry, first) = (region.initial(body, variable), region.entry(body), body.first_inst(region.header)?);
+    editor.before(entry).store_init(initial, slot);
+    let current = editor.before(first).load_take(slot);
+    editor.body.remove(store);
+    editor.body.replace_all_uses(variable, current);
+    Some(())
 }
 
 /// The builtin integer inside an `Int` operand, or the operand itself if it is made outside the loop.

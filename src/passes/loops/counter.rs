@@ -210,13 +210,17 @@ impl Counter {
         Some((builder.arithmetic(Builtin::UDiv, &[rounded, divisor]), doubts))
     }
 
+    /// What the counter's variable starts as, what is added to it for the test, and the bound.
+    pub(super) fn ends(&self, editor: &Editor<'_>, region: &Region) -> Option<(ValueId, i64, ValueId)> {
+        let (phi, offset) = editor.increment(self.value).unwrap_or((self.value, 0));
+        editor.body.args(region.header).contains(&phi).then(|| (region.initial(editor.body, phi), offset, self.bound))
+    }
+
     /// The number of iterations, if the start and the bound are constants.
     pub(super) fn constant_iterations(&self, editor: &Editor<'_>, region: &Region) -> Option<usize> {
-        let body = &*editor.body;
-        let (phi, offset) = editor.increment(self.value).unwrap_or((self.value, 0));
-        let start = body.int_constant(body.args(region.header).contains(&phi).then(|| region.initial(body, phi))?)?;
-        let distance =
-            body.int_constant(self.bound)?.checked_sub(start.checked_add(offset)?)?.checked_mul(self.step.signum())?;
+        let (start, offset, bound) = self.ends(editor, region)?;
+        let first = editor.body.int_constant(start)?.checked_add(offset)?;
+        let distance = editor.body.int_constant(bound)?.checked_sub(first)?.checked_mul(self.step.signum())?;
         let distance =
             usize::try_from(distance.checked_add(self.is_inclusive.into())?.checked_add(self.step.abs() - 1)?).ok()?;
         (distance / self.step.unsigned_abs() as usize).checked_add(1)
