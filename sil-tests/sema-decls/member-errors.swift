@@ -35,6 +35,8 @@ func attempt(_ body: () -> Void) rethrows {} // ERROR: 'rethrows' function must 
 
 @propertyWrapper struct Hollow {} // ERROR: property wrapper type 'Hollow' does not contain a non-static property named 'wrappedValue'
 
+@propertyWrapper struct Endless { @Endless var wrappedValue: Int } // ERROR: circular reference
+
 enum Code: Int {
     case first = 1, second
     case third = 2 // ERROR: raw value for enum case is not unique

@@ -17,10 +17,8 @@ pub(crate) mod tree;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
-pub(crate) use conformance::Witness;
-pub(crate) use differentiation::{Differentiation, RegisteredDerivative, Role};
-pub(crate) use lookup::{Candidate, Found, nearest_name};
-pub(crate) use resolve::Holes;
+pub(crate) use differentiation::{RegisteredDerivative, Role};
+pub(crate) use lookup::{Candidate, Found, nearest_name, unsupported_name};
 
 use crate::base::{Diagnostic, Diagnostics, OrderedSet, SourceMap, Span, Symbol};
 use crate::syntax::ast;
@@ -56,6 +54,7 @@ enum Request {
     Referents,
     Inheritance,
     Signature,
+    Accessors,
     Type,
     TypeWitness(Symbol),
     Witness(DeclId),

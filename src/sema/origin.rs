@@ -117,7 +117,7 @@ impl Sema<'_> {
         &self.origins.entries[id]
     }
 
-    /// `None` for a module, a closure, an implicit accessor or an external declaration.
+    /// `None` for a module, an implicit accessor or an external declaration.
     pub(super) fn origin(&self, decl: DeclId) -> Option<&Origin> {
         let id = self.origins.ids.borrow()[decl].expand()?;
         Some(&self.origins.entries[id])
@@ -130,15 +130,6 @@ impl Sema<'_> {
     /// The user's declaration whose name stands there.
     pub(crate) fn declaration_at(&self, name: Span) -> Option<DeclId> {
         self.origins.by_place.borrow().get(&name.start).copied()
-    }
-
-    /// The stored variables that a top-level `var` or `let` declares. A wrapped one is given as its backing storage.
-    pub(crate) fn variables_of(&self, syntax: &ast::Decl) -> Vec<DeclId> {
-        let ast::DeclKind::Variable(variable) = &syntax.kind else { return Vec::new() };
-        let names = variable.bindings.iter().flat_map(|binding| bound_names(&binding.pattern));
-        let declared = names.filter_map(|(name, _)| self.declaration_at(name.span));
-        let storage = declared.map(|var| self.backing_storage(var).unwrap_or(var));
-        storage.filter(|&var| self.decl(var).modifiers.is_stored).collect()
     }
 
     pub(crate) fn annotations(&self, decl: DeclId) -> &ast::Annotations {

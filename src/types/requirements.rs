@@ -26,6 +26,41 @@ pub(super) type SharedImplications = Mutex<Implications>;
 /// Reduces a type for `satisfies_with`.
 pub(crate) type Reducer<'a> = &'a dyn Fn(TypeId) -> TypeId;
 
+struct Reduction<'a> {
+    types: &'a Types,
+    equal: &'a mut dyn FnMut(TypeId) -> Option<TypeId>,
+    is_endless: bool,
+}
+
+impl Reduction<'_> {
+    /// `depth` counts the replacements that led to `ty`.
+    fn reduce(&mut self, ty: TypeId, depth: usize) -> TypeId {
+        self.is_endless |= depth > limits::NESTING_DEPTH;
+        if self.is_endless {
+            return ty;
+        }
+        let types = self.types;
+        types.transform(ty, false, Contents::PARAM.and(Contents::MEMBER), |part| {
+            let part = match *types.kind(part) {
+                TypeKind::Param { .. } => part,
+                TypeKind::Member { base, name } => {
+                    let base = self.reduce(base, depth);
+                    let member = types.member(base, name);
+                    if !matches!(*types.kind(member), TypeKind::Member { base: same, .. } if same == base) {
+                        return Some(self.reduce(member, depth + 1));
+                    }
+                    member
+                }
+                _ => return None,
+            };
+            Some(match (self.equal)(part) {
+                Some(other) if other != part => self.reduce(other, depth + 1),
+                _ => part,
+            })
+        })
+    }
+}
+
 impl Types {
     pub(super) fn implications(&self) -> MutexGuard<'_, Implications> {
         self.implications.lock().unwrap_or_else(PoisonError::into_inner)
@@ -108,37 +143,14 @@ impl Types {
         if !self.has(ty, Contents::MEMBER) && !self.signature(signature).requirements.iter().any(is_equation) {
             return ty;
         }
-        self.reduce_by(ty, 0, &mut |ty| self.facts(ty, signature).map(|facts| facts.equal))
+        self.reduce_by(ty, &mut |ty| self.facts(ty, signature).map(|facts| facts.equal))
     }
 
-    /// `equal` gives `Facts::equal` of an abstract type.
-    pub(super) fn reduce_by(
-        &self,
-        ty: TypeId,
-        depth: usize,
-        equal: &mut dyn FnMut(TypeId) -> Option<TypeId>,
-    ) -> TypeId {
-        if depth > limits::SPECIALIZATION_DEPTH {
-            return TypeId::ERROR;
-        }
-        self.transform(ty, false, Contents::PARAM.and(Contents::MEMBER), |part| {
-            let part = match *self.kind(part) {
-                TypeKind::Param { .. } => part,
-                TypeKind::Member { base, name } => {
-                    let base = self.reduce_by(base, depth, equal);
-                    let member = self.member(base, name);
-                    if !matches!(*self.kind(member), TypeKind::Member { base: same, .. } if same == base) {
-                        return Some(self.reduce_by(member, depth + 1, equal));
-                    }
-                    member
-                }
-                _ => return None,
-            };
-            Some(match equal(part) {
-                Some(other) if other != part => self.reduce_by(other, depth + 1, equal),
-                _ => part,
-            })
-        })
+    /// `equal` gives `Facts::equal` of an abstract type. The error type if the equations would expand it for ever.
+    pub(super) fn reduce_by(&self, ty: TypeId, equal: &mut dyn FnMut(TypeId) -> Option<TypeId>) -> TypeId {
+        let mut reduction = Reduction { types: self, equal, is_endless: false };
+        let reduced = reduction.reduce(ty, 0);
+        if reduction.is_endless { TypeId::ERROR } else { reduced }
     }
 
     /// The protocols that the constraints on an abstract type or an existential name or imply.

@@ -1,6 +1,6 @@
 //! The rules for one declaration by itself: where it may stand, and what it must or must not have.
 
-use crate::base::Diagnostic;
+use crate::base::Span;
 use crate::sema::{Sema, nearest_name};
 use crate::syntax::ast::{self, Modifier};
 use crate::types::{AccessorKind, Contents, DeclId, DeclKind, Fixity};
@@ -43,7 +43,7 @@ impl Sema<'_> {
         let Some(parent) = decl.parent else { return };
         let place = Place { parent: self.decl(parent).kind, owner: self.member_owner(id).map(|it| self.decl(it).kind) };
         for &(modifier, span) in &self.annotations(id).modifiers {
-            self.modifier_fault(id, modifier, place).into_iter().for_each(|message| self.error(span, message));
+            self.modifier_fault(id, (modifier, span), place).into_iter().for_each(|message| self.error(span, message));
         }
         self.check_wrapper_attributes(self.annotations(id), id);
         self.check_attribute_names(self.annotations(id));
@@ -55,7 +55,8 @@ impl Sema<'_> {
             DeclKind::Subscript => self.accessor_fault(id, place).map(String::from),
             _ => None,
         });
-        fault.or_else(|| self.signature_fault(id)).into_iter().for_each(|message| self.error(decl.span, message));
+        fault.into_iter().for_each(|message| self.error(decl.span, message));
+        self.check_signature(id);
         if let Some(ast::DeclKind::AssociatedType(associated)) = self.syntax(id) {
             associated.default.iter().for_each(|default| _ = self.resolve_type(default, id));
         }
@@ -67,13 +68,9 @@ impl Sema<'_> {
             let (name, is_custom) =
                 (attribute.name, matches!(attribute.arguments, ast::AttributeArguments::Custom { .. }));
             if !is_custom && !name.as_str().starts_with('_') && !ATTRIBUTES.contains(&name.as_str()) {
-                let error = Diagnostic::error(attribute.span, format!("unknown attribute '{name}'"));
                 let similar = nearest_name(name, ATTRIBUTES.iter().map(|&known| known.into()));
-                self.report(
-                    similar
-                        .into_iter()
-                        .fold(error, |error, it| error.with_note(attribute.span, format!("did you mean '{it}'?"))),
-                );
+                let hint = similar.map(|similar| format!("; did you mean '{similar}'?")).unwrap_or_default();
+                self.error(attribute.span, format!("unknown attribute '{name}'{hint}"));
             }
         }
     }
@@ -115,28 +112,26 @@ impl Sema<'_> {
             }
             DeclKind::Var => return None,
             _ if is_wrapped(self.annotations(id)) => "property wrapper attribute can only be applied to a property",
-            _ if self
-                .written_parameters(id)
-                .iter()
-                .flat_map(|it| &it.attributes)
-                .any(|it| matches!(it.arguments, ast::AttributeArguments::Custom { .. })) =>
-            {
-                "adc does not support property wrappers and result builders on parameters"
-            }
             _ => return None,
         })
     }
 
-    fn modifier_fault(&self, id: DeclId, modifier: Modifier, Place { parent, owner }: Place) -> Option<String> {
+    fn modifier_fault(
+        &self,
+        id: DeclId,
+        (modifier, span): (Modifier, Span),
+        Place { parent, owner }: Place,
+    ) -> Option<String> {
         let decl = self.decl(id);
         let in_class = owner == Some(DeclKind::Class);
-        let members = if decl.kind == DeclKind::Var { "properties" } else { "methods" };
+        let (member, members) =
+            if decl.kind == DeclKind::Var { ("property", "properties") } else { ("method", "methods") };
         Some(match modifier {
             Modifier::Static | Modifier::Class if owner.is_none() => {
                 format!("static {members} may only be declared on a type")
             }
             Modifier::Class if !in_class => {
-                format!("class {members} are only allowed within classes; use 'static' instead")
+                format!("class {members} are only allowed within classes; use 'static' to declare a static {member}")
             }
             Modifier::Class if decl.modifiers.is_stored => {
                 "class stored properties not supported in classes; did you mean 'static'?".into()
@@ -157,7 +152,7 @@ impl Sema<'_> {
             Modifier::Lazy if decl.modifiers.is_let => "'lazy' cannot be used on a let".into(),
             Modifier::Lazy if decl.modifiers.is_static => "'lazy' cannot be used on an already-lazy global".into(),
             Modifier::Access(_) if parent == DeclKind::Protocol => {
-                "access modifiers cannot be used in protocols".into()
+                format!("'{}' modifier cannot be used in protocols", self.sources.text(span))
             }
             Modifier::Weak if decl.modifiers.is_let => {
                 "'weak' must be a mutable variable, because it may change at runtime".into()
@@ -193,6 +188,7 @@ impl Sema<'_> {
                 .is_none_or(|function| function.params.iter().any(|param| is_throwing(param.ty) || param.is_variadic))
         };
         let message = match (parent == DeclKind::Protocol, self.written_body(id).is_some()) {
+            (true, true) if decl.kind == DeclKind::Init => "protocol initializers must not have bodies",
             (true, true) => "protocol methods must not have bodies",
             (true, false) if parameters.iter().any(|it| it.default.is_some()) => {
                 "default argument not permitted in a protocol method"
@@ -286,6 +282,9 @@ impl Sema<'_> {
             _ if self.is_wrapped(id) && decl.modifiers.is_let => {
                 "property wrapper can only be applied to a 'var'".into()
             }
+            _ if storage != id && !matches!(binding.pattern.kind, ast::PatternKind::Name { .. }) => {
+                "a lazy or wrapped declaration can only apply to a single variable".into()
+            }
             DeclKind::Extension if !is_static => "extensions must not contain stored properties".into(),
             DeclKind::Enum if !is_static => "enums must not contain stored properties".into(),
             _ if is_static && !self.types.is_concrete(self.self_type(decl.parent?)) => {
@@ -310,35 +309,5 @@ impl Sema<'_> {
             }
             _ => return None,
         })
-    }
-
-    fn signature_fault(&self, id: DeclId) -> Option<String> {
-        let (decl, generics) = (self.decl(id), self.generics(id)?);
-        let signature = self.generic_signature(id);
-        if !generics.requirements.is_empty() && decl.kind != DeclKind::Protocol {
-            if signature.is_empty() {
-                return Some("a 'where' clause needs a generic context".into());
-            } else if let Some((left, right)) = self.types.conflict_in(signature) {
-                return Some(format!("no type can be both '{}' and '{}'", self.show(left, id), self.show(right, id)));
-            }
-        }
-        let ty = Some(self.interface_type(id))
-            .filter(|_| matches!(decl.kind, DeclKind::Func | DeclKind::Init | DeclKind::Subscript))?;
-        let mut used = Vec::new();
-        let equated = self.types.signature(signature).requirements.iter().flat_map(|requirement| match *requirement {
-            crate::types::Requirement::SameType { subject, other } => vec![subject, other],
-            crate::types::Requirement::Superclass { class, .. } => vec![class],
-            _ => Vec::new(),
-        });
-        for ty in equated.chain([ty]) {
-            self.types.transform(ty, false, Contents::PARAM, |part| {
-                used.push(part);
-                None
-            });
-        }
-        let own = self.generic_parameters(id).get(self.generic_parameters(decl.parent?).len()..)?;
-        let unused = own.iter().find(|it| !used.contains(&self.types.param(it.depth, it.index)))?;
-        (!self.types.has(ty, Contents::ERROR))
-            .then(|| format!("generic parameter '{}' is not used in function signature", unused.name))
     }
 }

@@ -7,6 +7,7 @@ mod conformances;
 mod members;
 mod nominals;
 mod redeclarations;
+mod signatures;
 mod written_types;
 
 use std::cell::RefCell;

@@ -59,7 +59,13 @@ impl Sema<'_> {
             if existential.is_any_object && kind != DeclKind::Class {
                 return Some("only protocols can inherit from 'AnyObject'".into());
             }
-            let redundant = existential.protocols.iter().find(|&&protocol| self.is_redundant(id, nominal, protocol))?;
+            let is_repeated = |protocol: &DeclId| {
+                self.inheritance_clause(id)[..position]
+                    .iter()
+                    .any(|earlier| self.inherited_referents(earlier, id) == [*protocol])
+            };
+            let redundant =
+                existential.protocols.iter().find(|&it| is_repeated(it) || self.is_redundant(id, nominal, *it))?;
             return Some(format!("redundant conformance of '{name}' to protocol '{}'", self.decl(*redundant).name));
         }
         let class = self.types.as_nominal(ty).map(|(decl, _)| self.decl(decl)).filter(|it| it.kind == DeclKind::Class);

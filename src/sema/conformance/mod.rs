@@ -6,7 +6,7 @@ mod witnesses;
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
-pub(crate) use witnesses::Witness;
+use witnesses::Witness;
 
 use super::Sema;
 use crate::types::{ConformanceId, DeclId, DeclKind};

@@ -1,7 +1,7 @@
 //! The accessors of properties and subscripts, written or implied, and what they allow.
 
-use crate::sema::Sema;
 use crate::sema::origin::Role;
+use crate::sema::{Request, Sema};
 use crate::syntax::ast::{self, Modifier};
 use crate::types::{AccessorKind, Decl, DeclId, DeclKind, Modifiers};
 
@@ -23,7 +23,11 @@ impl Sema<'_> {
         let is_storage = matches!(self.decl(storage).kind, DeclKind::Var | DeclKind::Subscript);
         let Some(origin) = self.origin(storage).filter(|_| is_storage) else { return &[] };
         if origin.accessors.get().is_none() {
-            let generated = self.generated_accessors(storage);
+            let Some(generated) = self.guarded(Request::Accessors, storage, || self.generated_accessors(storage))
+            else {
+                self.error(self.decl(storage).span, "circular reference");
+                return &[];
+            };
             origin.accessors.get_or_init(|| {
                 let Some(generated) = &generated else {
                     return self.declare_accessors(storage, &origin.syntax, origin.index, false);

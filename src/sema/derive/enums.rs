@@ -3,7 +3,7 @@
 use super::{Deriver, joined};
 use crate::sema::Sema;
 use crate::syntax::ast::ExprKind;
-use crate::types::{DeclId, DeclKind, Known};
+use crate::types::{DeclId, DeclKind};
 
 /// The value of an integer literal as the parser gives it.
 fn integer_value(text: &str) -> Option<i128> {

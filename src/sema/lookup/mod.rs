@@ -11,7 +11,7 @@ mod suggestions;
 mod tables;
 mod type_names;
 
-pub(crate) use suggestions::nearest_name;
+pub(crate) use suggestions::{nearest_name, unsupported_name};
 pub(super) use tables::Tables;
 pub(super) use type_names::TypeName;
 

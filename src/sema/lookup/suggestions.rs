@@ -1,4 +1,4 @@
-//! The nearest name to one that was not found.
+//! What to say about a name that was not found: the nearest one, or the feature that it belongs to.
 
 use super::tables::Scope;
 use crate::base::Symbol;
@@ -12,6 +12,23 @@ pub(crate) fn nearest_name(name: Symbol, candidates: impl IntoIterator<Item = Sy
     let distance = |it: Symbol| (strsim::osa_distance(name.as_str(), it.as_str()), it);
     let (distance, nearest) = candidates.into_iter().filter(is_offered).map(distance).min()?;
     (distance <= name.as_str().len() / 3).then_some(nearest)
+}
+
+/// The error for a name from a part of Swift's library that adc leaves out.
+pub(crate) fn unsupported_name(name: Symbol) -> Option<String> {
+    let feature = match name.as_str() {
+        "Codable" | "Encodable" | "Decodable" | "Encoder" | "Decoder" | "CodingKey" | "JSONEncoder" | "JSONDecoder" => {
+            "Codable"
+        }
+        "Task" | "TaskGroup" | "Actor" | "MainActor" | "AsyncSequence" | "AsyncStream" | "withTaskGroup"
+        | "DispatchQueue" | "DispatchGroup" | "DispatchSemaphore" | "Thread" => "concurrency",
+        "Regex" | "NSRegularExpression" => "regular expressions",
+        "NSObject" | "NSString" | "NSNumber" | "NSArray" | "NSDictionary" | "NSError" | "Selector" => {
+            "Objective-C interoperability"
+        }
+        _ => return None,
+    };
+    Some(format!("adc does not support {feature} ('{name}')"))
 }
 
 impl Sema<'_> {

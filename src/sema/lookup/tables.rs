@@ -14,6 +14,9 @@ use crate::sema::Sema;
 use crate::types::{Decl, DeclId, DeclKind};
 
 pub(in crate::sema) type Decls = SmallVec<[DeclId; 4]>;
+/// Each with its block.
+type Locals = Vec<(DeclId, Span)>;
+type Answers = FxHashMap<Query, Rc<[DeclId]>>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Scope {
@@ -36,13 +39,13 @@ pub(super) enum Query {
 #[derive(Default)]
 pub(in crate::sema) struct Tables {
     entries: RefCell<FxHashMap<(Scope, Symbol), Decls>>,
-    /// By context and name, each with its block.
-    locals: RefCell<FxHashMap<(DeclId, Symbol), Vec<(DeclId, Span)>>>,
+    /// By context and name.
+    locals: RefCell<FxHashMap<(DeclId, Symbol), Locals>>,
     /// The context and block whose locals are being declared.
     open_block: Cell<Option<(DeclId, Span)>>,
     externals: RefCell<FxHashMap<(DeclKind, Symbol), DeclId>>,
     /// By name, so that a new declaration drops just the answers that it may change.
-    answers: RefCell<FxHashMap<Symbol, FxHashMap<Query, Rc<[DeclId]>>>>,
+    answers: RefCell<FxHashMap<Symbol, Answers>>,
     pub(super) operators: Operators,
 }
 

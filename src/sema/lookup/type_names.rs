@@ -59,7 +59,9 @@ impl Sema<'_> {
         // A member's own signature is what an associated type is inferred from, so there an outer type goes first.
         let is_inferred =
             self.decl(found[0]).kind == DeclKind::AssociatedType && self.decl(nominal).kind != DeclKind::Protocol;
-        let yields = is_inferred && self.is_pending(Request::Type, context) && self.is_declared_outside(nominal, name);
+        // A dump then prints that witness as `typealias Value = Value`.
+        let is_circular = (is_inferred && self.is_pending(Request::Type, context)) || found[0] == context;
+        let yields = is_circular && self.is_declared_outside(nominal, name);
         (!yields).then_some(TypeName::MemberOf(scope))
     }
 

@@ -53,7 +53,7 @@ impl Sema<'_> {
         }
         self.generic_signature(id);
         let has_no_payload = || self.origin(id).and_then(|origin| origin.case()).is_some_and(|it| it.payload.is_none());
-        if matches!(decl.kind, DeclKind::Module | DeclKind::Closure | DeclKind::AutoClosure) || has_no_payload() {
+        if decl.kind == DeclKind::Module || has_no_payload() {
             return Some(TypeId::VOID);
         } else if decl.modifiers.is_external {
             return Some(TypeId::UNKNOWN);

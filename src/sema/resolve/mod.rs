@@ -160,6 +160,10 @@ impl Resolver<'_> {
         match &ty.kind {
             TypeExprKind::Named { base, name, arguments } => self.named(base.as_deref(), *name, arguments),
             TypeExprKind::Tuple(elements) => {
+                let mut labels = rustc_hash::FxHashSet::default();
+                if elements.iter().any(|it| !it.label.name.is_empty() && !labels.insert(it.label.name)) {
+                    return self.fail(ty.span, "cannot create a tuple with a duplicate element label");
+                }
                 let element = |it: &ast::TupleTypeElement| TupleElement { label: it.label.name, ty: self.ty(&it.ty) };
                 types.intern(TypeKind::Tuple(elements.iter().map(element).collect()))
             }

@@ -1,7 +1,7 @@
 //! Resolves the name of a type, qualified or not, and applies its generic arguments.
 
 use super::{Holes, Resolver};
-use crate::base::{Diagnostic, Span, Symbol};
+use crate::base::{Span, Symbol};
 use crate::sema::Sema;
 use crate::sema::lookup::TypeName;
 use crate::syntax::ast;
@@ -141,15 +141,13 @@ impl Resolver<'_> {
                 format!("'{}' is not a member type of type '{}'", name.name, self.show(base)),
                 sema.similar_member(base, name.name, self.context),
             ),
+            (None, None) if let Some(message) = crate::sema::unsupported_name(name.name) => (message, None),
             (None, None) => {
                 (format!("cannot find type '{}' in scope", name.name), sema.similar_name(name, self.context))
             }
         };
-        let error = Diagnostic::error(name.span, message);
-        sema.report(
-            similar.into_iter().fold(error, |error, it| error.with_note(name.span, format!("did you mean '{it}'?"))),
-        );
-        TypeId::ERROR
+        let hint = similar.map(|similar| format!("; did you mean '{similar}'?")).unwrap_or_default();
+        self.fail(name.span, message + &hint)
     }
 
     fn unqualified(&self, name: ast::Ident) -> Option<Meaning> {
