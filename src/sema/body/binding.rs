@@ -206,6 +206,19 @@ impl<'a> Checker<'a> {
         };
         let complete = annotation.filter(|&ty| !self.types.has(ty, Contents::VARIABLE));
         let ty = complete.or(value.as_ref().map(|value| value.ty)).unwrap_or(TypeId::ERROR);
+        let referent = self.types.optional_payload(ty).unwrap_or(ty);
+        if is_weak
+            && !self.is_error(ty)
+            && !self.types.requires_class(referent, self.sema.generic_signature(self.context))
+        {
+            self.error(
+                span,
+                format!(
+                    "'weak' may only be applied to class and class-bound protocol types, not '{}'",
+                    self.display(referent)
+                ),
+            );
+        }
         let pattern = self.bind_pattern(&binding.pattern, ty);
         for local in bound_locals(&pattern) {
             self.locals[local].kind = match () {
@@ -235,6 +248,7 @@ impl<'a> Checker<'a> {
             return self.error(written.span, "empty collection literal requires an explicit type");
         }
         let value = self.check_expr(written, annotation.map(|ty| (ty, Purpose::Annotation)));
+        self.require_explicit_self(&value);
         let is_mixed = matches!(&value.kind, ExprKind::Array(elements)
             if self.types.array_element(value.ty) == Some(self.any()) && elements.iter().all(|it| matches!(it.kind, ExprKind::Convert(_))));
         match annotation {

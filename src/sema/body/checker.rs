@@ -2,6 +2,7 @@
 //!
 //! Diagnostics are held back until the body is done, because code that is checked on trial may be thrown away.
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
@@ -12,6 +13,7 @@ use super::stmt::JumpTarget;
 use crate::base::{Diagnostic, Severity, Span, Symbol};
 use crate::sema::Sema;
 use crate::sema::lookup::nearest_name;
+use crate::sema::origin::bound_names;
 use crate::sema::tree::{
     Body, Expr, ExprKind, Function, Local, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind, TargetId,
 };
@@ -24,6 +26,7 @@ pub(super) struct Checker<'a> {
     /// The innermost declaration around the code.
     pub(super) context: DeclId,
     pub(super) locals: PrimaryMap<LocalId, Local>,
+    pub(super) self_parameter: Option<LocalId>,
     /// Those of an implicitly unwrapped type.
     pub(super) unwrapped_locals: FxHashSet<LocalId>,
     /// Constants that are declared without a value.
@@ -33,6 +36,10 @@ pub(super) struct Checker<'a> {
     pub(super) local_functions: Vec<(DeclId, Function)>,
     /// Innermost last.
     pub(super) frames: Vec<Frame>,
+    /// The blocks that are being checked, outermost first.
+    pub(super) blocks: Vec<&'a ast::Block>,
+    /// The members of a class that were named without `self`, by where.
+    pub(super) implicit_self_uses: BTreeMap<Span, DeclId>,
     /// What each name means, innermost last. `None` is a local declaration, which name lookup finds.
     names: FxHashMap<Symbol, Vec<Option<LocalId>>>,
     /// The names in scope, in the order of their declarations.
@@ -52,7 +59,9 @@ pub(super) struct Frame {
     pub(super) kind: FrameKind,
     /// What `return` must give. Holes in it are filled by the first `return`.
     pub(super) result: TypeId,
-    /// The same for each enclosing `if` or `switch` that gives a value.
+    /// The declared result, if it has `some` types that this code defines.
+    pub(super) opaque_result: Option<TypeId>,
+    /// The type, or the holes, of each enclosing `if` or `switch` that gives a value.
     pub(super) values: Vec<TypeId>,
     pub(super) effects: Effects,
     /// The errors thrown so far that no `catch` has taken, each with its type if that is declared.
@@ -75,6 +84,7 @@ impl Frame {
         Self {
             kind,
             result,
+            opaque_result: None,
             values: Vec::new(),
             effects,
             thrown: Vec::new(),
@@ -107,11 +117,14 @@ impl<'a> Checker<'a> {
             types: sema.types,
             context,
             locals: PrimaryMap::new(),
+            self_parameter: None,
             unwrapped_locals: FxHashSet::default(),
             late_constants: FxHashSet::default(),
             declared_locals: FxHashSet::default(),
             local_functions: Vec::new(),
             frames: vec![Frame::new(FrameKind::Outside, TypeId::VOID, Effects::of_initial_value())],
+            blocks: Vec::new(),
+            implicit_self_uses: BTreeMap::new(),
             names: FxHashMap::default(),
             revealed: Vec::new(),
             targets: 0,
@@ -272,15 +285,26 @@ impl<'a> Checker<'a> {
     /// `nearby` are more names in scope.
     pub(super) fn unknown_name(&self, name: ast::Ident, nearby: Vec<Symbol>) -> Diagnostic {
         let text = name.name.as_str();
+        if text.strip_prefix('$').is_some_and(|digits| digits.parse::<usize>().is_ok()) {
+            return Diagnostic::error(name.span, "anonymous closure argument not contained in a closure");
+        }
+        if let Some(later) = self.later_declaration(name) {
+            let message = format!("use of local variable '{text}' before its declaration");
+            return Diagnostic::error(name.span, message).with_note(later.span, format!("'{text}' declared here"));
+        }
         let declared = self.sema.similar_name(name, self.context);
         let hint = nearest_name(name.name, nearby.into_iter().chain(self.revealed.iter().copied()).chain(declared));
         let hint = hint.map(|other| format!("; did you mean '{other}'?")).unwrap_or_default();
-        match text.strip_prefix('$') {
-            Some(digits) if digits.parse::<usize>().is_ok() => Diagnostic::error(
-                name.span,
-                "anonymous closure argument not contained in a closure without named parameters",
-            ),
-            _ => Diagnostic::error(name.span, format!("cannot find '{text}' in scope{hint}")),
-        }
+        Diagnostic::error(name.span, format!("cannot find '{text}' in scope{hint}"))
+    }
+
+    fn later_declaration(&self, name: ast::Ident) -> Option<ast::Ident> {
+        let later =
+            self.blocks.iter().flat_map(|block| &block.statements).filter(|stmt| stmt.span.start > name.span.start);
+        let bindings = later.flat_map(|stmt| match &stmt.kind {
+            ast::StmtKind::Decl(decl) if let ast::DeclKind::Variable(variable) = &decl.kind => &variable.bindings[..],
+            _ => &[],
+        });
+        bindings.flat_map(|binding| bound_names(&binding.pattern)).map(|it| it.0).find(|it| it.name == name.name)
     }
 }

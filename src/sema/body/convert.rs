@@ -26,7 +26,9 @@ impl Checker<'_> {
                 self.check_function_conversion(&value, from, function);
                 wrap(ExprKind::Convert, value)
             }
-            (TypeKind::Nominal { .. }, TypeKind::Nominal { .. }) if self.is_covariant_collection(to) => self.upcast(value, to),
+            (TypeKind::Nominal { .. }, TypeKind::Nominal { .. }) if self.is_covariant_collection(to) => {
+                self.upcast(value, to)
+            }
             (_, TypeKind::Nominal { .. }) if self.is_box(to) => self.construct(to, Symbol::EMPTY, &value),
             _ => wrap(ExprKind::Convert, value),
         }
@@ -62,23 +64,20 @@ impl Checker<'_> {
             }
         };
         let wanted = self.types.as_tuple(ty).unwrap_or_default();
-        let elements = elements.into_iter().zip(wanted).map(|(element, wanted)| self.coerce(element, wanted.ty)).collect();
+        let elements =
+            elements.into_iter().zip(wanted).map(|(element, wanted)| self.coerce(element, wanted.ty)).collect();
         Expr { kind: ExprKind::Tuple(elements), ty, span }.after(bindings)
     }
 
     fn check_function_conversion(&mut self, value: &Expr, from: &FunctionType, to: &FunctionType) {
         let literal = if let ExprKind::Sequence(_, last) = &value.kind { last } else { value };
         let is_literal = matches!(literal.kind, ExprKind::Closure(_) | ExprKind::Function(_));
-        if from.differentiability == Differentiability::None && to.differentiability != Differentiability::None && !is_literal {
+        if from.differentiability == Differentiability::None
+            && to.differentiability != Differentiability::None
+            && !is_literal
+        {
             let message = "a '@differentiable' function can only be formed from a reference to a 'func' or 'init' or a literal closure";
             self.error(value.span, message);
-        }
-        if let ExprKind::Local(local) = value.kind
-            && from.is_noescape
-            && !to.is_noescape
-        {
-            let name = self.locals[local].name;
-            self.error(value.span, format!("converting non-escaping parameter '{name}' to an escaping function type may allow it to escape"));
         }
     }
 
@@ -94,7 +93,8 @@ impl Checker<'_> {
         let (own, wanted) = (element(value.ty), element(to));
         let wanted = types.as_known(to, Known::Dictionary).map_or(wanted, |pair| types.tuple(pair.iter().copied()));
         let transform = types.function(FunctionType::new([FunctionParam::new(own)], wanted));
-        let transform = self.make_closure(transform, span, |this, mut arguments, result| this.coerce(arguments.remove(0), result));
+        let transform =
+            self.make_closure(transform, span, |this, mut arguments, result| this.coerce(arguments.remove(0), result));
         let array = self.call_member(&value, "map", &[(Symbol::EMPTY, Operand::Checked(&transform))], span);
         match types.as_known(to, Known::Dictionary) {
             _ if array.ty == to => array,
@@ -104,9 +104,15 @@ impl Checker<'_> {
     }
 
     /// A closure of a function type. `body` gets its parameters as arguments, and the type to return.
-    pub(super) fn make_closure(&mut self, ty: TypeId, span: Span, body: impl FnOnce(&mut Self, Vec<Expr>, TypeId) -> Expr) -> Expr {
+    pub(super) fn make_closure(
+        &mut self,
+        ty: TypeId,
+        span: Span,
+        body: impl FnOnce(&mut Self, Vec<Expr>, TypeId) -> Expr,
+    ) -> Expr {
         let Some(function) = self.types.as_function(ty) else { return self.poison(span) };
-        let parameters: Vec<_> = function.params.iter().map(|param| self.temporary(param.ty, local_kind(param), span)).collect();
+        let parameters: Vec<_> =
+            function.params.iter().map(|param| self.temporary(param.ty, local_kind(param), span)).collect();
         let argument = |&local| match (self.read(local, span), self.locals[local].kind) {
             (place, LocalKind::InOut) => Expr { ty: place.ty, kind: ExprKind::InOut(Box::new(place)), span },
             (value, _) => value,

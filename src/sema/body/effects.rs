@@ -13,6 +13,8 @@ use crate::types::{DeclId, TypeId};
 pub(super) enum Handling {
     Handled,
     Unhandled,
+    /// In a `rethrows` function: only what its parameters throw may leave.
+    Rethrown,
     /// Within a `do` whose catches may all miss, in a function that does not throw.
     PartlyCaught,
     /// Out of the named place, nothing may be thrown.
@@ -43,16 +45,22 @@ impl Effects {
     }
 }
 
+const ONLY_RETHROWS: &str = "a function declared 'rethrows' may only throw if its parameter does";
+
 /// The effects around a `try`, its kind, and how many errors were noted before it.
 pub(super) struct EnclosingTry(Effects, TryKind, usize);
 
 impl<'a> Checker<'a> {
     pub(super) fn check_thrown(&mut self, error: &'a ast::Expr, span: Span) -> Expr {
-        self.note_throw(span, "error is not handled because the enclosing function is not declared 'throws'");
         self.frame_mut().thrown.push(None);
         let wanted =
             self.frame().effects.error_type.map_or((self.any_error(), Purpose::Throw), |ty| (ty, Purpose::Value));
         let error = self.check_expr(error, Some(wanted));
+        if self.frame().effects.handling == Handling::Rethrown {
+            self.error(span, ONLY_RETHROWS);
+        } else if !self.is_error(error.ty) {
+            self.note_throw(span, "error is not handled because the enclosing function is not declared 'throws'", "");
+        }
         self.coerce(error, self.any_error())
     }
 
@@ -77,8 +85,12 @@ impl<'a> Checker<'a> {
         let declared = thrown.first().copied().flatten().filter(|&ty| thrown.iter().all(|&it| it == Some(ty)));
         self.frame_mut().thrown.extend((!catches_all(catches)).then_some(declared));
         let ty = self.any_error();
+        // A `rethrows` function may answer its parameter's error with one of its own.
+        let outer = self.frame().effects.handling;
+        self.frame_mut().effects.handling = if outer == Handling::Rethrown { Handling::Handled } else { outer };
         let mut catches: Vec<Case> =
             catches.iter().map(|case| self.check_case(case, declared.unwrap_or(ty), Tail::None)).collect();
+        self.frame_mut().effects.handling = outer;
         for label in catches.iter_mut().flat_map(|case| &mut case.labels).filter(|_| declared.is_some()) {
             label.pattern =
                 Pattern { kind: PatternKind::Cast(Box::new(label.pattern.clone())), ty, span: label.pattern.span };
@@ -98,24 +110,31 @@ impl<'a> Checker<'a> {
             Some(self.types.subst(self.thrown_type(decl)?, self.types.decl(decl).signature(), substitutions))
         });
         self.frame_mut().thrown.push(error);
+        let is_own_error =
+            callee.is_some_and(|it| !self.types.decl(it.decl).modifiers.rethrows && !self.sema.is_local(it.decl));
         let effects = &mut self.frame_mut().effects;
         effects.has_thrown = true;
         let message = match (effects.is_in_try, effects.handling) {
-            (true, _) => return self.note_throw(span, "errors thrown from here are not handled"),
-            (false, Handling::Handled) => "call can throw but is not marked with 'try'",
-            (false, _) => "call can throw, but it is not marked with 'try' and the error is not handled",
+            (true, Handling::Rethrown) if is_own_error => {
+                format!("call can throw, but the error is not handled; {ONLY_RETHROWS}")
+            }
+            (true, _) => {
+                return self.note_throw(span, "errors thrown from here are not handled", "call can throw, but ");
+            }
+            (false, Handling::Handled | Handling::Rethrown) => "call can throw but is not marked with 'try'".into(),
+            (false, _) => "call can throw, but it is not marked with 'try' and the error is not handled".into(),
         };
         self.error(span, message);
     }
 
-    pub(super) fn note_throw(&mut self, span: Span, unhandled: &str) {
+    fn note_throw(&mut self, span: Span, unhandled: &str, lead: &str) {
         let message = match self.frame().effects.handling {
-            Handling::Handled => return,
+            Handling::Handled | Handling::Rethrown => return,
             Handling::Unhandled => unhandled.into(),
             Handling::PartlyCaught => {
                 "errors thrown from here are not handled because the enclosing catch is not exhaustive".into()
             }
-            Handling::Forbidden(place) => format!("errors cannot be thrown out of {place}"),
+            Handling::Forbidden(place) => format!("{lead}errors cannot be thrown out of {place}"),
         };
         self.error(span, message);
     }

@@ -88,7 +88,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn is_pointer(&self, ty: TypeId) -> bool {
-        matches!(self.library_name(ty), Some("UnsafePointer" | "UnsafeMutablePointer" | "UnsafeRawPointer" | "UnsafeMutableRawPointer"))
+        matches!(
+            self.library_name(ty),
+            Some("UnsafePointer" | "UnsafeMutablePointer" | "UnsafeRawPointer" | "UnsafeMutableRawPointer")
+        )
     }
 
     /// Whether an argument of one pointer type may be passed for another.
@@ -143,7 +146,8 @@ impl Checker<'_> {
     pub(super) fn is_expressible_by(&self, ty: TypeId, kind: LiteralKind) -> bool {
         if let Some(builtin) = self.types.as_builtin(ty) {
             let is_float = matches!(builtin, crate::types::BuiltinType::Float(_));
-            return kind == if is_float { LiteralKind::Float } else { LiteralKind::Integer } && self.sema.is_library(self.context);
+            return kind == if is_float { LiteralKind::Float } else { LiteralKind::Integer }
+                && self.sema.is_library(self.context);
         }
         self.literal_protocol(kind).is_some_and(|protocol| match self.types.has(ty, Contents::VARIABLE) {
             true => self.types.find_conformance(ty, protocol).is_some(),
@@ -202,9 +206,17 @@ impl Checker<'_> {
             TypeKind::Member { .. } => self.upper_bound(ty),
             &TypeKind::Metatype { instance, repr } => {
                 let instance = self.erased(instance);
-                types.intern(if self.is_box(instance) { TypeKind::ExistentialMetatype { instance, repr } } else { TypeKind::Metatype { instance, repr } })
+                types.intern(if self.is_box(instance) {
+                    TypeKind::ExistentialMetatype { instance, repr }
+                } else {
+                    TypeKind::Metatype { instance, repr }
+                })
             }
-            TypeKind::Nominal { decl, .. } if !self.is_covariant_collection(ty) && !types.is_known(*decl, Known::Optional) => ty,
+            TypeKind::Nominal { decl, .. }
+                if !self.is_covariant_collection(ty) && !types.is_known(*decl, Known::Optional) =>
+            {
+                ty
+            }
             kind => types.intern(kind.map_operands(types, |operand, _| self.erased(operand))),
         }
     }
@@ -239,8 +251,20 @@ impl Checker<'_> {
     /// `global function 'report'`
     pub(super) fn describe(&self, id: DeclId) -> String {
         let decl = self.types.decl(id);
-        let has_labels = decl.labels.iter().any(|label| !label.is_empty()) || decl.kind == DeclKind::Init;
-        format!("{} '{}'", self.kind_name(id), if has_labels { self.full_name(decl) } else { decl.name.to_string() })
+        let is_bare =
+            decl.kind == DeclKind::Func && !decl.labels.is_empty() && decl.labels.iter().all(|label| label.is_empty());
+        if is_bare { self.describe_briefly(id) } else { self.describe_in_full(id) }
+    }
+
+    /// `global function 'report(_:)'`
+    pub(super) fn describe_in_full(&self, id: DeclId) -> String {
+        let decl = self.types.decl(id);
+        let has_parameters = matches!(decl.kind, DeclKind::Func | DeclKind::Init | DeclKind::Subscript);
+        format!(
+            "{} '{}'",
+            self.kind_name(id),
+            if has_parameters { self.full_name(decl) } else { decl.name.to_string() }
+        )
     }
 
     /// As `describe`, for a whole set of overloads.

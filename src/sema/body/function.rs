@@ -1,8 +1,8 @@
 //! Checks each kind of code as a function: sets up its parameters, and infers its result where that is not written.
 
 use super::checker::FrameKind;
-use super::effects::Effects;
-use super::facts::with_holes;
+use super::effects::{Effects, Handling};
+
 use super::stmt::{Tail, gives_value};
 use super::{Checker, Frame, Purpose, local_kind};
 use crate::base::Span;
@@ -33,6 +33,7 @@ impl<'a> Checker<'a> {
         let (kind, ty) = (self.types.decl(decl).kind, self.sema.interface_type(decl));
         let signature = self.types.as_function(ty);
         let self_parameter = self.declare_self(decl, ty, body.span);
+        self.self_parameter = self.self_parameter.or(self_parameter);
         let names = self.sema.parameters(decl);
         let params = signature.map_or(&[][..], |function| &function.params);
         let parameter = |(index, name): (usize, _)| match params.get(index) {
@@ -52,12 +53,20 @@ impl<'a> Checker<'a> {
         }
         let mut effects = Effects::of_function(signature.is_none_or(|function| function.throws));
         effects.error_type = self.thrown_type(decl);
-        self.frames.push(Frame::new(FrameKind::Declaration, self.with_opaque_holes(result), effects));
+        if self.types.decl(decl).modifiers.rethrows && !self.sema.is_library(decl) {
+            effects.handling = Handling::Rethrown;
+        }
+        let wanted = self.with_opaque_holes(result);
+        let opaque_result = (wanted != result).then_some(result);
+        self.frames.push(Frame { opaque_result, ..Frame::new(FrameKind::Declaration, wanted, effects) });
         let mut block = self.check_block_as(body, if result == TypeId::VOID { Tail::None } else { Tail::Return });
         block.statements.extend(self.implicit_super_init(decl, body.span));
         let found = self.frames.pop().map_or(result, |frame| frame.result);
-        self.record_opaque_types(result, found, self.types.decl(decl).span);
-        Function { self_parameter, parameters, result: if self.is_error(found) { result } else { found }, block }
+        if self.types.has(found, Contents::VARIABLE) && !self.has_failed() {
+            let message = "function declares an opaque return type, but has no return statements in its body from which to infer an underlying type";
+            self.error(self.types.decl(decl).span, message);
+        }
+        Function { self_parameter, parameters, result: found, block }
     }
 
     /// What is written on parameters but is no part of their types: `consuming` and `!`.
@@ -134,63 +143,6 @@ impl<'a> Checker<'a> {
             ty: TypeId::VOID,
             span,
         }))
-    }
-
-    /// The declaration whose `some` types this code defines.
-    fn opaque_owner(&self) -> DeclId {
-        let context = self.types.decl(self.context);
-        context.parent.filter(|_| matches!(context.kind, DeclKind::Accessor(_))).unwrap_or(self.context)
-    }
-
-    fn with_opaque_holes(&self, ty: TypeId) -> TypeId {
-        with_holes(self.types, |hole| {
-            self.types.transform(ty, false, Contents::OPAQUE, |part| {
-                matches!(*self.types.kind(part), TypeKind::Opaque { decl, .. } if decl == self.opaque_owner())
-                    .then(hole)
-            })
-        })
-    }
-
-    /// Reads the types behind the `some` types of `declared` off the type that the code gives.
-    fn record_opaque_types(&mut self, declared: TypeId, found: TypeId, span: Span) {
-        let types = self.types;
-        if declared == found || self.is_error(found) || !types.has(declared, Contents::OPAQUE) {
-            return;
-        }
-        if types.has(found, Contents::VARIABLE) {
-            if !self.has_failed() {
-                self.error(span, "function declares an opaque return type, but has no return statements in its body from which to infer an underlying type");
-            }
-        } else if let TypeKind::Opaque { decl, index, .. } = *types.kind(declared) {
-            let bound = types.decl(decl).opaque_bounds.get().and_then(|bounds| bounds.get(usize::from(index)).copied());
-            if let Some(bound) = bound.filter(|&bound| !self.converts(found, bound)) {
-                let (found, bound) = (self.display(found), self.display(bound));
-                self.error(
-                    span,
-                    format!(
-                        "return type of '{}' requires that '{found}' conform to '{}'",
-                        types.decl(decl).name,
-                        bound.trim_start_matches("any ")
-                    ),
-                );
-            }
-            if types.transform(found, false, Contents::OPAQUE, |part| (part == declared).then_some(TypeId::VOID))
-                != found
-            {
-                self.error(span, "function opaque return type was inferred in terms of itself");
-            }
-            types.set_underlying_type(decl, index, found);
-        } else {
-            let operands = |ty| {
-                let mut operands = Vec::new();
-                types.kind(ty).for_each_operand(types, |operand, _| operands.push(operand));
-                operands
-            };
-            operands(declared)
-                .into_iter()
-                .zip(operands(found))
-                .for_each(|(declared, found)| self.record_opaque_types(declared, found, span));
-        }
     }
 
     /// The statements of a closure. A `return` that cannot tell the result's type gets a second chance once a later
@@ -287,7 +239,9 @@ impl<'a> Checker<'a> {
         let wanted = declared.map(|ty| self.with_opaque_holes(ty)).or_else(annotation);
         let is_weak = self.sema.annotations(variable).has(ast::Modifier::Weak);
         let mut value = self.check_initializer(written, wanted, is_weak);
-        declared.into_iter().for_each(|declared| self.record_opaque_types(declared, value.ty, span));
+        if let Some(declared) = declared {
+            self.check_underlying(declared, value.ty, span, true);
+        }
         if let Some(pattern) = tuple {
             let pattern = self.bind_pattern(pattern, value.ty);
             let own = self.find_local(decl.name).map(|local| self.read(local, span))?;

@@ -9,7 +9,8 @@ use crate::types::{Contents, TypeId, TypeKind};
 impl<'a> Checker<'a> {
     pub(super) fn check_for(&mut self, each: &'a ast::ForStmt, target: TargetId) -> StmtKind {
         let span = each.sequence.span;
-        let annotation = each.ty.as_ref().map(|ty| self.annotated_type(ty)).filter(|&ty| !self.types.has(ty, Contents::VARIABLE));
+        let annotation =
+            each.ty.as_ref().map(|ty| self.annotated_type(ty)).filter(|&ty| !self.types.has(ty, Contents::VARIABLE));
         let sequence = match annotation {
             Some(element) => self.check_sequence_of(&each.sequence, element),
             None => self.check_expr(&each.sequence, None),
@@ -22,7 +23,8 @@ impl<'a> Checker<'a> {
 
         let sequence_local = self.temporary(sequence.ty, LocalKind::Let, span);
         let iterator = self.temporary(iterator_type, LocalKind::Var, span);
-        let make_iterator = self.call_requirement("Sequence", "makeIterator", self.read(sequence_local, span), iterator_type, span);
+        let make_iterator =
+            self.call_requirement("Sequence", "makeIterator", self.read(sequence_local, span), iterator_type, span);
         let receiver = Expr { kind: ExprKind::InOut(Box::new(self.read(iterator, span))), ty: iterator_type, span };
         let next = self.call_requirement("IteratorProtocol", "next", receiver, self.types.optional(own_element), span);
         let next = self.coerce(next, self.types.optional(element));
@@ -30,7 +32,17 @@ impl<'a> Checker<'a> {
             let pattern = this.bind_pattern(&each.pattern, element);
             let filter = each.filter.as_ref().map(|filter| this.check_boolean(filter));
             let body = this.check_block(&each.body);
-            StmtKind::ForIn(Box::new(ForIn { target, sequence_local, sequence, iterator, make_iterator, next, pattern, filter, body }))
+            StmtKind::ForIn(Box::new(ForIn {
+                target,
+                sequence_local,
+                sequence,
+                iterator,
+                make_iterator,
+                next,
+                pattern,
+                filter,
+                body,
+            }))
         })
     }
 
@@ -39,17 +51,26 @@ impl<'a> Checker<'a> {
         if matches!(self.types.kind(shown), TypeKind::Existential(_)) {
             value = self.coerce(value, self.open_existential(shown));
         }
-        let is_sequence = |ty| self.library("Sequence").is_some_and(|protocol| self.conforms_in(ty, protocol, self.context));
+        let is_sequence =
+            |ty| self.library("Sequence").is_some_and(|protocol| self.conforms_in(ty, protocol, self.context));
         if is_sequence(value.ty) {
             return value;
         }
-        let hint = if self.types.optional_payload(shown).is_some_and(is_sequence) { "; did you mean to unwrap optional?" } else { "" };
+        let hint = if self.types.optional_payload(shown).is_some() { "; did you mean to unwrap optional?" } else { "" };
         self.error(span, format!("for-in loop requires '{}' to conform to 'Sequence'{hint}", self.display(shown)))
     }
 
     /// Calls the requirement and not what lookup finds, which could be a method that merely has its name.
-    fn call_requirement(&mut self, protocol: &'static str, name: &str, receiver: Expr, result: TypeId, span: Span) -> Expr {
-        let Some(decl) = self.library(protocol).and_then(|protocol| self.types.member_named(protocol, name.into())) else {
+    fn call_requirement(
+        &mut self,
+        protocol: &'static str,
+        name: &str,
+        receiver: Expr,
+        result: TypeId,
+        span: Span,
+    ) -> Expr {
+        let Some(decl) = self.library(protocol).and_then(|protocol| self.types.member_named(protocol, name.into()))
+        else {
             return self.error(span, format!("the library lacks '{protocol}.{name}'"));
         };
         self.sema.complete(decl);

@@ -26,9 +26,12 @@ impl Checker<'_> {
         }
         let Some(reason) = self.why_immutable(place) else { return };
         let action = match (write, &place.kind) {
-            (Write::Assignment, ExprKind::Member(member)) if !member.indices.is_empty() => "cannot assign through subscript",
+            (Write::Assignment, ExprKind::Member(member)) if !member.indices.is_empty() => {
+                "cannot assign through subscript"
+            }
             (Write::Assignment, ExprKind::KeyPathApply { .. }) => "cannot assign through subscript",
             (Write::Assignment, ExprKind::Member(_) | ExprKind::TupleElement(..)) => "cannot assign to property",
+            (Write::Assignment, ExprKind::Call(_) | ExprKind::Literal(_)) => "expression is not assignable",
             (Write::Assignment, _) => "cannot assign to value",
             (Write::InOut, _) => "cannot pass immutable value as inout argument",
             (Write::Operator, _) => "left side of mutating operator isn't mutable",
@@ -44,13 +47,19 @@ impl Checker<'_> {
             ExprKind::Local(local) => self.late_constants.contains(local),
             ExprKind::Global(global) => {
                 let modifiers = self.types.decl(global.decl).modifiers;
-                let is_script = self.types.decl(self.context).kind == DeclKind::Module && self.frame().kind == FrameKind::Outside;
-                is_script && modifiers.is_top_level && modifiers.is_stored && self.sema.initial_value(global.decl).is_none()
+                let is_script =
+                    self.types.decl(self.context).kind == DeclKind::Module && self.frame().kind == FrameKind::Outside;
+                is_script
+                    && modifiers.is_top_level
+                    && modifiers.is_stored
+                    && self.sema.initial_value(global.decl).is_none()
             }
             ExprKind::Member(member) => {
                 let decl = member.storage.decl;
                 let is_unset = self.types.decl(decl).modifiers.is_stored && self.sema.initial_value(decl).is_none();
-                self.initializer().is_some() && self.is_own_property(decl, &member.base) && (is_unset || self.sema.is_wrapped(decl))
+                self.initializer().is_some()
+                    && self.is_own_property(decl, &member.base)
+                    && (is_unset || self.sema.is_wrapped(decl))
             }
             ExprKind::TupleElement(whole, _) => self.may_initialize(whole),
             _ => false,
@@ -89,9 +98,10 @@ impl Checker<'_> {
             },
             ExprKind::Global(global) => self.why_unsettable(global.decl, place),
             ExprKind::Member(member) => self.why_member_immutable(member, place),
-            ExprKind::TupleElement(base, _) | ExprKind::Force(base) | ExprKind::BindOptional(base) | ExprKind::Open(base) => {
-                self.why_immutable(base)
-            }
+            ExprKind::TupleElement(base, _)
+            | ExprKind::Force(base)
+            | ExprKind::BindOptional(base)
+            | ExprKind::Open(base) => self.why_immutable(base),
             ExprKind::KeyPathApply { root, path } => {
                 let is = |name| self.library(name).is_some_and(|class| self.as_instance_of(path.ty, class).is_some());
                 match (is("ReferenceWritableKeyPath"), is("WritableKeyPath")) {
@@ -101,7 +111,9 @@ impl Checker<'_> {
                 }
             }
             ExprKind::Call(call) => Some(match &call.callee {
-                Callee::Function(callee) | Callee::Method { method: callee, .. } if self.types.decl(callee.decl).kind == DeclKind::Func => {
+                Callee::Function(callee) | Callee::Method { method: callee, .. }
+                    if self.types.decl(callee.decl).kind == DeclKind::Func =>
+                {
                     format!("'{}' returns immutable value", self.types.decl(callee.decl).name)
                 }
                 _ => "function call returns immutable value".into(),

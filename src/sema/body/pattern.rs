@@ -24,7 +24,8 @@ impl<'a> Checker<'a> {
             let shared = shared.get_or_insert_with(|| own.clone());
             let name = |local: &LocalId| self.locals[*local].name;
             let lacks = |list: &[LocalId], local: &LocalId| list.iter().all(|other| name(other) != name(local));
-            match shared.iter().find(|it| lacks(&own, it)).or_else(|| own.iter().find(|it| lacks(shared, it))).map(name) {
+            match shared.iter().find(|it| lacks(&own, it)).or_else(|| own.iter().find(|it| lacks(shared, it))).map(name)
+            {
                 Some(missing) => drop(self.error(pattern.span, format!("'{missing}' must be bound in every pattern"))),
                 None => self.share_locals(&mut pattern, shared),
             }
@@ -42,14 +43,23 @@ impl<'a> Checker<'a> {
     fn share_locals(&mut self, pattern: &mut Pattern, shared: &[LocalId]) {
         match &mut pattern.kind {
             PatternKind::Local(local) => {
-                *local = shared.iter().copied().find(|&it| self.locals[it].name == self.locals[*local].name).unwrap_or(*local);
+                *local = shared
+                    .iter()
+                    .copied()
+                    .find(|&it| self.locals[it].name == self.locals[*local].name)
+                    .unwrap_or(*local);
                 let expected = self.locals[*local].ty;
                 if expected != pattern.ty && !self.is_error(expected) && !self.is_error(pattern.ty) {
                     let (own, expected) = (self.display(pattern.ty), self.display(expected));
-                    self.error(pattern.span, format!("pattern variable bound to type '{own}', expected type '{expected}'"));
+                    self.error(
+                        pattern.span,
+                        format!("pattern variable bound to type '{own}', expected type '{expected}'"),
+                    );
                 }
             }
-            PatternKind::Tuple(parts) | PatternKind::Case { payload: parts, .. } => parts.iter_mut().for_each(|part| self.share_locals(part, shared)),
+            PatternKind::Tuple(parts) | PatternKind::Case { payload: parts, .. } => {
+                parts.iter_mut().for_each(|part| self.share_locals(part, shared))
+            }
             PatternKind::Cast(inner) => self.share_locals(inner, shared),
             _ => {}
         }
@@ -57,13 +67,18 @@ impl<'a> Checker<'a> {
 
     pub(super) fn some_pattern(&mut self, payload: Pattern, ty: TypeId) -> Pattern {
         let span = payload.span;
-        let kind = self.types.optional_case(true).map_or(PatternKind::Wildcard, |case| PatternKind::Case { case, payload: vec![payload] });
+        let kind = self
+            .types
+            .optional_case(true)
+            .map_or(PatternKind::Wildcard, |case| PatternKind::Case { case, payload: vec![payload] });
         Pattern { kind, ty, span }
     }
 
     fn check_pattern(&mut self, written: &'a ast::Pattern, ty: TypeId) -> Pattern {
         let span = written.span;
-        if let Some(payload) = self.types.optional_payload(ty).filter(|&payload| self.looks_through_optional(written, payload)) {
+        if let Some(payload) =
+            self.types.optional_payload(ty).filter(|&payload| self.looks_through_optional(written, payload))
+        {
             let inner = self.check_pattern(written, payload);
             return self.some_pattern(inner, ty);
         }
@@ -76,7 +91,9 @@ impl<'a> Checker<'a> {
             ast::PatternKind::Case { .. } => return self.check_case_pattern(written, ty),
             ast::PatternKind::Optional(inner) => {
                 let Some(payload) = self.types.optional_payload(ty) else {
-                    return self.refuse(std::iter::once(&**inner), ty, span, |shown| format!("'?' pattern cannot match values of type '{shown}'"));
+                    return self.refuse(std::iter::once(&**inner), ty, span, |shown| {
+                        format!("'?' pattern cannot match values of type '{shown}'")
+                    });
                 };
                 let inner = self.check_pattern(inner, payload);
                 return self.some_pattern(inner, ty);
@@ -105,7 +122,8 @@ impl<'a> Checker<'a> {
             ast::PatternKind::Tuple(_) => true,
             ast::PatternKind::Case { ty: None, name, .. } if name.name == "some" || name.name == "none" => false,
             ast::PatternKind::Case { name, .. } => {
-                self.find_case(payload, name).is_some() || self.types.optional_payload(payload).is_some_and(|it| self.looks_through_optional(written, it))
+                self.find_case(payload, name).is_some()
+                    || self.types.optional_payload(payload).is_some_and(|it| self.looks_through_optional(written, it))
             }
             ast::PatternKind::Expr(expr) => matches!(expr.kind, ast::ExprKind::Bool(_)),
             _ => false,
@@ -113,7 +131,13 @@ impl<'a> Checker<'a> {
     }
 
     /// Reports a pattern that cannot match, unless the type is already in error, and still binds its variables.
-    fn refuse(&mut self, parts: impl Iterator<Item = &'a ast::Pattern>, ty: TypeId, span: Span, message: impl FnOnce(String) -> String) -> Pattern {
+    fn refuse(
+        &mut self,
+        parts: impl Iterator<Item = &'a ast::Pattern>,
+        ty: TypeId,
+        span: Span,
+        message: impl FnOnce(String) -> String,
+    ) -> Pattern {
         if !self.is_error(ty) {
             self.error(span, message(self.display(ty)));
         }
@@ -128,8 +152,8 @@ impl<'a> Checker<'a> {
                 let parts = patterns.zip(elements).map(|(part, element)| self.check_pattern(part, element.ty)).collect();
                 Pattern { kind: PatternKind::Tuple(parts), ty, span }
             }
-            Some(_) => self.refuse(patterns, ty, span, |shown| format!("tuple pattern has the wrong length for tuple type '{shown}'")),
-            None => self.refuse(patterns, ty, span, |shown| format!("tuple pattern cannot match values of the non-tuple type '{shown}'")),
+            Some(_) => self.refuse(patterns, ty, span, |shown| format!("tuple pattern has the wrong length for tuple type '{shown}': tuples have a different number of elements")),
+            None => self.refuse(patterns, ty, span, |shown| format!("tuple pattern cannot match values of non-tuple type '{shown}'")),
         }
     }
 
@@ -144,13 +168,15 @@ impl<'a> Checker<'a> {
     }
 
     fn check_case_pattern(&mut self, written: &'a ast::Pattern, ty: TypeId) -> Pattern {
-        let (ast::PatternKind::Case { ty: qualifier, name, payload, expression }, span) = (&written.kind, written.span) else {
+        let (ast::PatternKind::Case { ty: qualifier, name, payload, expression }, span) = (&written.kind, written.span)
+        else {
             return self.check_pattern(written, ty);
         };
         let parts = payload.as_deref().unwrap_or_default();
         let patterns = parts.iter().map(|part| &part.pattern);
         let named = qualifier.as_deref().map(|qualifier| self.qualifying_type(qualifier, expression.is_some()));
-        let same_enum = |named: TypeId| self.types.as_nominal(named).map(|it| it.0) == self.types.as_nominal(ty).map(|it| it.0);
+        let same_enum =
+            |named: TypeId| self.types.as_nominal(named).map(|it| it.0) == self.types.as_nominal(ty).map(|it| it.0);
         let owner = match named {
             Some(Some(named)) if !same_enum(named) => named,
             Some(None) => TypeId::ERROR,
@@ -158,16 +184,22 @@ impl<'a> Checker<'a> {
         };
         let Some(case) = self.find_case(owner, name).filter(|_| !self.is_error(ty)) else {
             return match expression {
-                Some(expr) if qualifier.is_some() || self.may_have_member(ty, name) => self.check_expression_pattern(expr, ty),
-                _ => self.refuse(patterns, owner, span, |shown| format!("type '{shown}' has no member '{}'", name.name)),
+                Some(expr) if qualifier.is_some() || self.may_have_member(ty, name) => {
+                    self.check_expression_pattern(expr, ty)
+                }
+                _ => {
+                    self.refuse(patterns, owner, span, |shown| format!("type '{shown}' has no member '{}'", name.name))
+                }
             };
         };
         let may_cast = matches!(self.types.kind(ty), TypeKind::Existential(_) | TypeKind::Param { .. });
         if owner != ty && (!may_cast || self.types.has(owner, Contents::VARIABLE)) {
-            return self.refuse(patterns, ty, span, |shown| format!("enum case '{}' is not a member of type '{shown}'", name.name));
+            return self.refuse(patterns, ty, span, |shown| {
+                format!("enum case '{}' is not a member of type '{shown}'", name.name)
+            });
         }
         let Some(payload) = self.check_payload(case, owner, parts, span) else {
-            let problem = |_| format!("pattern does not match the associated values of enum case '{}'", name.name);
+            let problem = |_| format!("pattern with associated values does not match enum case '{}'", name.name);
             return self.refuse(patterns, ty, span, problem);
         };
         let pattern = Pattern { kind: PatternKind::Case { case, payload }, ty: owner, span };
@@ -176,7 +208,9 @@ impl<'a> Checker<'a> {
 
     /// What stands before the dot. If the pattern may be an expression, that need not be a type.
     fn qualifying_type(&self, written: &ast::TypeExpr, may_be_value: bool) -> Option<TypeId> {
-        let ast::TypeExprKind::Named { base, name, arguments } = &written.kind else { return Some(self.annotated_type(written)) };
+        let ast::TypeExprKind::Named { base, name, arguments } = &written.kind else {
+            return Some(self.annotated_type(written));
+        };
         if !may_be_value {
             return Some(self.annotated_type(written));
         }
@@ -185,26 +219,42 @@ impl<'a> Checker<'a> {
             None if self.find_local(name.name).is_some() => return None,
             None => None,
         };
-        super::facts::with_holes(self.types, |holes| self.sema.named_type(base, *name, arguments, self.context, Some(holes)))
+        super::facts::with_holes(self.types, |holes| {
+            self.sema.named_type(base, *name, arguments, self.context, Some(holes))
+        })
     }
 
     /// The types of a case's associated values.
     pub(super) fn payload_types(&self, case: DeclId, owner: TypeId) -> Vec<TypeId> {
-        let (written, args) = (self.sema.interface_type(case), self.sema.context_substitutions(owner, case, self.context));
-        let constructor = self.sema.reduce(self.types.subst(written, self.types.decl(case).signature(), args), self.context);
+        let (written, args) =
+            (self.sema.interface_type(case), self.sema.context_substitutions(owner, case, self.context));
+        let constructor =
+            self.sema.reduce(self.types.subst(written, self.types.decl(case).signature(), args), self.context);
         self.types.as_function(constructor).iter().flat_map(|it| &it.params).map(|param| param.ty).collect()
     }
 
-    fn check_payload(&mut self, case: DeclId, owner: TypeId, parts: &'a [PatternElement], span: Span) -> Option<Vec<Pattern>> {
+    fn check_payload(
+        &mut self,
+        case: DeclId,
+        owner: TypeId,
+        parts: &'a [PatternElement],
+        span: Span,
+    ) -> Option<Vec<Pattern>> {
         let (types, params) = (self.types, self.payload_types(case, owner));
         let labels = &types.decl(case).labels;
-        let fits = |(part, label): (&PatternElement, &crate::base::Symbol)| part.label.name.is_empty() || part.label.name == *label;
+        let fits = |(part, label): (&PatternElement, &crate::base::Symbol)| {
+            part.label.name.is_empty() || part.label.name == *label
+        };
         match (parts, &params[..]) {
             ([], _) => Some(Vec::new()),
-            _ if parts.len() == params.len() => parts.iter().zip(&labels[..]).all(fits).then(|| {
-                parts.iter().zip(&params).map(|(part, &ty)| self.check_pattern(&part.pattern, ty)).collect()
-            }),
-            ([_, _, ..], &[only]) if types.as_tuple(only).is_some() => Some(vec![self.check_tuple_pattern(parts, only, span)]),
+            _ if parts.len() == params.len() => {
+                parts.iter().zip(&labels[..]).all(fits).then(|| {
+                    parts.iter().zip(&params).map(|(part, &ty)| self.check_pattern(&part.pattern, ty)).collect()
+                })
+            }
+            ([_, _, ..], &[only]) if types.as_tuple(only).is_some() => {
+                Some(vec![self.check_tuple_pattern(parts, only, span)])
+            }
             ([whole], [_, _, ..]) => {
                 let elements = params.iter().zip(&labels[..]).map(|(&ty, &label)| TupleElement { label, ty });
                 Some(vec![self.check_pattern(&whole.pattern, types.intern(TypeKind::Tuple(elements.collect())))])
@@ -216,7 +266,9 @@ impl<'a> Checker<'a> {
     fn check_expression_pattern(&mut self, expr: &'a ast::Expr, ty: TypeId) -> Pattern {
         let (span, boolean) = (expr.span, self.types.known_type(Known::Bool, &[]));
         let kind = match (&expr.kind, self.types.optional_case(false)) {
-            (ast::ExprKind::Nil, Some(case)) if self.types.optional_payload(ty).is_some() => PatternKind::Case { case, payload: Vec::new() },
+            (ast::ExprKind::Nil, Some(case)) if self.types.optional_payload(ty).is_some() => {
+                PatternKind::Case { case, payload: Vec::new() }
+            }
             (ast::ExprKind::Bool(value), _) if ty == boolean => PatternKind::Bool(*value),
             _ => {
                 let subject = self.temporary(ty, LocalKind::Let, span);

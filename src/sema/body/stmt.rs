@@ -63,6 +63,7 @@ impl<'a> Checker<'a> {
         let mut statements = Vec::with_capacity(block.statements.len());
         self.in_scope(|this| {
             this.declare_hoisted(block);
+            this.blocks.push(block);
             let (first_local, mut checked) = (this.locals.next_key(), 0);
             for stmt in &block.statements {
                 if matches!(stmt.kind, ast::StmtKind::Guard { .. }) {
@@ -76,6 +77,7 @@ impl<'a> Checker<'a> {
                 }
             }
             this.check_local_functions(&statements[checked..]);
+            this.blocks.pop();
         });
         Block { statements, span: block.span }
     }
@@ -161,23 +163,23 @@ impl<'a> Checker<'a> {
     }
 
     fn check_expression_statement(&mut self, written: &'a ast::Expr, tail: Tail) -> StmtKind {
-        let (wanted, purpose) = match (tail, self.frame().values.last()) {
-            (Tail::Then, Some(&ty)) => (ty, Purpose::Branch),
-            (Tail::Return, _) => (self.frame().result, Purpose::ImplicitReturn),
-            _ => {
-                let value = self.check_expr(written, None);
-                self.warn_if_unused(&value);
-                return StmtKind::Expr(value);
-            }
+        let value = match (tail, self.frame().values.last()) {
+            (Tail::Then, Some(&ty)) => self.check_expr(written, Some((ty, Purpose::Branch))),
+            (Tail::Return, _) => self.check_result(written, Purpose::ImplicitReturn),
+            _ => self.check_expr(written, None),
         };
-        let value = self.check_expr(written, Some((wanted, purpose)));
-        if self.is_never(value.ty) {
-            return StmtKind::Expr(value);
+        match tail {
+            _ if self.is_never(value.ty) || self.is_error(value.ty) => StmtKind::Expr(value),
+            Tail::Return => StmtKind::Return(Some(value)),
+            Tail::Then => {
+                self.frame_mut().values.last_mut().into_iter().for_each(|ty| *ty = value.ty);
+                StmtKind::Then(value)
+            }
+            Tail::None => {
+                self.warn_if_unused(&value);
+                StmtKind::Expr(value)
+            }
         }
-        let frame = self.frame_mut();
-        let slot = if tail == Tail::Then { frame.values.last_mut() } else { Some(&mut frame.result) };
-        slot.into_iter().filter(|_| value.ty != TypeId::ERROR).for_each(|slot| *slot = value.ty);
-        if tail == Tail::Then { StmtKind::Then(value) } else { StmtKind::Return(Some(value)) }
     }
 
     fn warn_if_unused(&mut self, value: &Expr) {
@@ -207,6 +209,11 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn check_boolean(&mut self, written: &'a ast::Expr) -> Expr {
+        if let ast::ExprKind::Sequence(_, items) = &written.kind
+            && let Some(&ast::SequenceItem::Assign(span, _)) = items.first()
+        {
+            return self.error(span, "use of '=' in a boolean context, did you mean '=='?");
+        }
         self.check_expr(written, Some((self.types.known_type(Known::Bool, &[]), Purpose::Condition)))
     }
 
@@ -285,7 +292,7 @@ impl<'a> Checker<'a> {
         let mut kinds = self.frame().targets.iter().rev().map(|target| target.kind);
         let message = match kinds.find(|kind| matches!(kind, TargetKind::Switch { .. })) {
             Some(TargetKind::Switch { may_fall_through: true }) => return StmtKind::Fallthrough,
-            Some(_) => "'fallthrough' without a following 'case' or 'default' block that binds no variables",
+            Some(_) => "'fallthrough' without a following 'case' or 'default' block, or into one that binds variables",
             None => "'fallthrough' is only allowed inside a switch",
         };
         StmtKind::Expr(self.error(span, message))
@@ -322,12 +329,7 @@ impl<'a> Checker<'a> {
                 self.error(written.span, "unexpected non-void return value in void function")
             };
         }
-        let value =
-            self.check_expr(written, Some((result, if is_closure { Purpose::ClosureResult } else { Purpose::Return })));
-        if !self.is_error(value.ty) {
-            self.frame_mut().result = value.ty;
-        }
-        value
+        self.check_result(written, if is_closure { Purpose::ClosureResult } else { Purpose::Return })
     }
 
     fn check_yield(&mut self, written: &'a ast::Expr) -> Expr {

@@ -215,10 +215,14 @@ impl<'a> Solver<'_, 'a> {
             _ if written.len() == context.params.len() => context.params.clone(),
             [only] if written.len() != 1 && !is_inout(&only) => match self.types.as_tuple(self.head(only.ty)) {
                 Some(elements) => elements.iter().map(|element| FunctionParam::new(element.ty)).collect(),
+                None if self.unbound(only.ty).is_none() || written.is_empty() => return None,
                 None => {
                     let params: Vec<FunctionParam> = written.iter().map(|it| self.fresh_parameter(it)).collect();
                     let tuple = self.types.tuple(params.iter().map(|param| param.ty));
-                    return self.convert(only.ty, tuple).then_some(params);
+                    let reason = Reason::Value(Purpose::Argument, only.ty, tuple);
+                    return self
+                        .require(Constraint::Convert { from: only.ty, to: tuple }, written[0].name.span, reason)
+                        .then_some(params);
                 }
             },
             _ => return None,

@@ -42,6 +42,10 @@ impl<'a> Solver<'_, 'a> {
     }
 
     pub(super) fn generate(&mut self, expr: &'a ast::Expr) -> DraftId {
+        if self.is_type(expr) {
+            return self
+                .mistake(Diagnostic::error(expr.span, "expected member name or constructor call after type name"));
+        }
         if !links(expr).any(|link| matches!(link.kind, ExprKind::ImplicitMember(_))) {
             return self.generate_link(expr, None);
         }
@@ -69,7 +73,9 @@ impl<'a> Solver<'_, 'a> {
             }
             ExprKind::Array(elements) => self.array(elements, span),
             ExprKind::Dictionary(pairs) => self.dictionary(pairs, span),
-            ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::ImplicitMember(_) => self.name(expr, None, implicit, span),
+            ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::ImplicitMember(_) => {
+                self.name(expr, None, implicit, span)
+            }
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, implicit, span),
             ExprKind::Subscript(base, arguments) => {
                 let (base, style) = self.member_base(base, implicit);
@@ -220,7 +226,9 @@ impl<'a> Solver<'_, 'a> {
                 self.cast(operand, *kind, target)
             }
             Folded::Infix(left, item, right) => match **left {
-                Folded::Operand(ast::Expr { kind: ExprKind::OptionalChain(chain), .. }) if self.checker.is_assignment(item) => {
+                Folded::Operand(ast::Expr { kind: ExprKind::OptionalChain(chain), .. })
+                    if self.checker.is_assignment(item) =>
+                {
                     let left = self.generate(chain);
                     let whole = self.infix(left, item, right);
                     self.flattened(DraftKind::OptionalChain(whole), whole, self.drafts[whole].span)
@@ -266,7 +274,11 @@ impl<'a> Solver<'_, 'a> {
             ast::CastKind::Conditional => (CastKind::Conditional, self.types.optional(target)),
             ast::CastKind::Forced => (CastKind::Forced, target),
         };
-        self.add(DraftKind::Cast { kind, operand, target }, if self.checker.is_error(target) { target } else { ty }, span)
+        self.add(
+            DraftKind::Cast { kind, operand, target },
+            if self.checker.is_error(target) { target } else { ty },
+            span,
+        )
     }
 }
 

@@ -132,7 +132,8 @@ impl<'a> Solver<'_, 'a> {
     pub(super) fn is_usable(&self, used: &Use<'a>, candidate: Candidate) -> bool {
         let suits_base = self.base_of(used, candidate.unwraps).is_none_or(|base| {
             let may_curry = matches!(used.target, Target::Member(_, MemberStyle::Written))
-                && self.types.decl(candidate.decl).kind == DeclKind::Func;
+                && self.types.decl(candidate.decl).kind == DeclKind::Func
+                && used.arguments.as_ref().is_none_or(|arguments| arguments.labels[..] == [Symbol::EMPTY]);
             let is_implicit = matches!(used.target, Target::Member(_, MemberStyle::Implicit));
             let is_protocol =
                 |base: DraftId| matches!(self.types.kind(self.head(self.drafts[base].ty)), TypeKind::Metatype { .. });

@@ -38,12 +38,17 @@ impl Solver<'_, '_> {
                 (decl, index) == (other, at) && self.unify_lists(*args, *others)
             }
             (TypeKind::Tuple(left), TypeKind::Tuple(right)) => {
-                left.len() == right.len() && left.iter().zip(right).all(|(a, b)| a.label == b.label && self.unify(a.ty, b.ty))
+                left.len() == right.len()
+                    && left.iter().zip(right).all(|(a, b)| a.label == b.label && self.unify(a.ty, b.ty))
             }
             (TypeKind::Function(left), TypeKind::Function(right)) => {
                 let shape = |it: &FunctionType| (it.params.len(), it.throws, it.differentiability);
                 shape(left) == shape(right)
-                    && left.params.iter().zip(&right.params).all(|(a, b)| is_inout(a) == is_inout(b) && self.unify(a.ty, b.ty))
+                    && left
+                        .params
+                        .iter()
+                        .zip(&right.params)
+                        .all(|(a, b)| is_inout(a) == is_inout(b) && self.unify(a.ty, b.ty))
                     && self.unify(left.result, right.result)
             }
             (TypeKind::Metatype { instance, .. }, TypeKind::Metatype { instance: other, .. })
@@ -94,7 +99,8 @@ impl Solver<'_, '_> {
         let may_open = matches!(self.origin.reason, Reason::Argument { may_open: true, .. });
         match self.types.kind(from) {
             TypeKind::Existential(existential) if may_open && flags.has(Flags::CONSTRAINED) => {
-                let conforms_itself = matches!(*existential.protocols, [only] if self.types.is_known(only, Known::Error));
+                let conforms_itself =
+                    matches!(*existential.protocols, [only] if self.types.is_known(only, Known::Error));
                 let from = self.resolve(from);
                 self.bind(variable, if conforms_itself { from } else { self.checker.open_existential(from) })
             }
@@ -149,15 +155,24 @@ impl Solver<'_, '_> {
                 if are_classes { self.convert(*from, *to) } else { self.unify(*from, *to) }
             }
             (TypeKind::Nominal { decl, args }, TypeKind::Nominal { decl: other, args: others }) if decl == other => {
-                if self.checker.is_covariant_collection(to) { self.upcast(*args, *others) } else { self.unify(from, to) }
+                if self.checker.is_covariant_collection(to) {
+                    self.upcast(*args, *others)
+                } else {
+                    self.unify(from, to)
+                }
             }
-            (_, TypeKind::Nominal { .. }) if self.checker.is_box(to) => {
+            // Not for an operand, or any two hashable values could be compared.
+            (_, TypeKind::Nominal { .. }) if self.checker.is_box(to) && !self.is_operand() => {
                 self.penalize(Score::FUNCTION_CONVERSION);
                 self.checker.library("Hashable").is_some_and(|hashable| self.conform(from, hashable))
             }
             (_, TypeKind::Nominal { .. }) if self.checker.is_class(to) => self.be_class(from, Some(to)),
             _ => self.unify(from, to),
         }
+    }
+
+    fn is_operand(&self) -> bool {
+        matches!(self.origin.reason, Reason::Argument { call, .. } if self.is_operation(call))
     }
 
     /// An unknown element is taken to be the other, which is nearly always meant, unless the solver is lenient.
@@ -193,7 +208,7 @@ impl Solver<'_, '_> {
                 from.len() == to.len()
                     && from.iter().zip(to).all(|(from, to)| match (is_inout(from), is_inout(to)) {
                         (true, true) => self.unify(to.ty, from.ty),
- (false, false) if is_exact && self.unbound(to.ty).is_some() => self.unify(to.ty, from.ty),
+                        (false, false) if is_exact && self.unbound(to.ty).is_some() => self.unify(to.ty, from.ty),
                         (false, false) => from.is_variadic == to.is_variadic && self.convert(to.ty, from.ty),
                         _ => false,
                     })
@@ -218,7 +233,8 @@ impl Solver<'_, '_> {
         let is_existential = matches!(self.types.kind(from), TypeKind::Existential(_));
         let from = if is_existential { self.checker.open_existential(self.resolve(from)) } else { from };
         existential.protocols.iter().all(|&protocol| self.conform(from, protocol))
-            && (!(existential.is_any_object || existential.superclass.is_some()) || self.be_class(from, existential.superclass))
+            && (!(existential.is_any_object || existential.superclass.is_some())
+                || self.be_class(from, existential.superclass))
             && existential.constraints.iter().all(|&(name, wanted)| {
                 let member = self.member_type(from, name);
                 self.unify(member, wanted)

@@ -4,7 +4,9 @@ use crate::base::{Span, Symbol};
 use crate::sema::body::solver::draft::{ClosureId, ClosureShape, ClosureSyntax, DraftId, ScopeEntry};
 use crate::sema::body::solver::{Operand, Solver};
 use crate::sema::body::{Checker, Frame};
-use crate::sema::tree::{Block, Expr, ExprKind, Function, Literal, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind};
+use crate::sema::tree::{
+    Block, Expr, ExprKind, Function, Literal, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind,
+};
 use crate::types::{FunctionParam, FunctionType, Known, ParamOwnership, TypeId};
 
 impl Solver<'_, '_> {
@@ -14,14 +16,24 @@ impl Solver<'_, '_> {
         let mut bindings = Vec::new();
         for entry in self.entries_between(site.outer_scope, site.scope) {
             let pattern = self.entry_pattern(&entry);
+            // A capture list is evaluated outside the closure.
+            let outside = self.checker.implicit_self_uses.clone();
             let value = entry.value.map(|value| self.build(value));
+            self.checker.implicit_self_uses = outside;
             bindings.push(Stmt { span: pattern.span, kind: StmtKind::Bind { pattern, value } });
         }
-        let named: Vec<Pattern> = self.entries_between(site.scope, shape.scope).iter().map(|it| self.entry_pattern(it)).collect();
+        let named: Vec<Pattern> =
+            self.entries_between(site.scope, shape.scope).iter().map(|it| self.entry_pattern(it)).collect();
         let own_type = self.final_type(shape.ty, site.span);
-        let Some(mut function) = self.build_function(id, &shape, own_type) else { return self.checker.poison(site.span) };
+        let Some(mut function) = self.build_function(id, &shape, own_type) else {
+            return self.checker.poison(site.span);
+        };
         if matches!(site.syntax, ClosureSyntax::Statement(_)) {
-            return Expr { kind: ExprKind::Statement(Box::new(function.block.statements.remove(0))), ty, span: site.span };
+            return Expr {
+                kind: ExprKind::Statement(Box::new(function.block.statements.remove(0))),
+                ty,
+                span: site.span,
+            };
         }
         self.checker.take_parameters(&mut function, named, own_type);
         if !matches!(site.syntax, ClosureSyntax::Closure(_)) {
@@ -94,7 +106,11 @@ impl Checker<'_> {
         let mut link = returned_value(&mut getter.block);
         while let Some(expr) = link {
             if let ExprKind::Member(member) = &mut expr.kind {
-                for index in member.indices.iter_mut().filter(|it| !matches!(it.kind, ExprKind::Literal(_) | ExprKind::DefaultArgument)) {
+                for index in member
+                    .indices
+                    .iter_mut()
+                    .filter(|it| !matches!(it.kind, ExprKind::Literal(_) | ExprKind::DefaultArgument))
+                {
                     *index = self.hold(index.clone(), bindings);
                 }
             }
@@ -107,11 +123,22 @@ impl Checker<'_> {
         let Some(path) = returned_value(&mut getter.block).cloned() else { return self.poison(span) };
         let root = self.locals[getter.parameters[0]].ty;
         let text = self.sema.sources.text(span);
-        let id = format!("\\{}{}", self.display(root), text.find('.').map_or_else(|| format!(".{text}"), |dot| text[dot..].into()));
-        let id = Expr { kind: ExprKind::Literal(Literal::String(id.into())), ty: self.types.known_type(Known::String, &[]), span };
+        let id = format!(
+            "\\{}{}",
+            self.display(root),
+            text.find('.').map_or_else(|| format!(".{text}"), |dot| text[dot..].into())
+        );
+        let id = Expr {
+            kind: ExprKind::Literal(Literal::String(id.into())),
+            ty: self.types.known_type(Known::String, &[]),
+            span,
+        };
         let getter = Expr { kind: ExprKind::Closure(Box::new(getter)), ty: getter_type, span };
         let mut arguments = vec![(Symbol::new("id"), Operand::Checked(&id)), ("get".into(), Operand::Checked(&getter))];
-        let makers = [("_makeReferenceWritableKeyPath", ParamOwnership::Default), ("_makeWritableKeyPath", ParamOwnership::Inout)];
+        let makers = [
+            ("_makeReferenceWritableKeyPath", ParamOwnership::Default),
+            ("_makeWritableKeyPath", ParamOwnership::Inout),
+        ];
         let writable = makers.into_iter().find_map(|(maker, ownership)| {
             Some((maker, self.key_path_setter(&path, FunctionParam { ownership, ..FunctionParam::new(root) })?))
         });

@@ -9,6 +9,7 @@ use super::Solver;
 use super::draft::{DraftId, DraftKind};
 use super::state::Flags;
 use crate::base::Span;
+use crate::sema::body::Purpose;
 use crate::sema::body::mutability::Write;
 use crate::sema::tree::{Expr, ExprKind};
 use crate::syntax::ast::TryKind;
@@ -52,8 +53,14 @@ impl Solver<'_, '_> {
     }
 
     fn build_as(&mut self, draft: DraftId, ty: TypeId) -> Expr {
+        self.build_for(Purpose::Value, draft, ty)
+    }
+
+    fn build_for(&mut self, purpose: Purpose, draft: DraftId, ty: TypeId) -> Expr {
         let value = self.build(draft);
-        self.checker.coerce(value, ty)
+        let value = self.checker.coerce_for(purpose, value, ty);
+        self.checker.require_explicit_self(&value);
+        value
     }
 
     fn boxed(&mut self, draft: DraftId) -> Box<Expr> {
@@ -82,7 +89,9 @@ impl Solver<'_, '_> {
             DraftKind::TypeOf(operand) => ExprKind::TypeOf(self.boxed(operand)),
             DraftKind::Use(id) => return self.build_use(id, ty),
             DraftKind::Unapplied(id) => return self.build_unapplied(id, ty),
-            DraftKind::InOut(_) => return self.checker.error(span, "'&' may only be used to pass an argument to inout parameter"),
+            DraftKind::InOut(_) => {
+                return self.checker.error(span, "'&' may only be used to pass an argument to inout parameter");
+            }
             DraftKind::Force(operand) => ExprKind::Force(self.boxed(operand)),
             DraftKind::MaybeForce(operand) => {
                 let value = self.build(operand);
@@ -94,10 +103,14 @@ impl Solver<'_, '_> {
             DraftKind::Closure(id) => return self.build_closure(id, ty),
             DraftKind::Assign { destination, value } => {
                 let destination = self.build_destination(destination);
-                let value = self.build_as(value, destination.ty);
+                let value = self.build_for(Purpose::Assignment, value, destination.ty);
                 ExprKind::Assign { destination: Box::new(destination), value: Box::new(value) }
             }
-            DraftKind::Discard => return self.checker.error(span, "'_' can only appear in a pattern or on the left side of an assignment"),
+            DraftKind::Discard => {
+                return self
+                    .checker
+                    .error(span, "'_' can only appear in a pattern or on the left side of an assignment");
+            }
             DraftKind::Ternary([condition, then, otherwise]) => ExprKind::Ternary {
                 condition: self.boxed(condition),
                 then: Box::new(self.build_as(then, ty)),
@@ -139,7 +152,9 @@ impl Solver<'_, '_> {
     fn build_destination(&mut self, draft: DraftId) -> Expr {
         let kind = match self.drafts[draft].kind.clone() {
             DraftKind::Discard => ExprKind::Discard,
-            DraftKind::Tuple(parts) => ExprKind::Tuple(parts.iter().map(|&part| self.build_destination(part)).collect()),
+            DraftKind::Tuple(parts) => {
+                ExprKind::Tuple(parts.iter().map(|&part| self.build_destination(part)).collect())
+            }
             _ => {
                 let place = self.build(draft);
                 self.checker.require_mutable(&place, Write::Assignment);

@@ -84,7 +84,17 @@ impl<'a> Solver<'_, 'a> {
     fn build_base(&mut self, used: &Use<'a>, reference: &Reference) -> Option<Expr> {
         let instance = match used.target {
             Target::Member(_, MemberStyle::Implicit) => reference.base?,
-            Target::Member(base, _) | Target::Value(base) => return Some(self.build(base)),
+            Target::Member(base, style) => {
+                let base = self.build(base);
+                if style == MemberStyle::Unqualified
+                    && self.checker.is_class(base.ty)
+                    && self.checker.is_self_parameter(&base)
+                {
+                    self.checker.implicit_self_uses.insert(used.name.span, reference.target.decl);
+                }
+                return Some(base);
+            }
+            Target::Value(base) => return Some(self.build(base)),
             Target::Operator(_) | Target::Free(_) => self.checker.declaring_type(reference.target)?,
         };
         Some(Expr { kind: ExprKind::Metatype, ty: self.checker.metatype(instance), span: used.name.span })
@@ -157,7 +167,12 @@ impl<'a> Solver<'_, 'a> {
             }
             Source::Argument(at) => {
                 passes_throwing |= self.is_throwing_function(values[at]);
-                self.build_argument(values[at], param, is_operator)
+                let argument = self.build_argument(values[at], param, is_operator);
+                // Some library functions keep a closure here that swiftc's do not.
+                if !decl.is_some_and(|decl| self.checker.sema.is_library(decl)) {
+                    self.checker.require_explicit_self(&argument);
+                }
+                argument
             }
         };
         (function.params.iter().zip(matching).enumerate().map(argument).collect(), passes_throwing)
@@ -187,7 +202,7 @@ impl<'a> Solver<'_, 'a> {
                 return if is_pointer_conversion {
                     self.checker.pointer_to(&value, param.ty)
                 } else {
-                    self.checker.coerce(value, param.ty)
+                    self.checker.coerce_for(Purpose::Argument, value, param.ty)
                 };
             }
         };

@@ -1,0 +1,87 @@
+//! Explains why an operator cannot be applied.
+
+use std::rc::Rc;
+
+use crate::base::Diagnostic;
+use crate::sema::body::Purpose;
+use crate::sema::body::solver::Solver;
+use crate::sema::body::solver::draft::UseId;
+use crate::types::{Known, TypeId, TypeKind};
+
+impl Solver<'_, '_> {
+    pub(super) fn explain_operator(&mut self, id: UseId) -> Diagnostic {
+        let used = Rc::clone(&self.uses[id]);
+        let operands: Vec<TypeId> =
+            used.argument_values().iter().map(|&it| self.presentable(self.drafts[it].ty)).collect();
+        match self.odd_operand(id, &operands) {
+            Some((index, wanted, purpose)) => {
+                let value = &self.drafts[used.argument_values()[index]];
+                Diagnostic::error(value.span, self.explain_mismatch(purpose, value.ty, wanted))
+            }
+            None => Diagnostic::error(used.name.span, self.explain_operands(used.name.name.as_str(), &operands)),
+        }
+    }
+
+    /// The one operand that is to blame, with the type that it should have.
+    fn odd_operand(&mut self, id: UseId, operands: &[TypeId]) -> Option<(usize, TypeId, Purpose)> {
+        let (name, result) = (self.uses[id].name.name, self.resolve(self.uses[id].result));
+        let other_than = |wanted: TypeId| operands.iter().position(|&operand| operand != wanted);
+        let optional =
+            operands.iter().enumerate().find_map(|(index, &it)| Some((index, self.types.optional_payload(it)?)));
+        let group = self.checker.sema.precedence_group(name).and_then(|group| self.checker.sema.precedence(group));
+        let wanted = match (name.as_str(), optional) {
+            ("==" | "!=" | "??" | "~=" | "===" | "!==", _) => return None,
+            ("&&" | "||" | "!", _) => {
+                let boolean = self.types.known_type(Known::Bool, &[]);
+                return Some((other_than(boolean)?, boolean, Purpose::Condition));
+            }
+            (_, Some((index, payload))) => return Some((index, payload, Purpose::Argument)),
+            _ if operands.len() == 2 && group.is_some_and(|group| group.is_assignment) => operands[0],
+            // Until the operator is chosen, only the context can have decided its result.
+            _ if self.resolutions[id].is_none() => result,
+            _ => return None,
+        };
+        let index = other_than(wanted).filter(|_| operands.contains(&wanted) && self.is_settled(wanted))?;
+        let value = self.uses[id].argument_values()[index];
+        let own = std::mem::replace(&mut self.drafts[value].ty, wanted);
+        let candidates = self.candidates(&self.uses[id]);
+        let would_fit = self.viable_candidates(id, &candidates).iter().any(|viable| viable.is_certain);
+        self.drafts[value].ty = own;
+        would_fit.then_some((index, wanted, Purpose::Argument))
+    }
+
+    fn explain_operands(&self, name: &str, operands: &[TypeId]) -> String {
+        let shown: Vec<String> = operands.iter().map(|&ty| self.checker.display(ty)).collect();
+        let is_float =
+            |&ty: &TypeId| [Known::Float, Known::Double].iter().any(|&it| self.types.as_known(ty, it).is_some());
+        let compares = matches!(name, "==" | "!=");
+        match &shown[..] {
+            [left, right] if name == "~=" => {
+                format!("expression pattern of type '{left}' cannot match values of type '{right}'")
+            }
+            _ if name == "%" && operands.first().is_some_and(is_float) => {
+                "'%' is unavailable: For floating point numbers use truncatingRemainder instead".into()
+            }
+            [left, right] if left == right => {
+                match (self.types.array_element(operands[0]), self.types.kind(operands[0])) {
+                    (Some(element), _) if compares => {
+                        format!(
+                            "operator function '{name}' requires that '{}' conform to 'Equatable'",
+                            self.checker.display(element)
+                        )
+                    }
+                    (_, TypeKind::Existential(_)) if compares => {
+                        format!(
+                            "binary operator '{name}' cannot be applied to two '{left}' operands: type '{left}' cannot conform to 'Equatable'"
+                        )
+                    }
+                    _ => format!("binary operator '{name}' cannot be applied to two '{left}' operands"),
+                }
+            }
+            [left, right] => {
+                format!("binary operator '{name}' cannot be applied to operands of type '{left}' and '{right}'")
+            }
+            _ => format!("unary operator '{name}' cannot be applied to an operand of type '{}'", shown.concat()),
+        }
+    }
+}
