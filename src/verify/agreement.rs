@@ -101,7 +101,14 @@ pub(super) fn mentions_external_protocol(types: &Types, signature: SignatureId) 
 impl Checker<'_> {
     /// False only if the types are known to differ.
     pub(super) fn may_equal(&mut self, left: TypeId, right: TypeId) -> bool {
-        let agreement = compare(self.types, left, right, self.signature());
+        let agreement = match compare(self.types, left, right, self.signature()) {
+            // Swift's own protocols relate their associated types in ways that ours do not.
+            Agreement::Different if self.module.text.is_dump => {
+                let dependent = [left, right].into_iter().find(|&ty| self.types.has(ty, Contents::MEMBER));
+                dependent.map_or(Agreement::Different, Agreement::Unknown)
+            }
+            agreement => agreement,
+        };
         if let Agreement::Unknown(undeclared) = agreement {
             self.findings.skip(undeclared);
         }

@@ -6,7 +6,7 @@ use crate::base::Span;
 use crate::sil::infer::result_types;
 use crate::sil::{Flag, InstId, Module, Op, ValueId, WitnessId};
 use crate::types::{
-    Contents, DerivativeConfig, DerivativeKind, Differentiability, IndexSet, ParamConvention, Representation,
+    Contents, DerivativeConfig, DerivativeKind, Differentiability, IndexSet, Known, ParamConvention, Representation,
     SignatureId, SilType, TypeId, TypeKind, Types,
 };
 
@@ -26,6 +26,18 @@ impl Original<'_> {
             ("parameter", &self.config.params, function.params.len()),
             ("result", &self.config.results, function.semantic_results().count()),
         ];
+        let is_discrete = |ty| {
+            [Known::Int, Known::Bool, Known::String].into_iter().any(|known| {
+                let conforms = |protocol| self.types.conforms(ty, protocol, self.context);
+                self.types.as_known(ty, known).is_some()
+                    && !self.types.known(Known::Differentiable).is_some_and(conforms)
+            })
+        };
+        if let Some(index) =
+            self.config.params.iter().find(|&index| function.params.get(index).is_some_and(|it| is_discrete(it.ty)))
+        {
+            return Some(format!("parameter {index} does not conform to 'Differentiable'"));
+        }
         sets.into_iter().find_map(|(noun, indices, count)| match indices.iter().next_back() {
             None => Some(format!("there must be at least one {noun} index")),
             Some(last) => {

@@ -280,6 +280,7 @@ impl Checker<'_> {
             (Op::DeallocStack, _) => Action::Deallocate,
             (Op::Apply | Op::TryApply | Op::BeginApply, _) => match body.operand_convention(self.types, operand) {
                 Some(ParamConvention::In) => Action::Take,
+                Some(ParamConvention::Inout) => Action::Assign,
                 Some(ParamConvention::InoutAliasable) => return None,
                 Some(_) => Action::Read,
                 None if body.op(inst) == Op::TryApply => return self.try_apply_result(operand, path),

@@ -27,7 +27,35 @@ impl Checker<'_> {
             {
                 self.report(inst, format!("'{}' is allowed only in an [ossa] function", op.name()));
             }
+            Op::Tuple | Op::Struct if body.has_ownership => self.check_uniform_ownership(inst),
             _ => {}
+        }
+    }
+
+    /// An aggregate forwards the ownership of its elements, so they must have the same one.
+    fn check_uniform_ownership(&mut self, inst: InstId) {
+        let (body, types) = (self.body, self.types);
+        let is_certain = |&operand: &ValueId| !types.properties(body.ty(operand).ty, body.signature).is_uncertain;
+        let has = |ownership| {
+            body.operands(inst).iter().copied().filter(is_certain).any(|it| body.ownership(types, it) == ownership)
+        };
+        if body.operands(inst).len() > 1 && has(Ownership::Guaranteed) && has(Ownership::Owned) {
+            self.report(inst, format!("'{}' cannot mix owned and guaranteed operands", body.op(inst).name()));
+        }
+    }
+
+    /// The payload that `switch_enum` gives to a destination has the ownership of the enum.
+    pub(super) fn check_payload_ownership(&mut self, inst: InstId, payload: ValueId) {
+        let body = self.body;
+        let expected = body.stated_ownership(inst).unwrap_or_else(|| body.ownership(self.types, body.operand(inst, 0)));
+        let found = body.arg_ownership(payload);
+        if matches!(
+            (expected, found),
+            (Ownership::Owned, Ownership::Guaranteed) | (Ownership::Guaranteed, Ownership::Owned)
+        ) {
+            let message =
+                format!("the enum is {}, but a destination takes its payload {}", describe(expected), describe(found));
+            self.report(inst, message);
         }
     }
 

@@ -78,6 +78,7 @@ impl Checker<'_> {
                 case.or_else(|| self.types.fields(ty).iter().copied().find(is_unlisted)).filter(|_| takes_payload);
             let received = case.map_or(Some(ty), |case| self.types.payload_type(ty, case)).map(SilType::object);
             self.expect_types(inst, "destination argument", received.as_slice(), body.args(destination));
+            self.check_payload_ownership(inst, body.args(destination)[0]);
         }
     }
 }

@@ -17,11 +17,14 @@ impl Saving {
             Some(inst) => body.span(inst),
             None => body.defining_block(value).map(start_of).unwrap_or_default(),
         };
-        let saved: OrderedSet<_> = self.ends.values().flat_map(|end| &end.saved).copied().collect();
-        let saved = saved.into_iter().filter(|&value| body.ty(value).ty != TypeId::VOID).map(|value| {
-            let is_in_loop = body.defining_block(value).is_some_and(|block| loops.depth(block) > 0);
-            (span_of(value), Fact::Saved { ty: body.ty(value).ty, is_in_loop })
-        });
+        let saved = self
+            .ends
+            .iter()
+            .flat_map(|(&block, end)| end.saved.iter().map(move |&value| (value, loops.depth(block) > 0)));
+        let saved: OrderedSet<_> = saved.filter(|&(value, _)| body.ty(value).ty != TypeId::VOID).collect();
+        let saved = saved
+            .into_iter()
+            .map(|(value, is_in_loop)| (span_of(value), Fact::Saved { ty: body.ty(value).ty, is_in_loop }));
         let recomputed: OrderedSet<_> = self.ends.values().flat_map(|end| &end.recomputed).copied().collect();
         let turns = loops.iter().map(|(id, this)| {
             let ends = this

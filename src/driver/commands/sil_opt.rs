@@ -82,6 +82,8 @@ impl SilOpt {
                 let print = || print_module(&module, &compilation.types, &compilation.sources, &options);
                 let text = graphs::draw(&self.graphs, compilation, &module)
                     .unwrap_or_else(|| compilation.stage("printing", print));
+                // The process is about to end, and freeing a large module takes a good part of the run.
+                std::mem::forget(module);
                 files::write_output(self.output.as_deref(), text.as_bytes())
             })
         })

@@ -138,7 +138,9 @@ function link(event, follow) {
 
 function start() {
   fill(byId("function"), histories.map(([first]) => new Option(first.title)));
-  byId("function").selectedIndex = Math.max(histories.findIndex(([first]) => first.blocks.some(hasActive)), 0);
+  const activeLines = (version) => version.blocks.flatMap((block) => block.lines).filter(isActive).length;
+  const activity = histories.map(([first]) => (first.pass === data.versions[0].pass ? activeLines(first) : 0));
+  byId("function").selectedIndex = activity.reduce((most, count, index) => (count > activity[most] ? index : most), 0);
   byId("function").onchange = showFunction;
   byId("version").onchange = showVersion;
   byId("previous").onclick = () => step(-1);
