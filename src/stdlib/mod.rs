@@ -30,12 +30,11 @@ const SWIFT: Files = embed! {
     "Swift/Numbers/Integers" "Swift/Numbers/Numeric" "Swift/Numbers/SIMD" "Swift/Numbers/Vectors"
     "Swift/System/Buffers" "Swift/System/Clocks" "Swift/System/Pointers" "Swift/System/Process"
     "Swift/System/Random"
-    "Swift/Text/Character" "Swift/Text/NumberText" "Swift/Text/Printing" "Swift/Text/String"
+    "Swift/Text/Character" "Swift/Text/Mirror" "Swift/Text/NumberText" "Swift/Text/Printing" "Swift/Text/String"
     "Swift/Text/StringStorage" "Swift/Text/StringViews" "Swift/Text/Unicode"
 };
-const DIFFERENTIATION: Files =
-    embed!("Differentiation/Differentiable" "Differentiation/Intrinsics" "Differentiation/Operators");
-const FOUNDATION: Files = embed!("Foundation/Format" "Foundation/Strings");
+const DIFFERENTIATION: Files = embed!("Differentiation/Checkpoints" "Differentiation/Differentiable" "Differentiation/Intrinsics" "Differentiation/Operators");
+const FOUNDATION: Files = embed!("Foundation/Files" "Foundation/Format" "Foundation/Strings");
 
 /// What the driver imports for `-check-derivatives`. It is no identifier, so a program cannot.
 pub(crate) const DERIVATIVE_CHECKS: &str = "derivative checks";

@@ -1,4 +1,4 @@
-// Dispatch's clock.
+// Dispatch's clock, and its parallel loop.
 
 struct DispatchTime: Comparable {
     let uptimeNanoseconds: UInt64
@@ -7,4 +7,11 @@ struct DispatchTime: Comparable {
     var rawValue: UInt64 { uptimeNanoseconds }
     static func == (lhs: DispatchTime, rhs: DispatchTime) -> Bool { lhs.uptimeNanoseconds == rhs.uptimeNanoseconds }
     static func < (lhs: DispatchTime, rhs: DispatchTime) -> Bool { lhs.uptimeNanoseconds < rhs.uptimeNanoseconds }
+}
+
+enum DispatchQueue {
+    /// Runs the iterations in order, on the calling thread.
+    static func concurrentPerform(iterations: Int, execute work: (Int) -> Void) {
+        for iteration in 0..<iterations { work(iteration) }
+    }
 }

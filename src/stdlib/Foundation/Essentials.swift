@@ -1,4 +1,4 @@
-// The part of Foundation that Swift keeps in FoundationEssentials: dates, errors and a few string methods.
+// The part of Foundation that Swift keeps in FoundationEssentials: dates, errors, comparators and a few string methods.
 
 typealias TimeInterval = Double
 typealias CGFloat = Double
@@ -56,4 +56,40 @@ extension StringProtocol {
         let parts: [SubSequence] = split(separator: separator._text, omittingEmptySubsequences: false)
         return parts.map({ (part: SubSequence) -> String in part._text })
     }
+}
+
+// MARK: Sorting by key paths
+
+enum SortOrder {
+    case forward
+    case reverse
+}
+
+struct KeyPathComparator<Compared> {
+    let _precedes: (Compared, Compared) -> Bool
+
+    init<Value: Comparable>(_ keyPath: KeyPath<Compared, Value>, order: SortOrder = .forward) {
+        let key: (Compared) -> Value = keyPath._get
+        _precedes = { (a: Compared, b: Compared) -> Bool in order == SortOrder.forward ? key(a) < key(b) : key(b) < key(a) }
+    }
+}
+
+extension Sequence {
+    func sorted(using comparator: KeyPathComparator<Element>) -> [Element] { sorted(by: comparator._precedes) }
+
+    /// The first comparator that tells two elements apart decides.
+    func sorted(using comparators: [KeyPathComparator<Element>]) -> [Element] {
+        sorted(by: { (a: Element, b: Element) -> Bool in
+            for comparator in comparators {
+                if comparator._precedes(a, b) { return true }
+                if comparator._precedes(b, a) { return false }
+            }
+            return false
+        })
+    }
+}
+
+extension Array {
+    mutating func sort(using comparator: KeyPathComparator<Element>) { self = sorted(using: comparator) }
+    mutating func sort(using comparators: [KeyPathComparator<Element>]) { self = sorted(using: comparators) }
 }

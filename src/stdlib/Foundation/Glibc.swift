@@ -64,6 +64,30 @@ func abort() -> Never { _abortProgram() }
 @_silgen_name("usleep") @discardableResult func usleep(_ microseconds: UInt32) -> Int32
 @_silgen_name("sleep") @discardableResult func sleep(_ seconds: UInt32) -> UInt32
 
+func atof(_ text: String) -> Double { text.withCString({ (start: UnsafePointer<CChar>) -> Double in _strtod(start._rawValue, _null) }) }
+func atoi(_ text: String) -> Int32 { Int32(_bits: text.withCString({ (start: UnsafePointer<CChar>) -> Int in _atol(start._rawValue) })) }
+
+func time(_ result: UnsafeMutablePointer<Int>?) -> Int {
+    let seconds: Int = _now(wallClock: true) / 1_000_000_000
+    result?.pointee = seconds
+    return seconds
+}
+
+@discardableResult
+func memcpy(_ target: UnsafeMutableRawPointer, _ source: UnsafeRawPointer, _ count: Int) -> UnsafeMutableRawPointer {
+    Builtin.copyArray(UInt8.self, target._rawValue, source._rawValue, count._word)
+    return target
+}
+
+@discardableResult
+func memset(_ target: UnsafeMutableRawPointer, _ byte: Int32, _ count: Int) -> UnsafeMutableRawPointer {
+    target.initializeMemory(as: UInt8.self, repeating: UInt8(_bits: byte._bits), count: count)
+    return target
+}
+
+@discardableResult
+func puts(_ text: String) -> Int32 { fputs(text + "\n", stdout) }
+
 var stdin: OpaquePointer { OpaquePointer(_rawValue: _standardInput()) }
 var stdout: OpaquePointer { OpaquePointer(_rawValue: _standardOutput()) }
 var stderr: OpaquePointer { OpaquePointer(_rawValue: _standardError()) }

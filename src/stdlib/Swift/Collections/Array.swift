@@ -198,6 +198,15 @@ extension ArraySlice {
         set { replaceSubrange(bounds, with: newValue) }
     }
 
+    @discardableResult
+    mutating func removeLast() -> Element {
+        Builtin.condfail_message((count == 0)._value, "Can't remove last element from an empty collection")
+        endIndex -= 1
+        return _base[endIndex]
+    }
+
+    mutating func popLast() -> Element? { count == 0 ? .none : .some(removeLast()) }
+
     mutating func append(_ newElement: __owned Element) {
         _base._truncate(to: endIndex)
         _base.append(newElement)

@@ -188,6 +188,18 @@ extension Collection where Element: Equatable {
         firstIndex(where: { (candidate: Element) -> Bool in candidate == element })
     }
 
+    func firstRange<C: Collection>(of other: C) -> Range<Index>? where C.Element == Element {
+        var start = startIndex
+        while let end = index(start, offsetBy: other.count, limitedBy: endIndex) {
+            if _part(start, end).elementsEqual(other) { return start..<end }
+            formIndex(after: &start)
+        }
+        return nil
+    }
+
+    @_disfavoredOverload
+    func contains<C: Collection>(_ other: C) -> Bool where C.Element == Element { !firstRange(of: other)._isNil }
+
     __consuming func split(
         separator: Element, maxSplits: Int = Int.max, omittingEmptySubsequences: Bool = true
     ) -> [SubSequence] {

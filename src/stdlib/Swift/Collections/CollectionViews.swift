@@ -205,3 +205,20 @@ struct KeyValuePairs<Key, Value>: ExpressibleByDictionaryLiteral, RandomAccessCo
     var description: String { _describePairs(self) }
     subscript(position: Int) -> (key: Key, value: Value) { (key: _elements[position].0, value: _elements[position].1) }
 }
+
+/// Holds a copy of the elements.
+struct AnyCollection<Element>: RandomAccessCollection {
+    typealias Index = Int
+    typealias Indices = Range<Int>
+    typealias Iterator = IndexingIterator<AnyCollection<Element>>
+    typealias SubSequence = Slice<AnyCollection<Element>>
+    let _elements: [Element]
+
+    init<C: Collection>(_ base: C) where C.Element == Element { _elements = Array<Element>(base) }
+    var startIndex: Int { 0 }
+    var endIndex: Int { _elements.count }
+    subscript(position: Int) -> Element { _elements[position] }
+}
+
+typealias AnyBidirectionalCollection<Element> = AnyCollection<Element>
+typealias AnyRandomAccessCollection<Element> = AnyCollection<Element>

@@ -200,6 +200,12 @@ extension RangeReplaceableCollection where SubSequence == Self {
         Builtin.condfail_message(isEmpty._value, "Can't remove items from an empty collection")
         return popFirst()!
     }
+
+    mutating func removeFirst(_ k: Int) {
+        let start: Index? = k < 0 ? nil : index(startIndex, offsetBy: k, limitedBy: endIndex)
+        Builtin.condfail_message(start._isNil._value, "Can't remove more items from a collection than it contains")
+        self = _part(start!, endIndex)
+    }
 }
 
 extension RangeReplaceableCollection where Self: BidirectionalCollection {

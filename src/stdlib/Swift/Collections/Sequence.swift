@@ -213,6 +213,12 @@ extension Sequence where Element: Equatable {
         return false
     }
 
+    __consuming func split(
+        separator: Element, maxSplits: Int = Int.max, omittingEmptySubsequences: Bool = true
+    ) -> [ArraySlice<Element>] {
+        Array<Element>(self).split(separator: separator, maxSplits: maxSplits, omittingEmptySubsequences: omittingEmptySubsequences)
+    }
+
     func elementsEqual<OtherSequence: Sequence>(_ other: OtherSequence) -> Bool where OtherSequence.Element == Element {
         elementsEqual(other, by: { (a: Element, b: Element) -> Bool in a == b })
     }

@@ -25,6 +25,10 @@ protocol Identifiable<ID> {
     var id: ID { get }
 }
 
+extension Identifiable where Self: AnyObject {
+    var id: ObjectIdentifier { ObjectIdentifier(self) }
+}
+
 protocol RawRepresentable<RawValue> {
     associatedtype RawValue
     init?(rawValue: RawValue)

@@ -123,6 +123,12 @@ protocol BinaryFloatingPoint: FloatingPoint, ExpressibleByFloatLiteral {
 extension BinaryFloatingPoint {
     init<Source: BinaryFloatingPoint>(_ value: Source) { self.init(value._double) }
 
+    /// How many bits after the point the significand needs; -1 for zero, infinity and NaN.
+    var significandWidth: Int {
+        if !isFinite || isZero { return -1 }
+        return Swift.max(0, Self.significandBitCount - significand.significandBitPattern.trailingZeroBitCount)
+    }
+
     init?<Source: BinaryFloatingPoint>(exactly value: Source) {
         self.init(value._double)
         if _double != value._double { return nil }

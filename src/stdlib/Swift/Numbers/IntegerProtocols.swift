@@ -140,6 +140,26 @@ extension FixedWidthInteger {
         return (Self(_bits: high), Magnitude(_bits: low))
     }
 
+    func dividingFullWidth(_ dividend: (high: Self, low: Magnitude)) -> (quotient: Self, remainder: Self) {
+        let isNegative: Bool = dividend.high._isNegative
+        var low: Magnitude = isNegative ? Magnitude.zero &- dividend.low : dividend.low
+        var high = Magnitude(_bits: isNegative ? ~dividend.high._bits &+ (low._bits == 0 ? 1 : 0) : dividend.high._bits)
+        Builtin.condfail_message((_bits == 0)._value, "Division by zero")
+        Builtin.condfail_message((high >= magnitude)._value, "Quotient is not representable")
+        // Long division, a bit at a time: the quotient enters `low` as the dividend leaves it.
+        for _ in 0..<Self.bitWidth {
+            let carries: Bool = high.leadingZeroBitCount == 0
+            high = Magnitude(_bits: (high._bits &<< 1) | (low.leadingZeroBitCount == 0 ? 1 : 0))
+            let fits: Bool = carries || high >= magnitude
+            if fits { high = high &- magnitude }
+            low = Magnitude(_bits: (low._bits &<< 1) | (fits ? 1 : 0))
+        }
+        let negates: Bool = isNegative != _isNegative
+        let quotient = Self(_bits: negates ? 0 &- low._bits : low._bits)
+        Builtin.condfail_message((quotient._bits != 0 && quotient._isNegative != negates)._value, "Quotient is not representable")
+        return (quotient, Self(_bits: isNegative ? 0 &- high._bits : high._bits))
+    }
+
     var byteSwapped: Self {
         var swapped: Int = 0
         for byte in 0..<Self.bitWidth / 8 { swapped = (swapped &<< 8) | ((_bits &>> (byte * 8)) & 255) }
