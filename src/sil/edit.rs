@@ -218,10 +218,6 @@ impl Body {
         self.insts[inst].op = op;
     }
 
-    pub(crate) fn set_span(&mut self, inst: InstId, span: Span) {
-        self.insts[inst].span = span;
-    }
-
     pub(crate) fn set_imms(&mut self, inst: InstId, imms: &[Imm]) {
         for old in std::mem::replace(&mut self.insts[inst].imms, imms.into()) {
             if let Imm::Block(successor) = old {

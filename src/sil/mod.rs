@@ -29,7 +29,7 @@ pub(crate) use builder::Builder;
 pub(crate) use cloner::{Cloner, KeepTypes, Substitute, TypeMap};
 pub(crate) use edit::Position;
 pub(crate) use immediate::{Flag, Imm};
-pub(crate) use library::{Callee, Library, NoLibrary};
+pub(crate) use library::{Callee, Library};
 pub(crate) use module::{FuncId, Function, Global, GlobalId, Inlining, Linkage, Module, Stage};
 pub(crate) use op::{Effects, Op};
 pub(crate) use ownership::Ownership;

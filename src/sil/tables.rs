@@ -32,7 +32,6 @@ pub(crate) enum WitnessEntry {
         name: Symbol,
         witness: TypeId,
     },
-    BaseProtocol(DeclId),
     /// An entry that names a conformance, as it prints. Conformances are looked up, so nothing reads it.
     Carried(Symbol),
 }

@@ -22,10 +22,6 @@ impl Library for SilGen<'_> {
         true
     }
 
-    fn function(&self, module: &mut Module, decl: DeclRef) -> Option<FuncId> {
-        (!self.types.decl(decl.decl).modifiers.is_external).then(|| self.declare(module, decl))
-    }
-
     fn function_with_semantics(&self, module: &mut Module, semantics: &str) -> Option<FuncId> {
         let decl = *self.semantics.get_or_init(|| self.index_semantics()).get(&Symbol::new(semantics))?;
         Some(self.declare(module, self.entry_point(decl)?))
@@ -44,10 +40,6 @@ impl Library for SilGen<'_> {
             let vtable = self.vtable(module, class);
             module.vtables.push(vtable);
         }
-    }
-
-    fn member(&self, ty: TypeId, full_name: &str) -> Option<DeclRef> {
-        self.member_of(self.types.as_nominal(ty)?.0, full_name)
     }
 }
 

@@ -250,17 +250,17 @@ impl Reader<'_> {
         let pop_conformances = |reader: &mut Self| reader.pop_list(|reader| reader.pop_role(Role::Conformance));
         match code {
             b'P' | b'p' => return self.pop_protocol().map(|_| self.phrase(Role::ConformanceReference, "", [])),
-            b'X' => drop(pop_conformances(self)?),
+            b'X' => _ = pop_conformances(self)?,
             b'C' => {
                 pop_conformances(self)?;
                 self.pop_role(Role::ConformanceReference)
                     .or_else(|| self.pop_module().and_then(|_| self.pop_protocol()))?;
                 self.pop_type()?;
             }
-            b'O' => drop((self.pop_type()?, self.pop_role(Role::Conformance)?)),
-            b'D' => drop((self.index()?, self.pop_protocol()?, self.pop_type()?)),
-            b'I' => drop((self.index()?, self.pop_protocol()?, self.pop_role(Role::Conformance)?)),
-            b'A' => drop((self.index()?, self.pop_protocol()?, self.pop_type()?, self.pop_role(Role::Conformance)?)),
+            b'O' => _ = (self.pop_type()?, self.pop_role(Role::Conformance)?),
+            b'D' => _ = (self.index()?, self.pop_protocol()?, self.pop_type()?),
+            b'I' => _ = (self.index()?, self.pop_protocol()?, self.pop_role(Role::Conformance)?),
+            b'A' => _ = (self.index()?, self.pop_protocol()?, self.pop_type()?, self.pop_role(Role::Conformance)?),
             _ => return None,
         }
         Some(self.phrase(Role::Conformance, "", []))

@@ -37,6 +37,7 @@ impl<'a> Parser<'a> {
         self.body.body.recycle(body);
         self.body.current = None;
         self.body.blocks.clear();
+        self.body.blocks.shrink_to(256);
         self.body.values.clear();
         let (opening, errors) = (self.cursor.previous_end - 1, self.diagnostics.error_count());
         let mut is_faulty = false;

@@ -117,9 +117,9 @@ impl Parser<'_> {
                 }
                 first => {
                     match first {
-                        b'#' => drop(self.field_or_case()?),
-                        b'-' => drop(self.cursor.number_text()?),
-                        _ => drop(self.cursor.word("an operator, such as 'op_deref'")?),
+                        b'#' => _ = self.field_or_case()?,
+                        b'-' => _ = self.cursor.number_text()?,
+                        _ => _ = self.cursor.word("an operator, such as 'op_deref'")?,
                     }
                     text += self.cursor.since(start);
                 }

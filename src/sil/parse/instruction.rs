@@ -229,13 +229,10 @@ impl<'a> Parser<'a> {
     fn single_immediate(&mut self, hole: Hole, draft: &Draft) -> Parsed<Imm> {
         Ok(match hole {
             Hole::Type => Imm::Type(self.sil_type()?),
-            Hole::SigilFormal | Hole::Formal => {
+            Hole::SigilFormal => Imm::Formal(self.cursor.expect(b'$').and_then(|()| self.formal_type())?),
+            Hole::Formal => {
                 // Swift 5 wrote the target of a cast as a SIL type.
-                if hole == Hole::SigilFormal {
-                    self.cursor.expect(b'$')?
-                } else {
-                    drop(self.cursor.eat(b'$'))
-                }
+                self.cursor.eat(b'$');
                 Imm::Formal(self.formal_type()?)
             }
             Hole::Word => {

@@ -15,8 +15,21 @@ use crate::types::{Decl, DeclId, DeclKind, DeclRef, Entry, TypeId, TypeKind};
 
 #[derive(Default)]
 pub(super) struct ReferenceState<'a> {
-    /// By their text and their canonical formal type.
-    resolved: FxHashMap<(&'a str, Option<TypeId>), DeclRef>,
+    /// What each reference may mean. There is more than one answer if members differ only in their labels.
+    candidates: FxHashMap<Key<'a>, Vec<DeclRef>>,
+    /// What each reference has been taken for, outside tables.
+    resolved: FxHashMap<Key<'a>, DeclRef>,
+    /// How often the current table has had each reference.
+    occurrences: FxHashMap<Key<'a>, usize>,
+}
+
+/// A reference's text, and its canonical formal type.
+type Key<'a> = (&'a str, Option<TypeId>);
+
+impl ReferenceState<'_> {
+    pub(super) fn start_table(&mut self) {
+        self.occurrences = FxHashMap::default();
+    }
 }
 
 /// A reference as it is written.
@@ -83,6 +96,20 @@ impl<'a> Parser<'a> {
 
     /// A method, and its formal type if that follows.
     pub(super) fn method(&mut self) -> Parsed<(DeclRef, Option<TypeId>)> {
+        self.typed_path().map(|(path, ty)| (self.resolve_member(path, ty), ty))
+    }
+
+    /// The method of an entry in a table, which lists those that look alike in the order of their declarations.
+    pub(super) fn slot_method(&mut self) -> Parsed<(DeclRef, Option<TypeId>)> {
+        let (path, ty) = self.typed_path()?;
+        let (key, first) = (self.key(path, ty), self.resolve_member(path, ty));
+        let occurrence = *self.references.occurrences.entry(key).and_modify(|count| *count += 1).or_default();
+        let method = self.references.candidates[&key].get(occurrence).copied().unwrap_or(first);
+        self.keep_spelling(method, path);
+        Ok((method, ty))
+    }
+
+    fn typed_path(&mut self) -> Parsed<(Path<'a>, Option<TypeId>)> {
         let path = self.path()?;
         let mut ahead = self.cursor;
         let has_type = ahead.eat(b':') && ahead.peek() != b'$' && !ahead.is_at("nil") && {
@@ -93,20 +120,30 @@ impl<'a> Parser<'a> {
             self.cursor = ahead;
         }
         let ty = if has_type { Some(self.formal_type()?) } else { None };
-        Ok((self.resolve_member(path, ty), ty))
+        Ok((path, ty))
+    }
+
+    fn key(&self, path: Path<'a>, ty: Option<TypeId>) -> Key<'a> {
+        (path.text, ty.map(|ty| self.types.canonical(ty)))
     }
 
     fn resolve_member(&mut self, path: Path<'a>, ty: Option<TypeId>) -> DeclRef {
-        let key = (path.text, ty.map(|ty| self.types.canonical(ty)));
+        let key = self.key(path, ty);
         if let Some(&member) = self.references.resolved.get(&key) {
             return member;
         }
-        let member = self.find_member(path, ty).unwrap_or_else(|| self.external_member(path));
+        let candidates = self.find_members(path, ty).unwrap_or_default();
+        let member = if let [only] = *candidates { only } else { self.external_member(path) };
+        self.keep_spelling(member, path);
+        self.references.candidates.insert(key, candidates);
+        self.references.resolved.insert(key, member);
+        member
+    }
+
+    fn keep_spelling(&mut self, member: DeclRef, path: Path<'_>) {
         if member_text(self.types, Some(self.module_decl), member) != path.text {
             self.module.text.member_names.insert(member, Symbol::new(path.text));
         }
-        self.references.resolved.insert(key, member);
-        member
     }
 
     /// Its name is the whole of its text.
@@ -118,7 +155,7 @@ impl<'a> Parser<'a> {
         DeclRef { decl: self.types.declare(decl), entry: if is_case { Entry::Case } else { Entry::Function } }
     }
 
-    fn find_member(&self, path: Path<'_>, ty: Option<TypeId>) -> Option<DeclRef> {
+    fn find_members(&self, path: Path<'_>, ty: Option<TypeId>) -> Option<Vec<DeclRef>> {
         // Swift 5 adds the number of times that the function is uncurried. Anything else makes it another function.
         let mut words = path.suffix.split('.').filter(|word| word.parse::<u8>().is_err());
         let kind = words.next().unwrap_or_default();
@@ -127,11 +164,12 @@ impl<'a> Parser<'a> {
         if words.next().is_some() || (accessor.is_none() && entry.is_none() && !kind.is_empty()) {
             return None;
         }
-        let candidates = self.members_named(self.owner(path.owner)?, path.name).into_iter().filter(|&decl| {
-            let label = |label: &Symbol| if label.is_empty() { "_" } else { label.as_str() };
-            path.labels.is_empty()
-                || self.types.decl(decl).labels.iter().map(label).eq(path.labels.split_terminator(':'))
-        });
+        let candidates =
+            self.sema.sil_members(self.owner(path.owner)?, Symbol::new(path.name)).into_iter().filter(|&decl| {
+                let label = |label: &Symbol| if label.is_empty() { "_" } else { label.as_str() };
+                path.labels.is_empty()
+                    || self.types.decl(decl).labels.iter().map(label).eq(path.labels.split_terminator(':'))
+            });
         let reference = |decl| {
             let decl = if let Some(kind) = accessor { self.sema.accessor(decl, kind)? } else { decl };
             let implied = match self.types.decl(decl).kind {
@@ -141,17 +179,17 @@ impl<'a> Parser<'a> {
             };
             Some(DeclRef { decl, entry: entry.unwrap_or(implied) })
         };
-        self.choose_overload(candidates.filter_map(reference).collect(), ty)
+        Some(self.matching_overloads(candidates.filter_map(reference).collect(), ty))
     }
 
     /// Our library may lack the overload that is meant, so one of its methods must match even if it is alone.
-    fn choose_overload(&self, mut candidates: Vec<DeclRef>, ty: Option<TypeId>) -> Option<DeclRef> {
+    fn matching_overloads(&self, mut candidates: Vec<DeclRef>, ty: Option<TypeId>) -> Vec<DeclRef> {
         let is_settled = matches!(*candidates, [only] if !self.sema.is_library(only.decl));
         if let Some(written) = ty.filter(|_| !is_settled) {
             let written = self.call_shape(written);
             candidates.retain(|&it| formal_type(self.types, it).is_some_and(|ty| self.call_shape(ty) == written));
         }
-        if let [only] = *candidates { Some(only) } else { None }
+        candidates
     }
 
     /// What tells overloads apart: whether it is static, and the types of its parameters and its result.
@@ -183,10 +221,8 @@ impl<'a> Parser<'a> {
             module if module == self.module_decl => top(names.next()?),
             _ => self.sema.library_type(names.next()?),
         })?;
-        names.try_fold(outermost, |outer, name| self.members_named(outer, name).into_iter().find(is_type))
-    }
-
-    fn members_named(&self, owner: DeclId, name: &str) -> Vec<DeclId> {
-        self.sema.sil_members(owner, Symbol::new(name))
+        names.try_fold(outermost, |outer, name| {
+            self.sema.sil_members(outer, Symbol::new(name)).into_iter().find(is_type)
+        })
     }
 }

@@ -42,10 +42,16 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// The type that a table is for. A specialized table has a SIL type.
+    fn table_subject(&mut self) -> Parsed<()> {
+        if self.cursor.peek() == b'$' { self.sil_type().map(drop) } else { self.type_path().map(drop) }
+    }
+
     /// Reads the entries in braces. One that is faulty is reported and left out.
     fn entries<T>(&mut self, mut read: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         let (opening, mut entries) = (self.cursor.at, Vec::new());
         self.cursor.expect(b'{')?;
+        self.references.start_table();
         while !self.cursor.eat(b'}') {
             if self.cursor.is_done() {
                 return Err(self.cursor.fault_at(opening, "this '{' is never closed"));
@@ -66,10 +72,10 @@ impl<'a> Parser<'a> {
 
     /// `#Type.name: formal type : @function`, or `nil` for the function.
     fn slot(&mut self) -> Parsed<(DeclRef, Option<FuncId>)> {
-        let (method, ty) = self.method()?;
+        let (method, ty) = self.slot_method()?;
         match ty {
-            Some(ty) => drop(self.module.text.member_types.insert(method, ty)),
-            None => drop(self.module.text.untyped_members.insert(method)),
+            Some(ty) => _ = self.module.text.member_types.insert(method, ty),
+            None => _ = self.module.text.untyped_members.insert(method),
         }
         self.cursor.expect(b':')?;
         self.linkage();
@@ -79,11 +85,7 @@ impl<'a> Parser<'a> {
     fn vtable(&mut self, start: usize) -> Parsed<()> {
         self.table_attributes(start)?;
         let name_start = self.cursor.at;
-        if self.cursor.peek() == b'$' {
-            drop(self.sil_type()?)
-        } else {
-            drop(self.type_path()?)
-        }
+        self.table_subject()?;
         let (name, span) = (self.cursor.since(name_start), self.span_since(start));
         // A nested class is named without what is around it.
         let class = self.owner(name).or_else(|| self.nested_class(name)).unwrap_or_else(|| {
@@ -156,7 +158,7 @@ impl<'a> Parser<'a> {
                 return Ok(WitnessEntry::AssociatedType { name, witness: self.formal_type()? });
             }
             "no_default" => return Ok(WitnessEntry::Carried(self.one_line(start))),
-            "base_protocol" => drop(self.protocol()?),
+            "base_protocol" => _ = self.protocol()?,
             "associated_type_protocol" | "associated_conformance" | "conditional_conformance" => {
                 self.cursor.bracketed(b'(', b')')?;
             }
@@ -224,11 +226,7 @@ impl<'a> Parser<'a> {
     fn carried_table(&mut self, start: usize) -> Parsed<()> {
         self.linkage();
         self.bracketed_attributes()?;
-        if self.cursor.peek() == b'$' {
-            drop(self.sil_type()?)
-        } else {
-            drop(self.type_path()?)
-        }
+        self.table_subject()?;
         let mut table = vec![Imm::Verbatim(self.one_line(start)), words(" {")];
         self.entries(|parser| parser.carried_entry(&mut table))?;
         table.push(words("\n}"));

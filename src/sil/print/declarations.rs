@@ -22,7 +22,8 @@ pub(crate) fn declarations(sema: &Sema<'_>) -> Vec<String> {
         let decl = sema.types.decl(id);
         pending.extend(decl.members().into_iter().rev());
         let is_nominal = matches!(decl.kind, DeclKind::Struct | DeclKind::Enum | DeclKind::Class);
-        if if sema.is_local(id) { is_nominal } else { decl.parent == Some(module) } {
+        let is_printed_at_top = if sema.is_local(id) { is_nominal } else { decl.parent == Some(module) };
+        if is_printed_at_top {
             let mut printer = DeclarationPrinter { sema, types: sema.types, module, out: String::new(), depth: 0 };
             printer.declaration(id);
             texts.extend(Some(printer.out.trim_end().to_owned()).filter(|text| !text.is_empty()));
@@ -61,7 +62,7 @@ impl DeclarationPrinter<'_> {
 
     fn declaration(&mut self, id: DeclId) {
         let decl = self.types.decl(id);
-        if matches!(decl.kind, DeclKind::Module | DeclKind::Accessor(_) | DeclKind::Closure | DeclKind::AutoClosure) {
+        if matches!(decl.kind, DeclKind::Module | DeclKind::Accessor(_)) {
             return;
         }
         self.sema.complete(id);

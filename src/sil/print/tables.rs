@@ -78,11 +78,11 @@ impl Printer<'_> {
     }
 
     /// `<signature> Type: Protocol module name`
-    fn conformance(&mut self, table: &WitnessTable, protocol: DeclId) {
+    fn conformance(&mut self, table: &WitnessTable) {
         self.type_printer().signature_and_space(table.signature);
         self.ty(table.ty);
         self.put(": ");
-        self.type_printer().nominal(protocol, &[]);
+        self.type_printer().nominal(table.protocol, &[]);
         self.put_all([" module ", table.module.as_str()]);
     }
 
@@ -91,12 +91,12 @@ impl Printer<'_> {
         self.linkage(table.linkage, table.entries.is_some());
         self.table_attributes(table.span);
         self.scope = table.signature;
-        self.conformance(table, table.protocol);
+        self.conformance(table);
         if let Some(entries) = &table.entries {
             self.put(" {\n");
             for &entry in entries {
                 self.put("  ");
-                self.witness_entry(table, entry);
+                self.witness_entry(entry);
                 self.put("\n");
             }
             self.put("}");
@@ -105,7 +105,7 @@ impl Printer<'_> {
         self.put("\n\n");
     }
 
-    fn witness_entry(&mut self, table: &WitnessTable, entry: WitnessEntry) {
+    fn witness_entry(&mut self, entry: WitnessEntry) {
         match entry {
             WitnessEntry::Method { requirement, function } => {
                 self.put("method ");
@@ -117,10 +117,6 @@ impl Printer<'_> {
             WitnessEntry::AssociatedType { name, witness } => {
                 self.put_all(["associated_type ", name.as_str(), ": "]);
                 self.ty(witness);
-            }
-            WitnessEntry::BaseProtocol(protocol) => {
-                self.put_all(["base_protocol ", self.types.decl(protocol).name.as_str(), ": "]);
-                self.conformance(table, protocol);
             }
             WitnessEntry::Carried(text) => self.put(text.as_str()),
         }

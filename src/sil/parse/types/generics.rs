@@ -105,8 +105,8 @@ impl Parser<'_> {
     fn skip_constraint(&mut self) -> Parsed<()> {
         while !matches!(self.cursor.peek(), b',' | b'>' | b'{' | 0) && !self.cursor.is_at("where") {
             match self.cursor.peek() {
-                b'<' => drop(self.cursor.bracketed(b'<', b'>')?),
-                b'(' => drop(self.cursor.bracketed(b'(', b')')?),
+                b'<' => _ = self.cursor.bracketed(b'<', b'>')?,
+                b'(' => _ = self.cursor.bracketed(b'(', b')')?,
                 _ => self.cursor.skip_token(),
             }
         }
