@@ -1,8 +1,8 @@
 //! Follows the uses of a `@differentiable` value, a *bundle*, within the function that makes it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::sil::{Body, Builder, Flag, InstId, Op, Use, ValueId};
+use crate::sil::{Body, Builder, Flag, InstId, Module, Op, Use, ValueId};
 use crate::types::{DerivativeKind, SignatureId, TypeId, Types};
 
 /// Whether an instruction makes a bundle and still lacks its derivatives.
@@ -17,15 +17,19 @@ pub(super) type Part = Option<DerivativeKind>;
 pub(super) struct Uses {
     /// The instructions that extract a part, or that call the bundle.
     parts: Vec<(InstId, Part)>,
-    /// It goes somewhere that may extract anything.
-    pub(super) escapes: bool,
+    /// Its other uses.
+    escapes: Vec<Use>,
     /// Its copies and conversions, and the ends of their lives, each after its operand's definition.
     chain: Vec<InstId>,
 }
 
 impl Uses {
     pub(super) fn of(body: &Body, bundle: InstId) -> Self {
-        let (mut uses, mut pending) = (Self::default(), vec![body.result(bundle)]);
+        Self::of_value(body, body.result(bundle))
+    }
+
+    fn of_value(body: &Body, bundle: ValueId) -> Self {
+        let (mut uses, mut pending) = (Self::default(), vec![bundle]);
         while let Some(value) = pending.pop() {
             for Use { inst, index } in body.uses(value) {
                 match body.op(inst) {
@@ -44,7 +48,7 @@ impl Uses {
                         uses.parts.push((inst, (!body.has_flag(inst, Flag::Original)).then_some(kind)));
                     }
                     Op::Apply | Op::TryApply if index == 0 => uses.parts.push((inst, None)),
-                    _ => uses.escapes = true,
+                    _ => uses.escapes.push(Use { inst, index }),
                 }
             }
         }
@@ -53,6 +57,63 @@ impl Uses {
 
     pub(super) fn has(&self, part: Part) -> bool {
         self.parts.iter().any(|it| it.1 == part)
+    }
+}
+
+/// What becomes of a bundle, here and in the functions that it is passed to.
+#[derive(Default)]
+pub(super) struct Fate {
+    pub(super) extracted: Vec<DerivativeKind>,
+    /// It goes somewhere that may extract anything.
+    pub(super) escapes: bool,
+}
+
+pub(super) fn fate(module: &Module, body: &Body, bundle: InstId) -> Fate {
+    let (mut fate, mut pending, mut seen) = (Fate::default(), vec![(body, body.result(bundle))], FxHashSet::default());
+    while let Some((body, value)) = pending.pop() {
+        let uses = Uses::of_value(body, value);
+        fate.extracted.extend(uses.parts.iter().filter_map(|it| it.1));
+        // A callee that puts the original in another bundle will need this one's derivatives for that.
+        let is_kept = |&(inst, part): &(InstId, Part)| {
+            let is_only_called = || body.uses(body.result(inst)).all(|it| body.op(it.inst).is_call() && it.index == 0);
+            part.is_none() && !body.op(inst).is_call() && !is_only_called()
+        };
+        fate.escapes |= body.defining_inst(value).is_none() && uses.parts.iter().any(is_kept);
+        for Use { inst, index } in uses.escapes {
+            let callee = body.direct_callee(inst).filter(|&it| body.op(inst).is_call() && !module[it].is_barrier());
+            match callee.and_then(|id| Some((id, module[id].body()?))) {
+                Some((id, callee)) => {
+                    pending.extend(seen.insert((id, index)).then(|| (callee, callee.args(callee.entry())[index - 1])))
+                }
+                None => fate.escapes = true,
+            }
+        }
+    }
+    fate
+}
+
+/// Drops the derivatives of each bundle that only wraps those of another, as swiftc's reabstraction makes it. Its
+/// original can be seen through, which they cannot.
+pub(super) fn forget_wrapped_derivatives(types: &Types, body: &mut Body) {
+    let is_wrapped = |mut value: ValueId| loop {
+        let Some(inst) = body.defining_inst(value) else { return false };
+        match body.op(inst) {
+            Op::DifferentiableFunctionExtract => return body.has_flag(inst, Flag::Vjp),
+            Op::PartialApply | Op::ConvertFunction | Op::ConvertEscapeToNoescape | Op::CopyValue | Op::BeginBorrow => {
+                let is_thunk = body.op(inst) != Op::PartialApply || body.operands(inst).len() == 2;
+                let Some(&inner) = body.operands(inst).last().filter(|_| is_thunk) else { return false };
+                value = inner;
+            }
+            _ => return false,
+        }
+    };
+    let is_wrapper = |&inst: &InstId| {
+        body.op(inst) == Op::DifferentiableFunction && body.operands(inst).get(2).is_some_and(|&it| is_wrapped(it))
+    };
+    for bundle in body.all_insts().filter(is_wrapper).collect::<Vec<_>>() {
+        let operands = body.operands(bundle).to_vec();
+        body.set_operands(bundle, &operands[..1]);
+        operands[1..].iter().for_each(|&derivative| Builder::before(types, body, bundle).destroy_value(derivative));
     }
 }
 
@@ -97,7 +158,7 @@ pub(super) fn bypass(types: &Types, body: &mut Body, bundle: InstId, part: Part,
         }
     }
     let rest = Uses::of(body, bundle);
-    if rest.parts.is_empty() && !rest.escapes {
+    if rest.parts.is_empty() && rest.escapes.is_empty() {
         rest.chain.into_iter().for_each(|inst| body.remove(inst));
         let original = body.operand(bundle, 0);
         Builder::before(types, body, bundle).destroy_value(original);

@@ -12,7 +12,7 @@ use super::flow::Flow;
 use super::prepare::Instance;
 use super::shape::Shapes;
 use crate::base::{Diagnostics, SourceMap};
-use crate::sil::{FuncId, InstId, Library, Module, WitnessId};
+use crate::sil::{Flag, FuncId, InstId, Library, Module, Op, WitnessId};
 use crate::types::{BuiltinType, DerivativeConfig, DerivativeKind, SignatureId, SubsId, TypeId, Types};
 
 /// The passes that differentiation runs on its private copies of functions. All respect its barriers.
@@ -62,6 +62,8 @@ pub(super) struct Context<'a> {
     pub(super) entries: FxHashMap<(Closure, SignatureId), FuncId>,
     pub(super) derivatives: FxHashMap<(FuncId, DerivativeConfig, DerivativeKind), Outcome<FuncId>>,
     pub(super) splits: FxHashMap<(WitnessId, SubsId, SignatureId, DerivativeKind), Outcome<Split>>,
+    /// The types of the `@differentiable` values whose JVPs the module extracts.
+    pub(super) pushed_forward: Vec<TypeId>,
     /// How many derivatives are being made, one inside another.
     pub(super) nesting: usize,
     /// Set when code could not be emitted, which fails the derivative that needed it.
@@ -71,7 +73,15 @@ pub(super) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub(super) fn new(environment: Environment<'a>, module: &'a mut Module) -> Self {
+        let bodies = module.functions().filter_map(|(_, function)| function.body());
+        let pushed_forward = bodies.flat_map(|body| {
+            let is_jvp = move |&inst: &InstId| {
+                body.op(inst) == Op::DifferentiableFunctionExtract && body.has_flag(inst, Flag::Jvp)
+            };
+            body.all_insts().filter(is_jvp).map(|inst| body.ty(body.operand(inst, 0)).ty)
+        });
         Self {
+            pushed_forward: pushed_forward.collect(),
             types: environment.types,
             environment,
             module,

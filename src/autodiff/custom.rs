@@ -35,13 +35,32 @@ impl Custom {
 }
 
 /// A derivative in two parts.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Split {
     /// Like the JVP or VJP, but its last result is a `residual`.
     pub(super) primal: FuncId,
-    /// Takes the linear map's parameters, then the elements of the residual. With `None`, the residual is the map.
+    /// Takes the linear map's parameters, then its captures. With `None`, the residual is the map.
     pub(super) linear: Option<FuncId>,
+    /// For each capture, the trivial argument that it is. The others are the elements of the residual.
+    pub(super) arguments: Vec<Option<usize>>,
     pub(super) residual: TypeId,
+}
+
+impl Split {
+    /// The captures, from an owned residual.
+    pub(super) fn captures(
+        &self,
+        emitter: &mut Emitter<'_, '_>,
+        residual: ValueId,
+        mut argument: impl FnMut(&mut Emitter<'_, '_>, usize) -> ValueId,
+    ) -> Vec<Operand> {
+        let mut saved = emitter.split(residual).into_iter();
+        self.arguments
+            .iter()
+            .filter_map(|it| it.map(|index| argument(emitter, index)).or_else(|| saved.next()))
+            .map(Operand::Owned)
+            .collect()
+    }
 }
 
 /// Whether substitutions meet the requirements of a derivative's signature.
@@ -61,7 +80,7 @@ pub(super) fn opposite(kind: DerivativeKind) -> DerivativeKind {
 }
 
 /// A parameter, or a result of the function, on one side of a linear map.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Side {
     Param(usize),
     Result(usize),
@@ -216,15 +235,17 @@ impl<'a> Context<'a> {
         let results = (0..map_type.semantic_results().count()).collect();
         let config = DerivativeConfig { params: (0..inputs.len()).collect(), results, signature: SignatureId::EMPTY };
         let transposer = self.derivative(map, &config, DerivativeKind::Vjp)?;
-        self.define(function, |emitter, args| {
-            let args = &args[ty.indirect_results().count()..];
+        self.define(function, |emitter, all| {
+            let args = &all[ty.indirect_results().count()..];
             let is_input = |index| inputs.contains(&Side::Param(index)) && !ty.params[index].convention.is_inout();
             let kept: Vec<_> =
                 (0..args.len()).map(|index| is_input(index).then(|| emitter.copy(args[index]))).collect();
             let (callee, subs) = emitter.reference(sibling.primal);
             let live: Vec<_> = kept.iter().flatten().copied().collect();
             let mut results = emitter.invoke_or_throw(callee, subs, &forwarded(args, &ty.params), &live);
-            let captures = results.pop().map_or_else(Vec::new, |residual| emitter.split(residual));
+            let captures = results
+                .pop()
+                .map_or_else(Vec::new, |residual| sibling.captures(emitter, residual, |_, index| all[index]));
             let original = |side| match side {
                 Side::Param(index) => kept[index].unwrap_or(args[index]),
                 Side::Result(index) => results[index],
@@ -234,7 +255,7 @@ impl<'a> Context<'a> {
                 .zip(&map_type.params)
                 .map(|(&side, it)| emitter.shaped_zero(original(side), it.ty))
                 .collect();
-            let operands = zeros.iter().copied().map(Operand::Borrowed).chain(captures.into_iter().map(Operand::Owned));
+            let operands = zeros.iter().copied().map(Operand::Borrowed).chain(captures);
             let mut transposed = emitter.call(transposer, &operands.collect::<Vec<_>>());
             results.extend(transposed.pop().zip(ty.results.last()).map(|(map, it)| emitter.adapt_function(map, it.ty)));
             transposed.into_iter().chain(zeros).chain(live).for_each(|value| emitter.discard(value));
@@ -248,7 +269,12 @@ impl<'a> Context<'a> {
         let unknown = || Failure::new(Loss::UnknownFunction, span);
         let prepared = self.prepare(self.generic_instance(whole)).ok_or_else(unknown)?;
         let mut ty = types.as_sil_function(self.module[prepared].ty).ok_or_else(unknown)?.clone();
-        let unsplit = Split { primal: prepared, linear: None, residual: ty.results.last().ok_or_else(unknown)?.ty };
+        let unsplit = Split {
+            primal: prepared,
+            linear: None,
+            arguments: Vec::new(),
+            residual: ty.results.last().ok_or_else(unknown)?.ty,
+        };
         let mut body = self.module[prepared].body().ok_or_else(unknown)?.clone();
         let Some(exit) = body.all_insts().find(|&inst| body.op(inst) == Op::Return) else { return Ok(unsplit) };
         let returned = body.operand(exit, 0);
@@ -264,8 +290,12 @@ impl<'a> Context<'a> {
             return Ok(unsplit);
         }
         let linear = self.entry(&closure, ty.signature, span).ok_or_else(unknown)?;
+        let is_plain = |&value: &ValueId| !body.ty(value).is_address && body.is_trivial(types, body.ty(value));
+        let position = |value| body.args(body.entry()).iter().position(|arg| *arg == value && is_plain(arg));
+        let arguments: Vec<_> = captures.iter().map(|capture| position(capture.0)).collect();
         let copies: Vec<_> = self.extend(&mut body, |emitter| {
-            captures.into_iter().zip(params).map(|(it, param)| emitter.copy_capture(it, param, user)).collect()
+            let saved = captures.into_iter().zip(params).zip(&arguments).filter(|it| it.1.is_none());
+            saved.map(|((it, param), _)| emitter.copy_capture(it, param, user)).collect()
         });
         let mut builder = Builder::before(types, &mut body, exit);
         builder.destroy_value(map);
@@ -279,7 +309,7 @@ impl<'a> Context<'a> {
         let primal = self.declare(&format!("{}_primal", self.module[whole].name), ty, span);
         self.module[primal].set_body(body);
         self.environment.optimizer.simplify(self.module, primal);
-        Ok(Split { primal, linear: Some(linear), residual })
+        Ok(Split { primal, linear: Some(linear), arguments, residual })
     }
 }
 

@@ -8,9 +8,10 @@ use super::emit::{Emitter, Operand, Tangent};
 use super::errors::{Failure, Loss, Outcome};
 use super::halves::{Derivation, Interface};
 use super::linear_calls::position_of;
+use super::objects::{Objects, Shadows};
 use crate::base::{OrderedMap, limits};
-use crate::sil::{FuncId, ValueId};
-use crate::types::{DeclKind, DerivativeConfig, DerivativeKind, ParamConvention, SignatureId, SilFunctionType, TypeId};
+use crate::sil::{Body, Builder, FuncId, Global, Linkage, ValueId};
+use crate::types::{DerivativeConfig, DerivativeKind, ParamConvention, SignatureId, SilFunctionType, TypeId};
 
 /// What a JVP or VJP and its linear map agree on.
 struct Edge<'e> {
@@ -20,8 +21,8 @@ struct Edge<'e> {
     map: &'e SilFunctionType,
     inputs: Vec<Side>,
     outputs: Vec<Side>,
-    /// The outputs whose originals are kept, to give their tangents the same shape.
-    shaped: Vec<Side>,
+    /// The sides whose originals the map keeps: to give their tangents the same shape, or for the objects in them.
+    shaped: OrderedMap<Side, Objects>,
 }
 
 impl Context<'_> {
@@ -38,17 +39,12 @@ impl Context<'_> {
             let [sides, _] = sides(original, config, kind);
             sides
         });
-        let is_object = |ty| {
-            types.nominal_kind(ty) == Some(DeclKind::Class) && types.tangent_space(ty, instance.signature).is_some()
+        let locations = |sides: &[Side]| {
+            let objects =
+                sides.iter().map(|side| Ok(self.objects_in(side.ty(original), instance.signature)?.locations()));
+            objects.collect::<Result<Vec<_>, _>>().map(|it| it.concat()).map_err(|loss| Failure::new(loss, span))
         };
-        if inputs
-            .iter()
-            .chain(&outputs)
-            .map(|side| side.ty(original))
-            .any(|ty| is_object(ty) || self.shapes.holds_tangent(ty, instance.signature, is_object))
-        {
-            return Err(Failure::new(Loss::Instruction("ref_element_addr"), span));
-        }
+        let (varied, useful) = (locations(&inputs)?, locations(&outputs)?);
         let ports = |sides: &[Side]| {
             let ranges: Vec<_> =
                 sides.iter().map(|&side| self.leaf_range(original, side, instance.signature)).collect();
@@ -60,7 +56,7 @@ impl Context<'_> {
             (0..flow.graph.ports.len()).filter(|&index| is_wanted(&flow.graph.ports[index])).collect()
         };
         let key = Key { instance, inputs: ports(&inputs), outputs: ports(&outputs) };
-        let activity = analyze(self, &key, &[], &[])?;
+        let activity = analyze(self, &key, &varied, &useful)?;
         Ok((key, activity))
     }
 
@@ -111,11 +107,15 @@ impl Context<'_> {
         let original = types.as_sil_function(types.body_type(self.module[function].ty)).ok_or_else(unknown)?;
         let map = types.linear_map_type(original, config, kind, signature).ok_or_else(unknown)?;
         let [inputs, outputs] = sides(original, config, kind);
-        let is_shaped = |&(&side, result): &(&Side, &crate::types::SilResult)| {
-            !types.is_address_only(side.ty(original), signature)
-                && self.shapes.form(side.ty(original), result.ty, signature).follows_original()
+        let follows_original = |side: Side| {
+            let tangent = outputs.iter().position(|&it| it == side).map(|index| map.results[index].ty);
+            tangent.is_some_and(|tangent| self.shapes.form(side.ty(original), tangent, signature).follows_original())
         };
-        let shaped = outputs.iter().zip(&map.results).filter(is_shaped).map(|it| *it.0).collect();
+        let loadable =
+            inputs.iter().chain(&outputs).filter(|side| !types.is_address_only(side.ty(original), signature));
+        let with_objects =
+            loadable.map(|&side| (side, self.objects_in(side.ty(original), signature).unwrap_or_default()));
+        let shaped = with_objects.filter(|(side, objects)| !objects.is_empty() || follows_original(*side)).collect();
         let edge = Edge {
             derivation: &derivation,
             interface: &derivation.interfaces[0],
@@ -144,7 +144,7 @@ impl Edge<'_> {
         let (types, arguments): (_, Vec<_>) = (context.types, self.original.argument_types().collect());
         let captures = std::iter::once(self.interface.residual)
             .chain(self.interface.given.iter().map(|&index| arguments[index].ty))
-            .chain(self.shaped.iter().map(|side| side.ty(self.original)))
+            .chain(self.shaped.keys().map(|side| side.ty(self.original)))
             .chain(self.interface.tapes.iter().map(|&record| types.array(record)));
         let params = self.map.params.iter().copied().chain(captures.map(|ty| types.guaranteed_param(ty, signature)));
         SilFunctionType { signature, ..SilFunctionType::thin(params.collect(), self.map.results.clone()) }
@@ -161,21 +161,26 @@ impl Edge<'_> {
             Side::Result(index) => results[index],
         };
         let early: Vec<_> =
-            self.shaped.iter().map(|&side| is_early(side).then(|| emitter.copy(original(side, &[])))).collect();
+            self.shaped.keys().map(|&side| is_early(side).then(|| emitter.copy(original(side, &[])))).collect();
         let new_tape = |&record: &TypeId| {
             let empty = emitter.empty_array(emitter.b.types.array(record));
             emitter.spill(empty)
         };
         let tapes: Vec<_> = self.interface.tapes.iter().map(new_tape).collect();
+        let hints: Vec<_> = tapes.iter().filter_map(|&tape| Some((tape, emitter.reserve_as_before(tape)?))).collect();
         let mut operands = forwarded(params, &ty.params);
         operands.extend(tapes.iter().copied().map(Operand::Borrowed));
         let live: Vec<_> = kept.iter().chain(early.iter().flatten()).chain(&tapes).copied().collect();
         let (callee, subs) = emitter.reference(primal);
         let mut results = emitter.invoke_or_throw(callee, subs, &operands, &live);
         kept.splice(..0, results.pop());
+        for (tape, hint) in hints {
+            let count = emitter.count(tape);
+            emitter.put(count, hint);
+        }
         kept.extend(
             self.shaped
-                .iter()
+                .keys()
                 .zip(early)
                 .map(|(&side, early)| early.unwrap_or_else(|| emitter.copy(original(side, &results)))),
         );
@@ -189,23 +194,35 @@ impl Edge<'_> {
         let (seeds, captures) = args[ty.indirect_results().count()..].split_at(self.map.params.len());
         let (saved, rest) = captures.split_at(1 + self.interface.given.len());
         let (originals, tapes) = rest.split_at(self.shaped.len());
+        let shadows = emitter.new_shadows(&self.derivation.heap);
+        let kept = |side| self.shaped.get_full(&side).map(|(index, _, objects)| (originals[index], objects));
         // By argument and leaf.
         let mut tangents = OrderedMap::<(Option<usize>, usize), ValueId>::default();
         for ((&side, &seed), param) in self.inputs.iter().zip(seeds).zip(&self.map.params) {
-            let seed = match param.convention {
+            let mut seed = match param.convention {
                 ParamConvention::Inout | ParamConvention::In => emitter.take(seed),
                 ParamConvention::Owned => seed,
                 _ => emitter.copy(seed),
             };
+            if let Some((original, objects)) = kept(side) {
+                let slot = emitter.spill(seed);
+                emitter.scatter(objects, &shadows, original, slot);
+                seed = emitter.take(slot);
+            }
             let (argument, first) = position_of(&emitter.context.shapes, self.original, side, emitter.signature());
             let leaves = emitter.import(side.ty(self.original), seed).into_iter().enumerate();
             tangents.extend(leaves.filter_map(|(leaf, tangent)| Some(((argument, first + leaf), tangent?))));
         }
-        let mut tangents = self.run_linear_half(emitter, saved, tapes, tangents);
+        let mut tangents = self.run_linear_half(emitter, saved, tapes, &shadows, tangents);
         let mut export = |emitter: &mut Emitter<'_, '_>, side: Side, tangent| {
             let (argument, leaves) = emitter.context.leaf_range(self.original, side, emitter.signature());
             let leaves: Vec<Tangent> = leaves.map(|leaf| tangents.swap_remove(&(argument, leaf))).collect();
-            emitter.export(side.ty(self.original), tangent, leaves)
+            let tangent = emitter.export(side.ty(self.original), tangent, leaves);
+            let Some((original, objects)) = kept(side) else { return tangent };
+            let tangent = emitter.padded(tangent, original);
+            let slot = emitter.spill(tangent);
+            emitter.gather(objects, &shadows, original, slot, self.derivation.kind);
+            emitter.take(slot)
         };
         for ((&side, &seed), param) in
             self.inputs.iter().zip(seeds).zip(&self.map.params).filter(|it| it.1.convention.is_inout())
@@ -213,12 +230,9 @@ impl Edge<'_> {
             let tangent = export(emitter, side, param.ty);
             emitter.put(tangent, seed);
         }
-        let mut results = Vec::new();
-        for (&side, result) in self.outputs.iter().zip(&self.map.results) {
-            let tangent = export(emitter, side, result.ty);
-            let original = self.shaped.iter().position(|&shaped| shaped == side).map(|index| originals[index]);
-            results.push(original.map_or(tangent, |original| emitter.padded(tangent, original)));
-        }
+        let results =
+            self.outputs.iter().zip(&self.map.results).map(|(&side, it)| export(emitter, side, it.ty)).collect();
+        self.derivation.heap.iter().flat_map(|location| shadows[location]).for_each(|shadow| emitter.discard(shadow));
         tangents.into_values().for_each(|unused| emitter.discard(unused));
         emitter.finish(ty, results);
     }
@@ -228,10 +242,11 @@ impl Edge<'_> {
         emitter: &mut Emitter<'_, '_>,
         saved: &[ValueId],
         tapes: &[ValueId],
+        shadows: &Shadows,
         mut seeds: OrderedMap<(Option<usize>, usize), ValueId>,
     ) -> OrderedMap<(Option<usize>, usize), ValueId> {
         let (kind, interface) = (self.derivation.kind, self.interface);
-        let (mut operands, mut cells, mut temporaries) = (saved.to_vec(), Vec::new(), Vec::new());
+        let (mut operands, mut cells) = (saved.to_vec(), Vec::new());
         operands.extend(interface.takes_outcome.then(|| emitter.b.integer(TypeId::INT1, 0)));
         for crossing in &interface.crossings {
             let seed = seeds.swap_remove(&(crossing.port.argument, crossing.index));
@@ -244,16 +259,10 @@ impl Edge<'_> {
             let start = if kind == DerivativeKind::Vjp { emitter.count(tape) } else { emitter.int(0) };
             operands.extend([tape, emitter.spill(start)]);
         }
-        for &location in &self.derivation.heap {
-            for ty in emitter.context.shadow_types(location, emitter.signature()) {
-                let empty = emitter.empty_array(ty);
-                temporaries.push(emitter.spill(empty));
-            }
-        }
-        let operands: Vec<_> = operands.into_iter().chain(temporaries.iter().copied()).map(Operand::Borrowed).collect();
+        operands.extend(self.derivation.heap.iter().flat_map(|location| shadows[location]));
+        let operands: Vec<_> = operands.into_iter().map(Operand::Borrowed).collect();
         let mut floats =
             interface.functions.map_or_else(Vec::new, |[_, linear]| emitter.call(linear, &operands)).into_iter();
-        temporaries.into_iter().for_each(|temporary| emitter.discard(temporary));
         for (crossing, cell) in interface.crossings.iter().zip(cells) {
             let tangent = cell
                 .map(|cell| emitter.take(cell))
@@ -265,6 +274,34 @@ impl Edge<'_> {
 }
 
 impl Emitter<'_, '_> {
+    /// Makes an empty tape as long as it grew in the last call, which a new global remembers. Gives its address.
+    ///
+    /// Derivatives are mostly called again and again on data of one size. The count is only a hint, so threads may
+    /// race for it.
+    fn reserve_as_before(&mut self, tape: ValueId) -> Option<ValueId> {
+        if !self.context.environment.options.is_whole_program {
+            return None;
+        }
+        let name = format!("adc_tape_count_{}", self.context.module.globals().count());
+        let mut initializer = Body::new(SignatureId::EMPTY, false);
+        let block = initializer.add_block();
+        Builder::at_end(self.b.types, &mut initializer, block).integer(TypeId::INT64, 0);
+        let global = Global::new(name.into(), TypeId::INT64, Linkage::Private, self.b.span);
+        let global = self.context.module.add_global(Global { initializer: Some(initializer), ..global });
+        let address = self.b.global_addr(self.context.module, global);
+        let count = self.copy(address);
+        self.reserve(tape, count);
+        Some(address)
+    }
+
+    fn new_shadows(&mut self, locations: &[super::flow::Location]) -> Shadows {
+        let shadow = |&location| {
+            let empty = self.context.shadow_types(location, self.signature()).map(|ty| self.empty_array(ty));
+            (location, empty.map(|array| self.spill(array)))
+        };
+        locations.iter().map(shadow).collect()
+    }
+
     /// An owned tangent with the shape of a borrowed original.
     pub(super) fn padded(&mut self, tangent: ValueId, original: ValueId) -> ValueId {
         let (form, original) = (self.form(self.b.type_of(original), self.b.type_of(tangent)), self.copy(original));

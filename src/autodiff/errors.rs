@@ -18,6 +18,8 @@ pub(super) enum Loss {
     Unresolved,
     Capture,
     Existential,
+    /// A `Differentiable` class within an array, an optional or a tuple among the parameters or results.
+    ObjectInContainer,
     Global,
     RawMemory,
     Text,
@@ -82,21 +84,32 @@ impl Loss {
         match self {
             Self::Conversion => format!("cannot differentiate through a non-differentiable result; {CUT_OFF}"),
             Self::OpaqueFunction => {
-                "opaque non-'@differentiable' function is not differentiable; mark its type '@differentiable(reverse)'".into()
+                "opaque non-'@differentiable' function is not differentiable; mark its type '@differentiable(reverse)'"
+                    .into()
             }
             Self::NoDerivativeParameter => {
                 format!("cannot differentiate with respect to a '@noDerivative' parameter; {CUT_OFF}")
             }
             Self::ExternalFunction(name) => {
-                format!("cannot differentiate '{name}', which has no body; register a derivative with '@derivative(of:)'")
+                format!(
+                    "cannot differentiate '{name}', which has no body; register a derivative with '@derivative(of:)'"
+                )
             }
             Self::Unresolved => "cannot differentiate this call until its generic arguments are known".into(),
             Self::Capture => format!(
                 "cannot differentiate a stored closure with respect to what it captures; pass the value as an argument, or {CUT_OFF}"
             ),
-            Self::Existential => "cannot differentiate through an existential value; use a generic type or an enum".into(),
-            Self::Global => "cannot differentiate writes to global variables; use a local or an 'inout' parameter".into(),
+            Self::Existential => {
+                "cannot differentiate through an existential value; use a generic type or an enum".into()
+            }
+            Self::Global => {
+                "cannot differentiate writes to global variables; use a local or an 'inout' parameter".into()
+            }
             Self::RawMemory => "cannot differentiate through an unsafe pointer; use an array".into(),
+            Self::ObjectInContainer => {
+                "cannot differentiate with respect to class instances in an array, optional or tuple; use a struct"
+                    .into()
+            }
             Self::Text => format!("cannot differentiate through a conversion to text; {CUT_OFF}"),
             Self::TangentNotStruct(ty) => format!(
                 "cannot differentiate access to a property of '{0}' because '{0}.TangentVector' is not a struct",
@@ -119,10 +132,9 @@ impl Loss {
                 let (because, parent, name) = property(field);
                 format!("{because} '{parent}.TangentVector.{name}' does not have expected type '{}'", show(expected))
             }
-            Self::EndlessNesting => format!(
-                "derivatives nest without end, or past the limit of {}",
-                crate::base::limits::DERIVATIVE_ORDER
-            ),
+            Self::EndlessNesting => {
+                format!("derivatives nest without end, or past the limit of {}", crate::base::limits::DERIVATIVE_ORDER)
+            }
             Self::NoLibrary => "this derivative needs the Swift library; add 'import Swift'".into(),
             Self::UnknownFunction => {
                 "a '@differentiable' function can only be formed from a reference to a function or a literal closure, \

@@ -21,7 +21,8 @@ use crate::types::{DerivativeKind, IndexSet, ParamConvention, SilFunctionType, S
 /// What the caller lets a callee keep until the linear half runs.
 #[derive(Clone, PartialEq, Eq, Hash, Default)]
 pub(super) struct Keeping {
-    /// The arguments that nothing will mutate, so that a second reference to them costs no copy.
+    /// The arguments that cost nothing to have again: those that do not change from call to call, and references
+    /// that nothing will mutate.
     pub(super) stable: IndexSet,
     /// It is called at most once for each call of the derivative.
     pub(super) is_once: bool,
@@ -49,6 +50,17 @@ pub(super) enum Callee {
     Halves(usize),
     Split(Split, Custom),
     Dynamic(Custom),
+}
+
+impl Callee {
+    /// The arguments that the linear part takes again.
+    pub(super) fn given(&self, interfaces: &[Interface]) -> Vec<usize> {
+        match self {
+            Self::Halves(id) => interfaces[*id].given.clone(),
+            Self::Split(split, _) => split.arguments.iter().flatten().copied().collect(),
+            Self::Dynamic(_) => Vec::new(),
+        }
+    }
 }
 
 pub(super) struct ActiveCall {
@@ -138,8 +150,10 @@ impl Derivation {
             .as_sil_function(context.module[variant.active.flow.function].ty)
             .is_some_and(|it| it.error.is_some());
         let can_be_given = |&index: &usize| {
-            self.kind == DerivativeKind::Vjp
-                && body.arg_ownership(body.args(body.entry())[index]) == Ownership::Guaranteed
+            let arg = body.args(body.entry())[index];
+            let is_borrowed =
+                body.arg_ownership(arg) == Ownership::Guaranteed || body.is_trivial(context.types, body.ty(arg));
+            self.kind == DerivativeKind::Vjp && is_borrowed && !body.ty(arg).is_address
         };
         self.interfaces.push(Interface {
             residual: TypeId::VOID,
@@ -187,7 +201,7 @@ impl Derivation {
                 }
                 CallUse::Custom(custom @ Custom { source: Source::Witness(witness, subs), .. }) => {
                     let split = context.split(*witness, *subs, signature, self.kind).map_err(from_here)?;
-                    (Callee::Split(split, custom.clone()), split.residual)
+                    (Callee::Split(split.clone(), custom.clone()), split.residual)
                 }
                 CallUse::Custom(custom) => {
                     let map = dynamic_map_type(context, &plan.variant.body, call.inst, custom, self.kind);

@@ -3,7 +3,7 @@
 //! The two modes are mirror images. Forward mode reads a place and then overwrites one; reverse mode takes from a
 //! place and then adds to one.
 
-use super::custom::{Custom, Side, sides};
+use super::custom::{Custom, Side, Split, sides};
 use super::emit::{Cells, Emitter, Operand, Tangent};
 use super::flow::{Call, Location, Place, Root};
 use super::halves::{ActiveCall, Callee, Derivation, Interface, LinearArgs};
@@ -160,7 +160,7 @@ impl<'l, 'v> Linear<'l, 'v> {
             }
             _ if threw => {}
             Some((Callee::Split(split, custom), residual)) => {
-                self.call_map(emitter, call, custom, split.linear, residual)
+                self.call_map(emitter, call, custom, Some(split).filter(|it| it.linear.is_some()), residual)
             }
             Some((Callee::Dynamic(custom), residual)) => self.call_map(emitter, call, custom, None, residual),
             None => variant.overwritten(index, call).for_each(|place| self.clear(emitter, place)),
@@ -261,19 +261,21 @@ impl<'l, 'v> Linear<'l, 'v> {
         (is_in_place, addresses)
     }
 
-    /// Calls a differential or pullback: `function` with the residual's elements, or else the residual itself.
+    /// Calls a differential or pullback: the linear part of a split derivative, or else the residual itself.
     fn call_map(
         &mut self,
         emitter: &mut Emitter<'_, '_>,
         call: &Call,
         custom: &Custom,
-        function: Option<crate::sil::FuncId>,
+        split: Option<&Split>,
         residual: ValueId,
     ) {
         let types = emitter.b.types;
         let Some(original) = self.cells.variant.body.callee_type(types, call.inst) else { return };
         let residual = self.cells.primals.owned(emitter, residual);
-        let (callee, subs) = function.map_or((residual, SubsId::EMPTY), |function| emitter.reference(function));
+        let (callee, subs) = split
+            .and_then(|split| split.linear)
+            .map_or((residual, SubsId::EMPTY), |function| emitter.reference(function));
         let Some(map) = types.callee_type(emitter.b.type_of(callee), subs) else { return };
         let [inputs, outputs] = sides(original, &custom.config, self.kind());
         let (mut operands, mut updated) = (Vec::new(), Vec::new());
@@ -287,8 +289,11 @@ impl<'l, 'v> Linear<'l, 'v> {
             operands.push(slot.map_or(Operand::Owned(tangent), Operand::Borrowed));
             updated.extend(slot.map(|slot| (place, slot, moves)));
         }
-        if function.is_some() {
-            operands.extend(emitter.split(residual).into_iter().map(Operand::Owned));
+        if let Some(split) = split {
+            let args = self.cells.variant.body.call_args(call.inst);
+            operands.extend(
+                split.captures(emitter, residual, |emitter, index| self.cells.primals.owned(emitter, args[index])),
+            );
         }
         let results = emitter.invoke(callee, subs, &operands);
         emitter.b.destroy_value(callee);

@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use super::bundles::{Uses, expose_originals, is_unresolved};
+use super::bundles::{Uses, expose_originals, forget_wrapped_derivatives, is_unresolved};
 use super::context::Context;
 use super::emit::Helper;
 use super::errors::{Failure, Loss, Outcome};
@@ -65,6 +65,7 @@ impl Context<'_> {
         let body = self.module[function].body().filter(|_| !self.in_preparation.contains(&function));
         let mut body = body.ok_or_else(|| Failure::new(Loss::EndlessNesting, span))?.clone();
         normalize(self.types, &mut body);
+        super::hoist::hoist_loads(self.types, self.module, &mut body);
         self.note_witnesses();
         let flow = Rc::new(Flow::new(self, function, body));
         self.flows.insert(function, flow.clone());
@@ -114,7 +115,9 @@ impl Context<'_> {
         let mut copy = original.variant(self.module.unused_name(&format!("{}_prepared", original.name)), ty);
         copy.semantics.retain(|&name| name == super::FAST_MATH);
         copy.has_registered_derivative = false;
-        copy.set_body(Cloner::new(source, map).clone_body(types, instance.signature));
+        let mut body = Cloner::new(source, map).clone_body(types, instance.signature);
+        forget_wrapped_derivatives(types, &mut body);
+        copy.set_body(body);
         Some(self.module.add_function(copy))
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::bundles::{Uses, bypass, is_unresolved};
+use super::bundles::{Fate, Uses, bypass, fate, is_unresolved};
 use super::closures::{Capture, Closure};
 use super::context::{Context, Environment};
 use super::errors::{Failure, Loss, Outcome};
@@ -14,6 +14,7 @@ use crate::types::{
 };
 
 const KINDS: [DerivativeKind; 2] = [DerivativeKind::Jvp, DerivativeKind::Vjp];
+const NO_DERIVATIVE: &str = "this function has no derivative in this mode";
 
 /// Fills in each witness and each `@differentiable` value that lacks derivatives, or reports why it cannot.
 pub(crate) fn differentiate(environment: Environment<'_>, module: &mut Module) {
@@ -173,7 +174,7 @@ impl Context<'_> {
                 (Err(Failure { loss: Loss::Unresolved, .. }), Some(copy)) => {
                     (emitter.deferred_derivative(copy, &config, kind), SubsId::EMPTY)
                 }
-                _ => return emitter.trap("this function has no forward-mode derivative"),
+                _ => return emitter.trap(NO_DERIVATIVE),
             };
             let operands = super::closures::forwarded(&args[seen.indirect_results().count()..], &seen.params);
             let mut results = emitter.invoke_or_throw(callee, subs, &operands, &[callee]);
@@ -194,7 +195,7 @@ impl Context<'_> {
         let unknown = || Failure::new(Loss::UnknownFunction, span);
         let config = types.as_sil_function(ty).ok_or_else(unknown)?.derivative_config();
         let (is_linear, used, mut captures) =
-            (body.op(request) == Op::LinearFunction, Uses::of(body, request), Vec::new());
+            (body.op(request) == Op::LinearFunction, fate(self.module, body, request), Vec::new());
         let closure = Closure::trace(types, body, body.operand(request, 0), request, &mut captures);
         let params = closure.captures();
         if matches!(closure, Closure::Capture(_)) {
@@ -245,31 +246,40 @@ impl Context<'_> {
         self.close_over(body, at, derivative, &copies, ty)
     }
 
-    /// A whole program gets a JVP only where one of its type is extracted.
+    /// A whole program gets only the derivatives that it may use.
     fn derivative_if_used(
         &mut self,
         entry: FuncId,
         config: &DerivativeConfig,
         kind: DerivativeKind,
-        used: &Uses,
+        used: &Fate,
         ty: TypeId,
     ) -> Outcome<Option<FuncId>> {
-        let is_extracted = |body: &Body| {
-            let is_alike = |inst| {
-                outline(self.types, body.ty(body.operand(inst, 0)).ty) == outline(self.types, ty)
-                    || !body.signature.is_empty()
-            };
-            let mut extracts = body.all_insts().filter(|&inst| body.op(inst) == Op::DifferentiableFunctionExtract);
-            extracts.any(|inst| body.has_flag(inst, Flag::Jvp) && is_alike(inst))
-        };
-        let is_needed = used.has(Some(kind))
-            || (used.escapes
-                && (kind == DerivativeKind::Vjp
-                    || self.module.functions().filter_map(|it| it.1.body()).any(is_extracted)));
-        if is_needed {
+        let is_alike =
+            |&other: &TypeId| !self.types.is_concrete(other) || outline(self.types, other) == outline(self.types, ty);
+        if used.extracted.contains(&kind)
+            || (used.escapes && (kind == DerivativeKind::Vjp || self.pushed_forward.iter().any(is_alike)))
+        {
             return self.derivative(entry, config, kind).map(Some);
         }
-        Ok(if self.environment.options.is_whole_program { None } else { self.derivative(entry, config, kind).ok() })
+        if self.environment.options.is_whole_program && (!used.escapes || self.pushed_forward.is_empty()) {
+            return Ok(None);
+        }
+        // Forward mode may come to it through another function, or in another module.
+        Ok(self.derivative(entry, config, kind).ok().or_else(|| self.trapping_derivative(entry, config, kind)))
+    }
+
+    fn trapping_derivative(
+        &mut self,
+        entry: FuncId,
+        config: &DerivativeConfig,
+        kind: DerivativeKind,
+    ) -> Option<FuncId> {
+        let ty = self.types.derivative_type(self.module[entry].ty, config, kind, SignatureId::EMPTY)?;
+        let function =
+            self.declare("adc_no_derivative", self.types.as_sil_function(ty)?.clone(), self.module[entry].span);
+        self.define(function, |emitter, _| emitter.trap(NO_DERIVATIVE));
+        Some(function)
     }
 
     /// A function value of type `ty` for a derivative with these last arguments.

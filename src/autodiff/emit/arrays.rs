@@ -23,7 +23,13 @@ impl Emitter<'_, '_> {
         self.context.shapes.element_of(array).unwrap_or(TypeId::UNKNOWN)
     }
 
-    pub(super) fn primitive(&mut self, primitive: Primitive, array: TypeId, operands: &[Operand], result: TypeId) -> ValueId {
+    pub(super) fn primitive(
+        &mut self,
+        primitive: Primitive,
+        array: TypeId,
+        operands: &[Operand],
+        result: TypeId,
+    ) -> ValueId {
         let element = self.b.types.array_element(array).unwrap_or(TypeId::UNKNOWN);
         self.call_library(primitive.semantics(), &[element], operands, result)
     }
@@ -62,7 +68,7 @@ impl Emitter<'_, '_> {
     }
 
     /// The array must be mutable.
-    pub(super) fn element_address(&mut self, array: ValueId, index: ValueId) -> ValueId {
+    pub(in crate::autodiff) fn element_address(&mut self, array: ValueId, index: ValueId) -> ValueId {
         let index = self.boxed_int(index);
         let pointer = self.mutate(Primitive::ElementAddress, array, Some(index), TypeId::RAW_POINTER);
         self.b.pointer_to_address(pointer, self.element_type(self.b.type_of(array)))

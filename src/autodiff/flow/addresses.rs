@@ -44,6 +44,14 @@ impl Reader<'_> {
         if !writes_through(self.types, self.body, address).is_empty() {
             self.lose(inst, self.place(address), self.place(base), loss);
         }
+        self.expose_elements(inst, base);
+    }
+
+    /// If the value or address is an array, its elements may from here on be written through pointers.
+    pub(super) fn expose_elements(&mut self, inst: InstId, array: ValueId) {
+        if let Some(element) = self.shapes.element_of(self.body.ty(array).ty) {
+            self.lose(inst, self.location_place(Location::Raw(element), array), self.place(array), Loss::RawMemory);
+        }
     }
 
     /// Which field, element or case an instruction names.
@@ -78,8 +86,10 @@ impl Reader<'_> {
     fn pointee(&self, inst: InstId) -> Option<Place> {
         let body = self.body;
         let ty = body.ty(body.result(inst)).ty;
-        let mut source = body.defining_inst(*body.operands(inst).first().filter(|_| body.op(inst) == Op::PointerToAddress)?)?;
-        while matches!(body.op(source), Op::MarkDependence | Op::DestructureTuple | Op::TupleExtract | Op::BeginBorrow) {
+        let mut source =
+            body.defining_inst(*body.operands(inst).first().filter(|_| body.op(inst) == Op::PointerToAddress)?)?;
+        while matches!(body.op(source), Op::MarkDependence | Op::DestructureTuple | Op::TupleExtract | Op::BeginBorrow)
+        {
             source = body.defining_inst(body.operand(source, 0))?;
         }
         match (Primitive::called_by(self.module, body, source), body.operands(source)) {

@@ -119,6 +119,12 @@ impl Reader<'_> {
                 let Some(property) = self.wrapped_property(owner, name, value) else { return false };
                 self.copy(inst, self.place(value), property);
             }
+            (Primitive::ElementAddress, Some(pointer), &[_, array])
+                if body.users(pointer).any(|it| body.op(it) != Op::PointerToAddress) =>
+            {
+                self.lose(inst, self.place(array), self.place(pointer), Loss::RawMemory);
+                self.expose_elements(inst, array);
+            }
             (Primitive::Count | Primitive::MakeMutable | Primitive::ElementAddress | Primitive::Reserve, ..) => {}
             _ => return false,
         }

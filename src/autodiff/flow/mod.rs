@@ -10,7 +10,9 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 pub(super) use graph::{Graph, Node, Port};
-pub(super) use places::{Index, Location, Place, Root, Step, base_address, writes_through};
+pub(super) use places::{
+    Index, Location, Place, Root, Step, base_address, is_address_projection, is_write, writes_through,
+};
 
 use super::context::Context;
 use super::errors::Loss;

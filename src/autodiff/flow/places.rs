@@ -90,7 +90,7 @@ impl Place {
 }
 
 /// Whether the result is the operand's address, or a part of it.
-pub(super) fn is_address_projection(op: Op) -> bool {
+pub(in crate::autodiff) fn is_address_projection(op: Op) -> bool {
     matches!(
         op,
         Op::StructElementAddr

@@ -56,9 +56,8 @@ impl Reader<'_> {
     pub(super) fn opaque(&mut self, inst: InstId, loss: Loss) {
         let body = self.body;
         let operands = body.operands(inst);
-        let is_written = |&index: &usize| {
-            body.ty(operands[index]).is_address && is_write(self.types, body, Use { inst, index })
-        };
+        let is_written =
+            |&index: &usize| body.ty(operands[index]).is_address && is_write(self.types, body, Use { inst, index });
         let written = (0..operands.len()).filter(is_written).map(|index| operands[index]);
         let successors = body.op(inst).is_terminator().then(|| body.successors(body.block_of(inst)));
         let passed = successors.into_iter().flatten().flat_map(|block| body.args(block)).copied();
@@ -80,7 +79,10 @@ impl Reader<'_> {
     fn project(&mut self, inst: InstId, parent: ValueId, index: Option<usize>, value: ValueId) {
         match self.part(&self.place(parent), index, self.body.ty(value).ty) {
             Ok(place) => self.share(inst, value, place, self.loads.get(&parent).copied()),
-            Err(loss) => self.lose(inst, self.place(parent), self.place(value), loss),
+            Err(loss) => {
+                self.lose(inst, self.place(parent), self.place(value), loss);
+                self.expose_elements(inst, parent);
+            }
         }
     }
 
@@ -146,6 +148,7 @@ impl Reader<'_> {
             self.places.insert(self.body.result(inst), Place { ty: whole.ty, ..self.place(only) });
             return;
         }
+        self.expose_elements(inst, self.body.result(inst));
         // Forward mode needs the leaves that no operand gives to be zero.
         if self.body.op(inst) == Op::Enum {
             self.clear(inst, whole.clone());

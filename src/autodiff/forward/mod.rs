@@ -55,13 +55,19 @@ impl Saving {
         }
         for (&block, steps) in &mut steps {
             let ways = ways_on(variant, block);
-            if let Some(&header) = ways.first().filter(|&&it| !variant.dominators.dominates(it, block) && !variant.sizings(it).is_empty()) {
+            if let Some(&header) =
+                ways.first().filter(|&&it| !variant.dominators.dominates(it, block) && !variant.sizings(it).is_empty())
+            {
                 let mut inputs = Vec::new();
                 for sizing in variant.sizings(header) {
                     inputs.push(sizing.count);
                     variant.inputs_of_place(header, &sizing.array, &mut inputs);
                 }
-                steps.push(Step { action: None, inputs: variables(body, inputs), recorded_before: body.terminator(block) });
+                steps.push(Step {
+                    action: None,
+                    inputs: variables(body, inputs),
+                    recorded_before: body.terminator(block),
+                });
             }
             let records = steps.iter().filter(|step| !step.inputs.is_empty());
             interface.tapes.extend(records.map(|step| context.types.tuple_or_single(&types_of(body, &step.inputs))));
@@ -71,9 +77,15 @@ impl Saving {
     }
 
     /// Adds the recording to a copy of the variant's body. There is no residual.
-    pub(super) fn save(&self, emitter: &mut Emitter<'_, '_>, plan: &Plan, tapes: &FxHashMap<TypeId, ValueId>) -> Vec<ValueId> {
+    pub(super) fn save(
+        &self,
+        emitter: &mut Emitter<'_, '_>,
+        plan: &Plan,
+        tapes: &FxHashMap<TypeId, ValueId>,
+    ) -> Vec<ValueId> {
         for step in self.steps.values().flatten().filter(|step| !step.inputs.is_empty()) {
-            (emitter.b.position, emitter.b.span) = (Position::Before(step.recorded_before), plan.variant.body.span(step.recorded_before));
+            (emitter.b.position, emitter.b.span) =
+                (Position::Before(step.recorded_before), plan.variant.body.span(step.recorded_before));
             emitter.record(tapes, &step.inputs.iter().copied().collect::<Vec<_>>());
         }
         for ways in self.steps.keys().map(|&block| ways_on(&plan.variant, block)).filter(|ways| ways.len() > 1) {
@@ -100,12 +112,17 @@ fn reads(plan: &Plan, block: BlockId, inst: InstId, action: &Action) -> Option<(
     match action {
         Action::Append { .. } | Action::RemoveLast { .. } => inputs.push(variant.count_at(inst)),
         Action::Repeat { .. } => inputs.push(repeat_count(body, inst)),
-        Action::Call(_) if body.op(inst) == Op::TryApply && body.successors(body.block_of(inst)).next() != Some(block) => return None,
+        Action::Call(_)
+            if body.op(inst) == Op::TryApply && body.successors(body.block_of(inst)).next() != Some(block) =>
+        {
+            return None;
+        }
         // A callee's records follow the caller's.
         Action::Call(index) if let Some(call) = plan.calls.get(index) => match call.callee {
             Callee::Halves(_) => return Some((inputs, inst)),
             _ => {
                 inputs.push(call.residual);
+                inputs.extend(call.callee.given(&[]).into_iter().map(|at| body.call_args(inst)[at]));
                 last = body.defining_inst(call.residual)?;
             }
         },
@@ -120,7 +137,14 @@ fn repeat_count(body: &Body, call: InstId) -> ValueId {
     body.operands(call)[body.operands(call).len() - 2]
 }
 
-pub(super) fn emit(emitter: &mut Emitter<'_, '_>, derivation: &Derivation, plan: &Plan, saving: &Saving, interface: &Interface, args: LinearArgs) {
+pub(super) fn emit(
+    emitter: &mut Emitter<'_, '_>,
+    derivation: &Derivation,
+    plan: &Plan,
+    saving: &Saving,
+    interface: &Interface,
+    args: LinearArgs,
+) {
     let (variant, body) = (&plan.variant, &plan.variant.body);
     let mut linear = Linear::new(derivation, Cells::new(variant), interface, args);
     let cells = linear.allocate_cells(emitter);
@@ -144,12 +168,14 @@ pub(super) fn emit(emitter: &mut Emitter<'_, '_>, derivation: &Derivation, plan:
         } else if let [only] = ways[..] {
             emitter.b.br(only, &[]);
         } else {
-            let selector = emitter.replay(&linear.args, &[selector_type(emitter.b.types, ways.len())], DerivativeKind::Jvp)[0];
+            let selector =
+                emitter.replay(&linear.args, &[selector_type(emitter.b.types, ways.len())], DerivativeKind::Jvp)[0];
             emitter.switch(selector, &ways);
         }
     }
     emitter.b.move_to_end(done);
-    let results: Vec<_> = results.into_iter().map(|result| emitter.b.owned_arg(done, emitter.b.type_of(result))).collect();
+    let results: Vec<_> =
+        results.into_iter().map(|result| emitter.b.owned_arg(done, emitter.b.type_of(result))).collect();
     cells.into_iter().for_each(|(_, slot, _)| emitter.discard(slot));
     emitter.b.return_(&results);
 }
@@ -175,7 +201,10 @@ fn apply(emitter: &mut Emitter<'_, '_>, linear: &mut Linear<'_, '_>, plan: &Plan
     match action {
         Action::Copy { from, to } => linear.copy(emitter, from, to),
         Action::Branch(copies) => {
-            let read: Vec<_> = copies.iter().map(|(from, to)| cells.read(emitter, from, |leaf| variant.active.is_active(to, leaf))).collect();
+            let read: Vec<_> = copies
+                .iter()
+                .map(|(from, to)| cells.read(emitter, from, |leaf| variant.active.is_active(to, leaf)))
+                .collect();
             copies.iter().zip(read).for_each(|((_, to), tangents)| cells.write(emitter, to, tangents, |_| true));
         }
         Action::Scalar { result, terms } => {
@@ -203,7 +232,10 @@ fn apply(emitter: &mut Emitter<'_, '_>, linear: &mut Linear<'_, '_>, plan: &Plan
         Action::Repeat { element, array } => {
             let tangents = variant.active.any_active(element).then(|| {
                 let leaves = cells.read(emitter, element, |_| true);
-                let (stored, count) = (emitter.export_stored(element.ty, leaves), cells.primals.scalar(emitter, repeat_count(&variant.body, inst)));
+                let (stored, count) = (
+                    emitter.export_stored(element.ty, leaves),
+                    cells.primals.scalar(emitter, repeat_count(&variant.body, inst)),
+                );
                 emitter.repeated(emitter.leaf_type(emitter.leaves(array.ty)[0]), stored, count)
             });
             cells.write(emitter, array, vec![tangents], |_| true);

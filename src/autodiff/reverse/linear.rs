@@ -36,13 +36,15 @@ pub(in crate::autodiff) fn emit(
     args: LinearArgs,
 ) {
     let linear = Linear::new(derivation, Cells::new(&plan.variant), interface, args);
-    let mut reverser = Reverser { plan, saving, interface, linear, starts: FxHashMap::default(), owned_cells: FxHashMap::default() };
+    let mut reverser =
+        Reverser { plan, saving, interface, linear, starts: FxHashMap::default(), owned_cells: FxHashMap::default() };
     for (root, slot, leaf) in reverser.linear.allocate_cells(emitter) {
         let home = plan.variant.body.defining_block(root).unwrap_or(plan.variant.body.entry());
         reverser.owned_cells.entry(home).or_default().push((root, slot, leaf));
     }
     reverser.receive_primals(emitter);
-    let order: Vec<_> = plan.variant.dominators.order().iter().rev().filter(|it| saving.schedule.back.contains_key(it)).collect();
+    let order: Vec<_> =
+        plan.variant.dominators.order().iter().rev().filter(|it| saving.schedule.back.contains_key(it)).collect();
     reverser.starts = order.iter().map(|&&block| (block, emitter.b.body.add_block())).collect();
     let is_throw = |block| plan.variant.body.op(plan.variant.body.terminator(block)) != Op::Return;
     match (&saving.schedule.exits[..], reverser.linear.args.threw) {
@@ -82,8 +84,11 @@ impl Reverser<'_> {
         emitter.b.span = body.span(body.terminator(block));
         self.linear.cells.block = block;
         // The next block's arguments go out of scope before this block's values come in, for in a loop they are the same.
-        let branch = variant.work(block).find_map(|(_, action)| if let Action::Branch(copies) = action { Some(copies) } else { None });
-        let passed: Vec<_> = branch.into_iter().flatten().map(|(from, to)| (from, self.linear.cells.move_out(emitter, to))).collect();
+        let branch = variant
+            .work(block)
+            .find_map(|(_, action)| if let Action::Branch(copies) = action { Some(copies) } else { None });
+        let passed: Vec<_> =
+            branch.into_iter().flatten().map(|(from, to)| (from, self.linear.cells.move_out(emitter, to))).collect();
         self.enter_scopes(emitter, block);
         passed.into_iter().for_each(|(from, tangents)| self.linear.cells.add(emitter, from, tangents));
         if self.saving.schedule.exits.contains(&block) {
@@ -100,7 +105,9 @@ impl Reverser<'_> {
         let (body, Some(end)) = (&self.plan.variant.body, self.saving.ends.get(&block)) else { return };
         if end.is_taped {
             let types: Vec<_> = end.saved.iter().map(|&value| body.ty(value).ty).collect();
-            for (&value, restored) in end.saved.iter().zip(emitter.replay(&self.linear.args, &types, DerivativeKind::Vjp)) {
+            for (&value, restored) in
+                end.saved.iter().zip(emitter.replay(&self.linear.args, &types, DerivativeKind::Vjp))
+            {
                 emitter.put(restored, self.slot(value));
             }
         }
@@ -110,8 +117,11 @@ impl Reverser<'_> {
             emitter.put(earlier, self.slot(value));
         }
         for &value in &end.recomputed {
-            let recomputed = body.defining_inst(value).map(|inst| self.recompute(emitter, inst, value));
-            recomputed.into_iter().for_each(|recomputed| emitter.put(recomputed, self.slot(value)));
+            let recomputed = match body.defining_inst(value) {
+                Some(inst) => self.recompute(emitter, inst, value),
+                None => self.final_count(emitter, value),
+            };
+            emitter.put(recomputed, self.slot(value));
         }
         for scope in ending_scopes(&self.plan.variant, block) {
             for &(_, slot, leaf) in self.owned_cells.get(&scope).into_iter().flatten() {
@@ -121,19 +131,34 @@ impl Reverser<'_> {
         }
     }
 
+    fn final_count(&self, emitter: &mut Emitter<'_, '_>, counter: ValueId) -> ValueId {
+        let [start, bound] =
+            self.saving.schedule.bounds[&counter].map(|it| self.linear.cells.primals.owned(emitter, it));
+        let (has_turns, ty) = (emitter.b.compare(Builtin::CmpSlt, start, bound), emitter.b.type_of(start));
+        let select = Builtin::Select.name(emitter.b.types.as_builtin(ty).as_slice());
+        emitter.b.builtin(select, crate::types::SubsId::EMPTY, &[has_turns, bound, start], ty)
+    }
+
     fn recompute(&self, emitter: &mut Emitter<'_, '_>, inst: InstId, value: ValueId) -> ValueId {
         let (body, primals) = (&self.plan.variant.body, &self.linear.cells.primals);
         let index = match body.op(inst) {
             Op::Apply => {
-                let operands: Vec<_> = body.operands(inst).iter().map(|&operand| primals.borrowed(emitter, operand)).collect();
+                let operands: Vec<_> =
+                    body.operands(inst).iter().map(|&operand| primals.borrowed(emitter, operand)).collect();
                 let args: Vec<_> = operands[1..].iter().copied().map(Operand::Borrowed).collect();
                 return emitter.invoke(operands[0], body.subs(inst), &args)[0];
+            }
+            Op::Load => {
+                let global = body.defining_inst(body.operand(inst, 0)).map_or(&[][..], |it| body.imms(it));
+                let address = emitter.b.value(Op::GlobalAddr, &[], global, body.ty(body.operand(inst, 0)));
+                return emitter.copy(address);
             }
             Op::StructExtract => body.decl_imm(inst).and_then(|field| emitter.b.types.field_index(field)).unwrap_or(0),
             Op::TupleExtract => body.int_imm(inst).unwrap_or(0) as usize,
             Op::DestructureStruct | Op::DestructureTuple => body.value_index(value),
             op => {
-                let operands: Vec<_> = body.operands(inst).iter().map(|&operand| primals.owned(emitter, operand)).collect();
+                let operands: Vec<_> =
+                    body.operands(inst).iter().map(|&operand| primals.owned(emitter, operand)).collect();
                 return emitter.b.value(op, &operands, body.imms(inst), body.ty(value));
             }
         };
@@ -166,7 +191,8 @@ impl Reverser<'_> {
             }
             Action::Repeat { element, array } => self.unrepeat(emitter, element, array),
             Action::Call(index) => {
-                let threw = variant.body.op(inst) == Op::TryApply && variant.body.successors(variant.body.block_of(inst)).next() != Some(block);
+                let threw = variant.body.op(inst) == Op::TryApply
+                    && variant.body.successors(variant.body.block_of(inst)).next() != Some(block);
                 self.linear.call(emitter, *index, self.plan.calls.get(index), threw);
             }
             Action::Opaque { to, .. } => to.iter().for_each(|place| self.linear.clear(emitter, place)),
@@ -211,13 +237,15 @@ impl Reverser<'_> {
 
     fn go_back(&mut self, emitter: &mut Emitter<'_, '_>, block: BlockId) {
         let (variant, back) = (&self.plan.variant, &self.saving.schedule.back[&block]);
-        let inputs: Vec<_> = back.inputs().into_iter().map(|value| self.linear.cells.primals.owned(emitter, value)).collect();
+        let inputs: Vec<_> =
+            back.inputs().into_iter().map(|value| self.linear.cells.primals.owned(emitter, value)).collect();
         let results = matches!(back, Back::Finish).then(|| self.linear.give_tangents(emitter, self.interface, true));
         self.leave_scope(emitter, block);
         match back {
             Back::Finish => drop(emitter.b.return_(&results.unwrap_or_default())),
             Back::To(previous) => {
-                let entered: Vec<_> = variant.loops.around(*previous).take_while(|&id| !variant.loops.contains(id, block)).collect();
+                let entered: Vec<_> =
+                    variant.loops.around(*previous).take_while(|&id| !variant.loops.contains(id, block)).collect();
                 entered.into_iter().rev().for_each(|id| self.linear.cells.presize(emitter, variant.loops[id].header));
                 emitter.b.br(self.starts[previous], &[]);
             }

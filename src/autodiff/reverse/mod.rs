@@ -17,7 +17,7 @@ use self::storage::{Keep, Problem};
 use super::context::Context;
 use super::emit::Emitter;
 use super::flow::Action;
-use super::halves::{Callee, Interface, Plan};
+use super::halves::{Interface, Plan};
 use super::normalize::is_exit;
 use super::variant::original_value;
 use crate::base::{OrderedMap, OrderedSet};
@@ -52,7 +52,7 @@ impl Saving {
         let (needs, body) = (needs(plan, &schedule, interfaces), &plan.variant.body);
         let interface = &mut interfaces[id];
         let given: Vec<_> = interface.given.iter().map(|&index| body.args(body.entry())[index]).collect();
-        let problem = Problem { context, plan, given: &given, inductions: &schedule.inductions };
+        let problem = Problem { context, plan, given: &given, schedule: &schedule };
         let kept = problem.solve(&needs.iter().map(|need| need.0).collect::<Vec<_>>());
         let values_of =
             |block| body.args(block).iter().copied().chain(body.insts(block).flat_map(|inst| body.results(inst)));
@@ -89,10 +89,10 @@ impl Saving {
                 ending_scopes(variant, block).into_iter().flat_map(|scope| self.by_block[&scope].iter().copied());
             for value in values.filter(|value| live[value].contains(&block)) {
                 match (&self.kept[&value], self.schedule.inductions.get(&value)) {
-                    (Keep::Recomputed(_), _) => end.recomputed.push(value),
                     (_, Some(&step)) if is_latch && body.defining_block(value) == target => {
                         end.stepped.push((value, step))
                     }
+                    (Keep::Recomputed(_), _) => end.recomputed.push(value),
                     _ => end.saved.push(value),
                 }
             }
@@ -228,9 +228,7 @@ fn needs(plan: &Plan, schedule: &Schedule, interfaces: &[Interface]) -> Vec<(Val
                 Action::Call(index) if let Some(call) = plan.calls.get(index) => {
                     let has_residual = variant.body.defining_block(call.residual) == Some(block);
                     inputs.extend(has_residual.then_some(call.residual));
-                    if let Callee::Halves(callee) = call.callee {
-                        inputs.extend(interfaces[callee].given.iter().map(|&at| variant.body.call_args(inst)[at]));
-                    }
+                    inputs.extend(call.callee.given(interfaces).into_iter().map(|at| variant.body.call_args(inst)[at]));
                 }
                 _ => {}
             }

@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::autodiff::normalize::is_exit;
-use crate::autodiff::variant::Variant;
+use crate::autodiff::variant::{Variant, is_constant};
 use crate::sil::builtin::Builtin;
 use crate::sil::{BlockId, Body, Builder, Op, ValueId};
 use crate::types::{BuiltinType, TypeId, Types};
@@ -17,9 +17,18 @@ pub(super) enum Back {
     Finish,
     To(BlockId),
     /// The selector is the position of the predecessor; with two, it is true for the first.
-    Choose { selector: ValueId, predecessors: Vec<BlockId> },
+    Choose {
+        selector: ValueId,
+        predecessors: Vec<BlockId>,
+    },
     /// To the latch while `counter`, compared with `start`, says that there are more turns.
-    Loop { counter: ValueId, start: ValueId, comparison: Builtin, preheader: BlockId, latch: BlockId },
+    Loop {
+        counter: ValueId,
+        start: ValueId,
+        comparison: Builtin,
+        preheader: BlockId,
+        latch: BlockId,
+    },
 }
 
 pub(super) struct Schedule {
@@ -29,6 +38,8 @@ pub(super) struct Schedule {
     pub(super) exits: Vec<BlockId>,
     /// The arguments of loop headers that change by a constant in each turn.
     pub(super) inductions: FxHashMap<ValueId, i64>,
+    /// For a counter that alone ends its loop, its start and its bound. It ends as the greater of them.
+    pub(super) bounds: FxHashMap<ValueId, [ValueId; 2]>,
     /// Every cycle is a loop, so a block outside loops runs at most once.
     pub(super) is_reducible: bool,
 }
@@ -42,10 +53,19 @@ impl Schedule {
         order.iter().for_each(|&block| has_work[block] = variant.work(block).next().is_some());
         let position: FxHashMap<_, _> = order.iter().enumerate().map(|(at, &block)| (block, at)).collect();
         let is_orderly = |&block: &BlockId| {
-            variant.body.successors(block).all(|to| position[&to] > position[&block] || variant.dominators.dominates(to, block))
+            variant
+                .body
+                .successors(block)
+                .all(|to| position[&to] > position[&block] || variant.dominators.dominates(to, block))
         };
         let is_reducible = order.iter().all(is_orderly);
-        let mut schedule = Self { back: FxHashMap::default(), inductions: FxHashMap::default(), exits: exits.clone(), is_reducible };
+        let mut schedule = Self {
+            back: FxHashMap::default(),
+            inductions: FxHashMap::default(),
+            bounds: FxHashMap::default(),
+            exits: exits.clone(),
+            is_reducible,
+        };
         let mut pending = exits;
         while let Some(block) = pending.pop() {
             if !schedule.back.contains_key(&block) {
@@ -57,7 +77,13 @@ impl Schedule {
         schedule
     }
 
-    fn way_back(&mut self, types: &Types, variant: &mut Variant, block: BlockId, has_work: &SecondaryMap<BlockId, bool>) -> Back {
+    fn way_back(
+        &mut self,
+        types: &Types,
+        variant: &mut Variant,
+        block: BlockId,
+        has_work: &SecondaryMap<BlockId, bool>,
+    ) -> Back {
         let Some(dominator) = variant.dominators.immediate_dominator(block) else { return Back::Finish };
         let predecessors: Vec<_> = variant.body.predecessors(block).collect();
         let (mut pending, mut seen) = (predecessors.clone(), FxHashSet::from_iter([dominator]));
@@ -70,19 +96,38 @@ impl Schedule {
             return Back::To(dominator);
         }
         match predecessors.iter().find(|&&it| variant.dominators.dominates(block, it)) {
-            Some(&latch) if predecessors.len() == 2 => self.count_turns(types, &mut variant.body, block, dominator, latch),
+            Some(&latch) if predecessors.len() == 2 => {
+                let back = self.count_turns(types, &mut variant.body, block, dominator, latch);
+                if let Back::Loop { counter, start, .. } = back {
+                    self.bounds.extend(
+                        bound_of(variant, block, counter)
+                            .filter(|_| self.inductions[&counter] == 1)
+                            .map(|it| (counter, [start, it])),
+                    );
+                }
+                back
+            }
             _ => choose(types, variant, block, dominator, predecessors),
         }
     }
 
-    fn count_turns(&mut self, types: &Types, body: &mut Body, header: BlockId, preheader: BlockId, latch: BlockId) -> Back {
+    fn count_turns(
+        &mut self,
+        types: &Types,
+        body: &mut Body,
+        header: BlockId,
+        preheader: BlockId,
+        latch: BlockId,
+    ) -> Back {
         let [entering, repeating] = [preheader, latch].map(|block| body.terminator(block));
         let mut counters = Vec::new();
         for (index, &arg) in body.args(header).iter().enumerate() {
             if let Some(step) = step_of(body, arg, body.operand(repeating, index)) {
                 self.inductions.insert(arg, step);
-                let is_wide = matches!(types.as_builtin(body.ty(arg).ty), Some(BuiltinType::Integer(64) | BuiltinType::Word));
-                counters.extend((is_wide && step.unsigned_abs() == 1).then(|| (arg, body.operand(entering, index), step)));
+                let is_wide =
+                    matches!(types.as_builtin(body.ty(arg).ty), Some(BuiltinType::Integer(64) | BuiltinType::Word));
+                counters
+                    .extend((is_wide && step.unsigned_abs() == 1).then(|| (arg, body.operand(entering, index), step)));
             }
         }
         let (counter, start, step) = counters.first().copied().unwrap_or_else(|| {
@@ -137,7 +182,9 @@ pub(super) fn ending_scopes(variant: &Variant, block: BlockId) -> Vec<BlockId> {
     let (body, dominators) = (&variant.body, &variant.dominators);
     let outer = match body.successors(block).next() {
         None if is_exit(body, block) => None,
-        Some(target) if body.op(body.terminator(block)) == Op::Br && variant.exiting[target] => dominators.immediate_dominator(target),
+        Some(target) if body.op(body.terminator(block)) == Op::Br && variant.exiting[target] => {
+            dominators.immediate_dominator(target)
+        }
         _ => return Vec::new(),
     };
     let chain = std::iter::successors(Some(block), |&block| dominators.immediate_dominator(block));
@@ -147,7 +194,13 @@ pub(super) fn ending_scopes(variant: &Variant, block: BlockId) -> Vec<BlockId> {
 }
 
 /// Selects by the original's own condition where that decides it, as it may be recomputed instead of saved.
-fn choose(types: &Types, variant: &mut Variant, block: BlockId, dominator: BlockId, predecessors: Vec<BlockId>) -> Back {
+fn choose(
+    types: &Types,
+    variant: &mut Variant,
+    block: BlockId,
+    dominator: BlockId,
+    predecessors: Vec<BlockId>,
+) -> Back {
     let body = &mut variant.body;
     let branch = body.terminator(dominator);
     if body.op(branch) == Op::CondBr && predecessors.len() == 2 {
@@ -167,11 +220,25 @@ fn choose(types: &Types, variant: &mut Variant, block: BlockId, dominator: Block
     Back::Choose { selector, predecessors }
 }
 
+/// The `bound` of a loop that goes on while `counter < bound`, and has no other way out.
+fn bound_of(variant: &Variant, header: BlockId, counter: ValueId) -> Option<ValueId> {
+    let (body, id) = (&variant.body, variant.loops.innermost(header)?);
+    let (branch, mut exits) = (body.terminator(header), variant.loops.exits(body, id));
+    exits.retain(|&(_, to)| variant.exiting[to]);
+    let test = body.defining_inst(*body.operands(branch).first().filter(|_| body.op(branch) == Op::CondBr)?)?;
+    let is_only_exit = exits == [(header, body.successors(header).nth(1)?)];
+    let &[left, bound] = body.operands(test) else { return None };
+    let is_invariant =
+        is_constant(body, bound) || body.defining_block(bound).is_some_and(|block| !variant.loops.contains(id, block));
+    (is_only_exit && is_invariant && left == counter && body.builtin(test) == Some(Builtin::CmpSlt)).then_some(bound)
+}
+
 /// The constant that `next` adds to `phi`.
 fn step_of(body: &Body, phi: ValueId, next: ValueId) -> Option<i64> {
     let Some(mut inst) = body.defining_inst(next) else {
         let mut inputs = body.phi_inputs(next).into_iter().map(|it| body.operand(it.inst, it.index));
-        let only = inputs.next().filter(|&first| inputs.all(|other| other == first) && body.defining_inst(first).is_some())?;
+        let only =
+            inputs.next().filter(|&first| inputs.all(|other| other == first) && body.defining_inst(first).is_some())?;
         return step_of(body, phi, only);
     };
     if matches!(body.op(inst), Op::TupleExtract | Op::DestructureTuple) && body.ty(next).ty != TypeId::INT1 {

@@ -11,6 +11,7 @@ use petgraph::visit::EdgeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::holding::can_hold;
+use super::schedule::Schedule;
 use crate::autodiff::context::Context;
 use crate::autodiff::halves::Plan;
 use crate::autodiff::primitives::Primitive;
@@ -24,6 +25,7 @@ use crate::types::{TypeId, Types};
 const WORD_COST: u64 = 8;
 /// A retain and a release.
 const REFERENCE_COST: u64 = 12;
+const MATHS_COST: u64 = 60;
 /// How many times a loop is assumed to turn, as a power of two.
 const LOOP_WEIGHT_BITS: usize = 4;
 const DEEPEST_WEIGHED_LOOP: usize = 6;
@@ -43,7 +45,7 @@ pub(super) struct Problem<'p> {
     pub(super) context: &'p Context<'p>,
     pub(super) plan: &'p Plan,
     pub(super) given: &'p [ValueId],
-    pub(super) inductions: &'p FxHashMap<ValueId, i64>,
+    pub(super) schedule: &'p Schedule,
 }
 
 impl Problem<'_> {
@@ -80,53 +82,93 @@ impl Problem<'_> {
     /// What a value can be recomputed from, and at what cost.
     fn recipe(&self, value: ValueId) -> Option<(Vec<ValueId>, u64)> {
         let body = &self.plan.variant.body;
+        if let Some(ends) = self.schedule.bounds.get(&value) {
+            return Some((ends.to_vec(), 1));
+        }
         let inst = body.defining_inst(value)?;
         let (operands, cost) = match body.op(inst) {
             Op::Builtin => match body.builtin(inst).filter(|builtin| builtin.effects() == Effects::PURE)? {
                 Builtin::FDiv | Builtin::Sqrt | Builtin::FRem => (body.operands(inst), WORD_COST + 2),
                 _ => (body.operands(inst), 1),
             },
-            Op::Struct | Op::Tuple | Op::StructExtract | Op::TupleExtract | Op::DestructureStruct | Op::DestructureTuple => {
-                (body.operands(inst), 0)
-            }
-            Op::Apply => match Primitive::called_by(self.context.module, body, inst)? {
-                Primitive::Get | Primitive::Count => (body.call_args(inst), 1),
+            Op::Struct
+            | Op::Tuple
+            | Op::StructExtract
+            | Op::TupleExtract
+            | Op::DestructureStruct
+            | Op::DestructureTuple => (body.operands(inst), 0),
+            Op::Apply => match Primitive::called_by(self.context.module, body, inst) {
+                Some(Primitive::Get | Primitive::Count) => (body.call_args(inst), 1),
+                None if is_maths(&self.context.module[body.direct_callee(inst)?]) => (body.call_args(inst), MATHS_COST),
                 _ => return None,
             },
+            Op::Load if is_constant_global(self.context.module, body, body.operand(inst, 0)) => (&[][..], 1),
             _ => return None,
         };
         let is_available = |&operand: &ValueId| {
-            !body.ty(operand).is_address && (body.is_trivial(self.context.types, body.ty(operand)) || can_hold(self.context, self.plan, operand))
+            !body.ty(operand).is_address
+                && (body.is_trivial(self.context.types, body.ty(operand)) || can_hold(self.context, self.plan, operand))
         };
         let operands: Vec<_> = operands.iter().map(|&operand| original_value(body, operand)).collect();
         operands.iter().all(is_available).then_some((operands, cost))
     }
 
+    /// For each value, the depth of the innermost loop that it changes in. Its recomputation is hoisted to there.
+    fn varying_depths(&self, recipes: &OrderedMap<ValueId, Option<(Vec<ValueId>, u64)>>) -> FxHashMap<ValueId, usize> {
+        let (variant, mut depths) = (&self.plan.variant, FxHashMap::default());
+        for &block in variant.dominators.order() {
+            let results = variant.body.insts(block).flat_map(|inst| variant.body.results(inst));
+            for value in variant.body.args(block).iter().copied().chain(results) {
+                let depth = match recipes.get(&value) {
+                    None => continue,
+                    Some(Some((operands, _))) if variant.body.defining_inst(value).is_some() => {
+                        operands.iter().filter_map(|operand| depths.get(operand).copied()).max().unwrap_or(0)
+                    }
+                    Some(_) => variant.loops.depth(block),
+                };
+                depths.insert(value, depth);
+            }
+        }
+        depths
+    }
+
     /// Each value has a node that is on the needed side if it is recomputed, and one that is if it is needed.
-    fn cut(&self, recipes: &OrderedMap<ValueId, Option<(Vec<ValueId>, u64)>>, needed: &[ValueId]) -> FxHashSet<ValueId> {
+    fn cut(
+        &self,
+        recipes: &OrderedMap<ValueId, Option<(Vec<ValueId>, u64)>>,
+        needed: &[ValueId],
+    ) -> FxHashSet<ValueId> {
         let variant = &self.plan.variant;
         let mut graph = DiGraph::<(), u64>::new();
         (0..2 * recipes.len() + 2).for_each(|_| drop(graph.add_node(())));
         let (source, sink) = (NodeIndex::new(2 * recipes.len()), NodeIndex::new(2 * recipes.len() + 1));
+        let varying = self.varying_depths(recipes);
         let nodes = |value| recipes.get_index_of(&value).map(|index| [2 * index, 2 * index + 1].map(NodeIndex::new));
         for (index, (&value, recipe)) in recipes.iter().enumerate().filter(|it| !self.given.contains(it.1.0)) {
             let [recomputed, available] = [2 * index, 2 * index + 1].map(NodeIndex::new);
             let depth = variant.body.defining_block(value).map_or(0, |block| variant.loops.depth(block));
-            let depth = depth.saturating_sub(self.inductions.contains_key(&value).into());
-            let frequency = 1 << (LOOP_WEIGHT_BITS * depth.min(DEEPEST_WEIGHED_LOOP));
-            graph.add_edge(recomputed, available, frequency * saving_cost(self.context.types, variant.body.ty(value).ty));
-            graph.add_edge(source, recomputed, recipe.as_ref().map_or(UNCUTTABLE, |&(_, cost)| frequency * cost));
+            let depth = depth.saturating_sub(self.schedule.inductions.contains_key(&value).into());
+            let [frequency, recomputations] =
+                [depth, varying[&value].min(depth)].map(|it| 1 << (LOOP_WEIGHT_BITS * it.min(DEEPEST_WEIGHED_LOOP)));
+            graph.add_edge(
+                recomputed,
+                available,
+                frequency * saving_cost(self.context.types, variant.body.ty(value).ty),
+            );
+            graph.add_edge(source, recomputed, recipe.as_ref().map_or(UNCUTTABLE, |&(_, cost)| recomputations * cost));
             for [_, operand] in recipe.iter().flat_map(|(operands, _)| operands).filter_map(|&operand| nodes(operand)) {
                 graph.add_edge(operand, recomputed, UNCUTTABLE);
             }
         }
-        let sinks: crate::base::OrderedSet<_> = needed.iter().filter_map(|&value| nodes(original_value(&variant.body, value))).collect();
+        let sinks: crate::base::OrderedSet<_> =
+            needed.iter().filter_map(|&value| nodes(original_value(&variant.body, value))).collect();
         sinks.into_iter().for_each(|[_, available]| drop(graph.add_edge(available, sink, UNCUTTABLE)));
         let (_, flows) = dinics(&graph, source, sink);
         let (mut pending, mut reaches_sink) = (vec![sink], vec![false; graph.node_count()]);
         while let Some(node) = pending.pop() {
             if !std::mem::replace(&mut reaches_sink[node.index()], true) {
-                let unsaturated = graph.edges_directed(node, Direction::Incoming).filter(|it| flows[it.id().index()] < *it.weight());
+                let unsaturated =
+                    graph.edges_directed(node, Direction::Incoming).filter(|it| flows[it.id().index()] < *it.weight());
                 pending.extend(unsaturated.map(|edge| edge.source()));
                 pending.extend(graph.edges(node).filter(|edge| flows[edge.id().index()] > 0).map(|edge| edge.target()));
             }
@@ -141,4 +183,14 @@ fn saving_cost(types: &Types, ty: TypeId) -> u64 {
         None if types.as_builtin(ty).is_some() => WORD_COST,
         None => WORD_COST + REFERENCE_COST,
     }
+}
+
+fn is_maths(function: &crate::sil::Function) -> bool {
+    !function.is_definition() && crate::autodiff::partials::of_c_function(function.name.as_str()).is_some()
+}
+
+fn is_constant_global(module: &crate::sil::Module, body: &crate::sil::Body, address: ValueId) -> bool {
+    body.defined_by(address, Op::GlobalAddr)
+        .and_then(|inst| body.global_imm(inst))
+        .is_some_and(|global| module[global].is_let)
 }
