@@ -46,7 +46,7 @@ const FINISH: &[&[Pass]] = &[
     &[Pass::Version],
     // In a loop without checks, more is sure to be reached: the rows of a nested array, for one.
     &[Pass::Licm, Pass::ArrayChecks],
-    &[Pass::Vectorize, Pass::InlineArrayChecks, Pass::Fuse],
+    &[Pass::Vectorize, Pass::Offsets, Pass::InlineArrayChecks, Pass::Fuse],
 ];
 
 /// A fixed point is nearly always reached well before this many rounds. The limit keeps the cost linear if not.

@@ -73,7 +73,7 @@ passes! {
     /// Inline the calls that are worth it
     Inline "inline" Function(inline::run) [CallGraph Loops] -> [Dominators];
     /// Refer to the derivatives that witnesses name
-    WitnessDevirtualizer "differentiability-witness-devirtualizer" Function(witnesses::run) [] -> [];
+    WitnessDevirtualizer "differentiability-witness-devirtualizer" Extending(witnesses::run) [] -> [];
     /// Fold constants, call known closures directly, and apply other peephole rewrites
     Combine "sil-combine" Function(combine::run) [Dominators] -> [];
     /// Fold branches, merge blocks and thread jumps
@@ -114,6 +114,8 @@ passes! {
     Unroll "loop-unroll" Function(loops::unroll) [Loops] -> [Dominators];
     /// Run element-wise loops in vectors
     Vectorize "loop-vectorize" Function(loops::vectorize) [Loops] -> [Dominators];
+    /// Add the invariant parts of indices to their base addresses
+    Offsets "loop-offsets" Function(loops::hoist_offsets) [Loops] -> [];
     /// Inline the tests of arrays' uniqueness and capacity
     InlineArrayChecks "inline-array-checks" Function(inline::run_array_checks) [] -> [Dominators];
     /// In derivatives, multiply by shared reciprocals instead of dividing

@@ -8,7 +8,7 @@
 
 use crate::analysis::{Aliases, any_between};
 use crate::passes::edit::{Editor, lifetime_users};
-use crate::sil::{Body, Def, Flag, InstId, Op, Ownership, ValueId};
+use crate::sil::{Body, Def, Flag, InstId, Op, Ownership, Use, ValueId};
 
 /// How many instructions a lifetime may span.
 const SEARCH_BUDGET: usize = 4000;
@@ -160,9 +160,9 @@ fn is_kept_alive(editor: &Editor<'_>, aliases: &Aliases<'_>, mut inst: InstId, e
             op if op == Op::CopyValue || op == Op::BeginBorrow || PROJECTIONS.contains(&op) => body.operand(inst, 0),
             _ => return false,
         };
-        let is_consumed = |it| {
-            body.operands(it).contains(&source)
-                && body.uses(source).any(|operand| operand.inst == it && body.consumes(editor.types, operand))
+        let is_consumed = |inst| {
+            let mut operands = body.operands(inst).iter().enumerate();
+            operands.any(|(index, &it)| it == source && body.consumes(editor.types, Use { inst, index }))
         };
         let lasts = match editor.ownership(source) {
             Ownership::Guaranteed => body.def(source) == Def::Argument(body.entry()),

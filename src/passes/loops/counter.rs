@@ -7,6 +7,9 @@ use crate::passes::edit::Editor;
 use crate::sil::builtin::Builtin;
 use crate::sil::{BlockId, Builder, InstId, Op, Position, ValueId};
 
+/// A linear value takes at most this many operations, as they are emitted again for each iteration of interest.
+const EXPRESSION_LIMIT: usize = 24;
+
 /// How a value depends on the number of the iteration, if it is a linear function of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stride {
@@ -32,17 +35,24 @@ impl<'a> Evolution<'a> {
             }
             evolution.strides.extend((value == phi).then_some((phi, Stride::Constant(step))));
         }
+        let mut sizes = FxHashMap::default();
         for result in region.insts(body).into_iter().filter_map(|inst| body.results(inst).next()) {
-            let stride = editor.is_wide_integer(result).then(|| evolution.derive(editor, result)).flatten();
-            evolution.strides.extend(stride.map(|stride| (result, stride)));
+            let Some((builtin, operands)) = arithmetic(editor, result).filter(|_| editor.is_wide_integer(result))
+            else {
+                continue;
+            };
+            let size = 1 + operands.iter().filter_map(|it| sizes.get(it)).sum::<usize>();
+            if let Some(stride) = evolution.derive(editor, builtin, &operands).filter(|_| size <= EXPRESSION_LIMIT) {
+                evolution.strides.insert(result, stride);
+                sizes.insert(result, size);
+            }
         }
         evolution
     }
 
-    fn derive(&self, editor: &Editor<'_>, value: ValueId) -> Option<Stride> {
+    fn derive(&self, editor: &Editor<'_>, builtin: Builtin, operands: &[ValueId]) -> Option<Stride> {
         use Stride::{Constant, Invariant};
-        let (builtin, operands) = arithmetic(editor, value)?;
-        let &[left, right] = &operands[..] else {
+        let &[left, right] = operands else {
             return self.stride(editor, operands[0]);
         };
         let constant = |value| editor.body.int_constant(value);

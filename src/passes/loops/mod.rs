@@ -3,6 +3,7 @@
 mod arrays;
 mod counter;
 mod hoist;
+mod offsets;
 mod promote;
 mod region;
 mod rotate;
@@ -13,6 +14,7 @@ mod version;
 
 pub(super) use arrays::run as hoist_array_checks;
 pub(super) use hoist::run as hoist_invariants;
+pub(super) use offsets::run as hoist_offsets;
 pub(super) use rotate::run as rotate;
 pub(super) use unroll::run as unroll;
 pub(super) use unswitch::run as unswitch;

@@ -58,10 +58,13 @@ fn doubtful_pairs(editor: &Editor<'_>, aliases: &Aliases<'_>, region: &Region) -
 
 fn is_worthwhile(editor: &Editor<'_>, region: &Region) -> bool {
     let (body, insts) = (&*editor.body, region.insts(editor.body));
+    if insts.len() > SIZE_LIMIT {
+        return false;
+    }
     let is_check = |&&it: &&InstId| body.op(it) == Op::CondFail && region.unconditional.contains(&body.block_of(it));
     let gain = insts.iter().filter(is_check).count() + doubtful_pairs(editor, &editor.aliases(), region).len();
     let calls = insts.iter().filter(|&&it| body.op(it).is_call() && !super::arrays::is_check(editor, it)).count();
-    insts.len() + SIZE_PER_CHECK * calls <= SIZE_LIMIT.min(gain * SIZE_PER_CHECK) && region.can_copy(editor)
+    insts.len() + SIZE_PER_CHECK * calls <= gain * SIZE_PER_CHECK && region.can_copy(editor)
 }
 
 fn version(editor: &mut Editor<'_>, original: &Region) -> Option<()> {

@@ -24,6 +24,8 @@ pub(super) struct Emitter<'e, 'a> {
     editor: &'e mut Editor<'a>,
     region: &'e Region,
     plan: &'e Plan,
+    early_pass: Option<&'e [InstId]>,
+    block: BlockId,
     /// The jump into the vector loop, before which invariant vectors are made.
     start: InstId,
     position: Position,
@@ -38,7 +40,16 @@ pub(super) struct Emitter<'e, 'a> {
 }
 
 impl<'e, 'a> Emitter<'e, 'a> {
-    pub(super) fn new(editor: &'e mut Editor<'a>, region: &'e Region, plan: &'e Plan, start: InstId) -> Self {
+    /// Prepares a loop that follows the open block `before`, and does an early pass, or else the main one.
+    pub(super) fn new(
+        editor: &'e mut Editor<'a>,
+        region: &'e Region,
+        plan: &'e Plan,
+        early_pass: Option<&'e [InstId]>,
+        before: BlockId,
+    ) -> Self {
+        let block = editor.body.add_block_after(before);
+        let start = Builder::at_end(editor.types, editor.body, before).br(block, &[]);
         let vector_type = match editor.types.as_builtin(plan.element) {
             Some(BuiltinType::Float(element)) => {
                 editor.types.builtin(BuiltinType::FloatVector { lanes: plan.lanes as u16, element })
@@ -50,6 +61,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
             editor,
             region,
             plan,
+            early_pass,
+            block,
             start,
             position: Position::Before(start),
             vector_type,
@@ -65,10 +78,11 @@ impl<'e, 'a> Emitter<'e, 'a> {
         Builder::at(self.editor.types, self.editor.body, self.position, span)
     }
 
-    /// Fills `block` with the loop. The scalar one would start with `initial`, and go round `repeats` more times.
-    pub(super) fn vector_loop(&mut self, block: BlockId, initial: &[ValueId], repeats: ValueId) -> Option<Ending> {
+    /// Emits the loop. The scalar one would start with `initial`, and go round `repeats` more times.
+    pub(super) fn vector_loop(&mut self, initial: &[ValueId], repeats: ValueId) -> Option<Ending> {
         let phis: Vec<_> =
             self.editor.body.args(self.region.header).iter().copied().zip(initial.iter().copied()).collect();
+        let block = self.block;
         self.add_variables(block, &phis);
         let group = self.plan.lanes * self.plan.unrolling;
         let step_of = |phi| self.counters.get(&phi).map(|it| it.1).filter(|&step| step != 0);
@@ -109,7 +123,9 @@ impl<'e, 'a> Emitter<'e, 'a> {
                 entering.push(first);
             }
         }
-        for (&(phi, _), _) in phis.iter().zip(&plan.variables).filter(|(_, variable)| **variable == Variable::Sum) {
+        let sums = phis.iter().zip(&plan.variables).filter(|(_, variable)| **variable == Variable::Sum);
+        let is_main = self.early_pass.is_none();
+        for (&(phi, _), _) in sums.filter(|_| is_main) {
             let (ty, zero) = (SilType::object(self.vector_type), self.builder().float(plan.element, 0.0));
             self.sums.insert(
                 phi,
@@ -125,7 +141,10 @@ impl<'e, 'a> Emitter<'e, 'a> {
         let plan = self.plan;
         for copy in 0..plan.unrolling {
             self.vectors.extend(self.sums.iter().map(|(&phi, partial)| (phi, partial[copy])));
-            plan.operations.iter().for_each(|&inst| self.operation(inst, copy * plan.lanes));
+            self.early_pass
+                .unwrap_or(&plan.operations)
+                .iter()
+                .for_each(|&inst| self.operation(inst, copy * plan.lanes));
             for (&phi, partial) in &mut self.sums {
                 partial[copy] = self.vectors[&self.region.next(self.editor.body, phi)];
             }

@@ -3,6 +3,7 @@
 //! The original loop finishes the rest, and does all the work if two arrays turn out to be one. Each lane computes
 //! just what its iteration did. Only in derivative code is a sum split among the lanes.
 
+mod dependence;
 mod emit;
 mod plan;
 
@@ -45,15 +46,16 @@ fn vectorize(editor: &mut Editor<'_>, region: &Region) -> Option<()> {
     let mut builder = editor.before(entry);
     let least = builder.integer(builder.type_of(repeats), group as i64 - 1);
     doubts.push(builder.compare(Builtin::CmpSlt, repeats, least));
-    doubts.extend(plan.distinct.iter().map(|&(one, other)| builder.same_object(one, other)));
+    doubts.extend(plan.independence.distinct.iter().map(|&(one, other)| builder.same_object(one, other)));
     doubts.into_iter().for_each(|doubt| fail_if(&mut builder, doubt));
 
     let scalar = editor.body.split_block_before(entry);
-    let vector = editor.body.add_block_after(test);
-    let start = Builder::at_end(editor.types, editor.body, test).br(vector, &[]);
     let initial = editor.body.operands(entry).to_vec();
-    let mut emitter = Emitter::new(editor, region, &plan, start);
-    let ending = emitter.vector_loop(vector, &initial, repeats)?;
+    let mut before = test;
+    for pass in &plan.independence.early_passes {
+        before = Emitter::new(editor, region, &plan, Some(pass), before).vector_loop(&initial, repeats)?.block;
+    }
+    let ending = Emitter::new(editor, region, &plan, None, before).vector_loop(&initial, repeats)?;
     finish(editor, region, &counter, &plan, &ending);
     branch_on_checks(editor, test, scalar, false);
     editor.forget_control_flow();

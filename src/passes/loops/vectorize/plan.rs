@@ -1,7 +1,7 @@
 //! Decides whether a loop of one block can be vectorized, and whether that pays.
 
-use crate::analysis::{Place, Root, Step};
-use crate::base::OrderedSet;
+use super::dependence::{Access, Independence, end_of_additions, independence};
+use crate::analysis::Step;
 use crate::passes::edit::Editor;
 use crate::passes::loops::counter::{Evolution, Stride};
 use crate::passes::loops::region::Region;
@@ -10,7 +10,6 @@ use crate::sil::{Effects, InstId, Op, Use, ValueId};
 use crate::types::{BuiltinType, FloatKind, TypeId};
 
 const SIZE_LIMIT: usize = 150;
-const PAIR_LIMIT: usize = 10;
 /// A vector body of at most this many operations is emitted twice in each round.
 const UNROLL_LIMIT: usize = 24;
 
@@ -29,7 +28,7 @@ pub(super) struct Plan {
     /// The float type of every lane.
     pub(super) element: TypeId,
     pub(super) variables: Vec<Variable>,
-    /// The loads, stores and arithmetic, in order. All else only computes addresses.
+    /// The main pass's loads, stores and arithmetic, in order. All else only computes addresses.
     pub(super) operations: Vec<InstId>,
     /// Whether lanes go down through memory, so that the lowest holds the latest iteration.
     pub(super) is_descending: bool,
@@ -37,17 +36,7 @@ pub(super) struct Plan {
     pub(super) contiguous: Vec<InstId>,
     /// Each value that is used after the loop, the variable that it is the next value of, and those uses.
     pub(super) results: Vec<(ValueId, usize, Vec<Use>)>,
-    /// The objects that must differ.
-    pub(super) distinct: Vec<(ValueId, ValueId)>,
-}
-
-struct Access {
-    inst: InstId,
-    place: Place,
-    index: ValueId,
-    stride: i64,
-    /// The array's elements are single scalars.
-    is_dense: bool,
+    pub(super) independence: Independence,
 }
 
 impl Plan {
@@ -88,12 +77,24 @@ impl Plan {
         let contiguous: Vec<_> =
             accesses.iter().filter(|it| it.is_dense && it.stride == along).map(|it| it.inst).collect();
         let cost = operations.len() + (accesses.len() - contiguous.len()) * (2 * lanes - 2);
-        let distinct = independence(editor, &accesses, lanes).filter(|_| cost * 4 <= operations.len() * lanes * 3)?;
+        (cost * 4 <= operations.len() * lanes * 3).then_some(())?;
+        let independence = independence(editor, &operations, &accesses, lanes)?;
+        operations.retain(|inst| !independence.early_passes.iter().any(|pass| pass.last() == Some(inst)));
         let unrolling = if cost <= UNROLL_LIMIT { 2 } else { 1 };
         let variable_of = |value| body.args(region.header).iter().position(|&phi| region.next(body, phi) == value);
         let results = region.live_out(body).into_iter().map(|(value, uses)| Some((value, variable_of(value)?, uses)));
         let results = results.collect::<Option<_>>()?;
-        Some(Self { results, lanes, unrolling, element, variables, operations, is_descending, contiguous, distinct })
+        Some(Self {
+            results,
+            lanes,
+            unrolling,
+            element,
+            variables,
+            operations,
+            is_descending,
+            contiguous,
+            independence,
+        })
     }
 }
 
@@ -107,17 +108,8 @@ fn variable(editor: &Editor<'_>, region: &Region, evolution: &Evolution<'_>, phi
     if let Some(Stride::Constant(step)) = evolution.stride(editor, phi) {
         return Some(Variable::Counter(step));
     }
-    let (mut value, last) = (phi, region.next(body, phi));
-    while editor.is_fast_math() {
-        let uses: Vec<_> = body.uses(value).filter(|it| region.holds(body, it.inst)).collect();
-        let &[only] = &uses[..] else { break };
-        if value == last {
-            return Some(Variable::Sum);
-        }
-        let adds = matches!((body.builtin(only.inst)?, only.index), (Builtin::FAdd, _) | (Builtin::FSub, 0));
-        value = adds.then(|| body.result(only.inst))?;
-    }
-    None
+    let end = end_of_additions(body, phi, |user| region.holds(body, user)).filter(|_| editor.is_fast_math())?;
+    (body.branch_target(end) == Some(phi)).then_some(Variable::Sum)
 }
 
 fn access(editor: &Editor<'_>, region: &Region, evolution: &Evolution<'_>, inst: InstId) -> Option<Access> {
@@ -132,34 +124,4 @@ fn access(editor: &Editor<'_>, region: &Region, evolution: &Evolution<'_>, inst:
     let is_dense = editor.leaf_count(body.ty(element).ty) == 1;
     let is_simple = place.path.iter().filter(|step| matches!(step, Step::Index(_) | Step::Inside)).count() == 1;
     is_simple.then_some(Access { inst, place, index, stride, is_dense })
-}
-
-/// The objects that must differ for no iteration to depend on one of the `lanes` just before it.
-fn independence(editor: &Editor<'_>, accesses: &[Access], lanes: usize) -> Option<Vec<(ValueId, ValueId)>> {
-    let (body, aliases) = (&*editor.body, editor.aliases());
-    let mut distinct = OrderedSet::default();
-    for store in accesses.iter().filter(|it| body.op(it.inst) == Op::Store) {
-        for other in accesses {
-            // The same place in another element, so that only the fields tell the two apart.
-            let mut elsewhere = other.place.clone();
-            elsewhere.path[0] = store.place.path[0];
-            if !aliases.may_overlap(body, &store.place, &elsewhere) {
-                continue;
-            }
-            if store.place.root != other.place.root {
-                let (Root::Elements(one, _), Root::Elements(two, _)) = (store.place.root, other.place.root) else {
-                    return None;
-                };
-                distinct.insert((one.min(two), one.max(two)));
-                continue;
-            }
-            let ((base, offset), (other_base, other_offset)) =
-                (body.split_offset(store.index), body.split_offset(other.index));
-            let gap = offset.abs_diff(other_offset);
-            let step = store.stride.unsigned_abs();
-            let is_apart = step != 0 && (gap == 0 || gap % step != 0 || gap / step >= lanes as u64);
-            (base == other_base && is_apart).then_some(())?;
-        }
-    }
-    (distinct.len() <= PAIR_LIMIT).then(|| distinct.into_iter().collect())
 }
