@@ -47,3 +47,20 @@ struct Spring: Differentiable {
 }
 
 enum Choice: Differentiable { case left, right } // ERROR: type 'Choice' does not conform to protocol 'Differentiable'
+
+protocol Curve {
+    func value(_ x: Double) -> Double
+    func height(_ x: Double) -> Double
+}
+extension Curve {
+    @derivative(of: value) // ERROR: cannot register derivative for protocol requirement 'value'
+    func valueSlope(_ x: Double) -> (value: Double, pullback: (Double) -> Double) { (x, { $0 }) }
+
+    func height(_ x: Double) -> Double { x }
+
+    @derivative(of: height)
+    func heightSlope(_ x: Double) -> (value: Double, pullback: (Double) -> Double) { (x, { $0 }) }
+}
+
+@derivative(of: double) // ERROR: the derivative of 'double' cannot throw
+func throwing(_ x: Double) throws -> (value: Double, pullback: (Double) -> Double) { (x, { $0 }) }

@@ -43,3 +43,6 @@ enum Code: Int {
     case named = "four" // ERROR: cannot convert value of type 'String' to raw type 'Int'
 }
 enum Plain { case one = 1 } // ERROR: enum case cannot have a raw value if the enum does not have a raw type
+enum Byte: UInt8 { case last = 255, beyond } // ERROR: integer literal '256' overflows when stored into 'UInt8'
+enum Small: Int8 { case lowest = -128, highest = 127 }
+enum Letter: Character { case one = "a", two = "ab" } // ERROR: cannot convert value of type 'String' to raw type 'Character'

@@ -32,3 +32,9 @@ struct Tree: Differentiable {
 var tree = Tree(value: 1, children: [Tree(value: 2, children: [])])
 tree.move(by: .init(value: 1, children: .init([.init(value: 3, children: .zero)])))
 print(tree.value, tree.children[0].value)
+
+// A method of the user's replaces the derived one, and an enclosing tangent still has its own.
+struct Inner: Differentiable { var x: Double }
+extension Inner.TangentVector { func scaled(by name: String) -> String { name } }
+struct Outer: Differentiable { var inner: Inner }
+print(Inner.TangentVector.zero.scaled(by: "own"), Outer.TangentVector(inner: .init(x: 2)).scaled(by: 3).inner.x)

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::{Diagnostic, limits};
 use crate::sema::Sema;
 use crate::syntax::ast::{self, ExprKind};
-use crate::types::{Contents, DeclId, DeclKind, TypeId, TypeKind};
+use crate::types::{BuiltinType, Contents, DeclId, DeclKind, TypeId, TypeKind};
 
 impl Sema<'_> {
     pub(super) fn check_type(&self, id: DeclId) {
@@ -137,6 +137,24 @@ impl Sema<'_> {
         false
     }
 
+    /// Whether a literal is too large for one of the library's integer types, or too long for a character.
+    fn range_fault(&self, literal: &str, ty: TypeId, context: DeclId) -> Option<String> {
+        let conforms = |name| self.library_type(name).is_some_and(|protocol| self.conforms(ty, protocol, context));
+        let shown = self.show(ty, context);
+        if let Some(text) = literal.strip_prefix('"') {
+            let is_long = text.len() > 2 && text.is_ascii() && !text.contains('\\');
+            let is_refused = is_long && !conforms("ExpressibleByStringLiteral");
+            return is_refused.then(|| format!("cannot convert value of type 'String' to raw type '{shown}'"));
+        }
+        let (&[field], value) = (self.types.fields(ty), literal.parse::<i128>().ok()?) else { return None };
+        let BuiltinType::Integer(bits @ 1..=64) = self.types.as_builtin(self.interface_type(field))? else {
+            return None;
+        };
+        let lowest = if conforms("SignedInteger") { -(1 << (bits - 1)) } else { 0 };
+        let fits = (lowest..lowest + (1i128 << bits)).contains(&value);
+        (!fits).then(|| format!("integer literal '{value}' overflows when stored into '{shown}'"))
+    }
+
     fn check_raw_values(&self, id: DeclId) {
         let cases = self.decl(id).fields().iter().filter_map(|&case| self.origin(case)?.case());
         let Some(written) = self.written_raw_type(id) else {
@@ -174,7 +192,7 @@ impl Sema<'_> {
                 None if accepts("Integer") => Some("enum case must declare a raw value when the preceding raw value is not an integer".into()),
                 None => Some("enum cases require explicit raw values when the raw type is not expressible by integer or string literal".into()),
             };
-            if let Some(message) = fault {
+            if let Some(message) = fault.or_else(|| self.range_fault(literal.as_deref()?, raw_type, id)) {
                 self.error(span, message);
             } else if let Some(first) = used.insert(literal, span) {
                 let error = Diagnostic::error(span, "raw value for enum case is not unique");

@@ -115,7 +115,12 @@ impl Sema<'_> {
     }
 
     /// The members of a protocol's extensions that might meet a requirement.
-    pub(super) fn default_candidates(&self, protocol: DeclId, requirement: DeclId, context: DeclId) -> Vec<DeclId> {
+    pub(in crate::sema) fn default_candidates(
+        &self,
+        protocol: DeclId,
+        requirement: DeclId,
+        context: DeclId,
+    ) -> Vec<DeclId> {
         let mut members = self.value_members(protocol, self.decl(requirement).name, context);
         members.retain(|&member| !self.is_requirement(member) && self.could_witness(member, requirement));
         members

@@ -99,7 +99,7 @@ impl Sema<'_> {
             "hash" => Known::Hashable,
             "zero" => Known::AdditiveArithmetic,
             "move" => Known::Differentiable,
-            "scaled" | "dot" => return self.derive_vector_operation(nominal, name),
+            "scaled" | "dot" | "__scaled" | "__dot" => return self.derive_vector_operation(nominal, name),
             _ => return,
         };
         let Some(protocol) = self.types.known(protocol) else { return };

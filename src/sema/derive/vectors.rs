@@ -63,6 +63,8 @@ impl Sema<'_> {
     }
 
     /// Gives a derived tangent `scaled(by:)` or `dot(_:)`, unless it has a method of that name already.
+    ///
+    /// An enclosing tangent calls them under names with two underscores, which mean the same whatever the user adds.
     pub(super) fn derive_vector_operation(&self, tangent: DeclId, name: Symbol) {
         let is_derived =
             self.decl(tangent).modifiers.is_implicit && self.value_members(tangent, name, tangent).is_empty();
@@ -71,15 +73,15 @@ impl Sema<'_> {
         let writer = VectorWriter { sema: self, tangent, scalar };
         let (scalar, fields) = (self.spell(scalar), self.decl(tangent).fields());
         let member = |base: &str, field: DeclId| format!("{base}.{}", quoted(self.decl(field).name));
-        let text = if name == "scaled" {
+        let text = if name.as_str().ends_with("scaled") {
             let result =
                 self.construction(tangent, |it| writer.scaled(&member("self", it), self.interface_type(it), 0));
-            format!("func scaled(by factor: {scalar}) -> Self {{ {result} }}")
+            format!("func {name}(by factor: {scalar}) -> Self {{ {result} }}")
         } else {
             let sums = joined(fields, "", |&it| {
                 writer.add_dot(&member("self", it), &member("other", it), self.interface_type(it), 0)
             });
-            format!("func dot(_ other: Self) -> {scalar} {{\nvar sum: {scalar} = 0\n{sums}return sum\n}}")
+            format!("func {name}(_ other: Self) -> {scalar} {{\nvar sum: {scalar} = 0\n{sums}return sum\n}}")
         };
         self.generate(text, tangent);
     }
@@ -122,7 +124,7 @@ impl VectorWriter<'_> {
                 format!("{value} * {}", self.converted("factor", self.scalar, scalar))
             }
             Some(Shape::Derived(decl)) => {
-                format!("{value}.scaled(by: {})", self.converted("factor", self.scalar, self.scalar_of(decl, ty)))
+                format!("{value}.__scaled(by: {})", self.converted("factor", self.scalar, self.scalar_of(decl, ty)))
             }
             Some(Shape::Array(element)) => mapped("base", element),
             Some(Shape::Optional(payload)) => mapped("value", payload),
@@ -136,7 +138,7 @@ impl VectorWriter<'_> {
         match self.shape(ty) {
             Some(Shape::Scalar(scalar)) => add(format!("{left} * {right}"), scalar),
             Some(Shape::Simd(scalar)) => add(format!("({left} * {right}).sum()"), scalar),
-            Some(Shape::Derived(decl)) => add(format!("{left}.dot({right})"), self.scalar_of(decl, ty)),
+            Some(Shape::Derived(decl)) => add(format!("{left}.__dot({right})"), self.scalar_of(decl, ty)),
             Some(Shape::Array(element)) => {
                 let [left, right] = [left, right].map(|it| format!("{it}.base"));
                 let step =

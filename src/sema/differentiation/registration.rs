@@ -164,6 +164,11 @@ impl Sema<'_> {
         }
         candidates
             .retain(|&it| written.original.labels.as_ref().is_none_or(|labels| **labels == *self.decl(it).labels));
+        // A requirement hides its default implementations, which are what can have a derivative.
+        for requirement in candidates.clone().into_iter().filter(|&it| self.is_requirement(it)) {
+            let protocol = self.member_owner(requirement);
+            candidates.extend(protocol.into_iter().flat_map(|it| self.default_candidates(it, requirement, function)));
+        }
         let as_function = |candidate: DeclId| match (self.decl(candidate).kind, written.accessor) {
             (DeclKind::Func | DeclKind::Init, None) => Some(candidate),
             (DeclKind::Var | DeclKind::Subscript, None | Some(ast::AccessorKind::Get)) => {
@@ -183,7 +188,11 @@ impl Sema<'_> {
         // The labels of the derivative settle a tie, and then a member of the derivative's own type does.
         let owner = |it: DeclId| self.member_owner(self.storage_of(it).unwrap_or(it));
         matches.sort_by_key(|&it| {
-            (self.decl(it).labels != self.decl(function).labels, owner(it) != self.member_owner(function))
+            (
+                self.is_requirement(it),
+                self.decl(it).labels != self.decl(function).labels,
+                owner(it) != self.member_owner(function),
+            )
         });
         let Some(&original) = matches.first() else {
             let error =
@@ -198,6 +207,12 @@ impl Sema<'_> {
         };
         if self.storage_of(original).is_some_and(|storage| self.decl(storage).modifiers.is_stored) {
             return refuse(name.span, format!("cannot register derivative for stored property '{}'", name.name));
+        }
+        if self.is_requirement(original) {
+            return refuse(name.span, format!("cannot register derivative for protocol requirement '{}'", name.name));
+        }
+        if self.throws(function) && !self.throws(original) {
+            return refuse(name.span, format!("the derivative of '{}' cannot throw, because it does not", name.name));
         }
         Ok(original)
     }
