@@ -14,9 +14,7 @@ use crate::types::{DeclId, DeclKind, DeclRef, Entry, SubsId, TypeId};
 
 /// Whether evaluating a node might write to a local variable that no closure captures.
 fn may_write(node: Node<'_>) -> bool {
-    let mut writes = matches!(node, Node::Expr(Expr { kind: ExprKind::InOut(_) | ExprKind::Assign { .. }, .. }));
-    node.for_each_child(&mut |child| writes = writes || may_write(child));
-    writes
+    node.any(&mut |node| matches!(node, Node::Expr(Expr { kind: ExprKind::InOut(_) | ExprKind::Assign { .. }, .. })))
 }
 
 impl<'t> Emitter<'_, 't> {
@@ -77,10 +75,18 @@ impl<'t> Emitter<'_, 't> {
         self.finish_call(call, target, arguments, ty, into)
     }
 
-    /// Whether it is the initializer of a struct that takes each stored property as it is.
+    /// Whether it is the initializer of a struct that takes each stored property as it is, and has no derivative of
+    /// its own.
     fn is_plain_memberwise(&self, init: DeclId) -> bool {
         let decl = self.types.decl(init);
         let Some(parent) = decl.parent.filter(|_| decl.modifiers.is_memberwise) else { return false };
+        let allocator =
+            || self.module.function_named(self.silgen.symbol(DeclRef { decl: init, entry: Entry::Allocator }));
+        if !self.module.differentiability_witnesses.is_empty()
+            && allocator().is_some_and(|it| self.module[it].is_barrier())
+        {
+            return false;
+        }
         let fields = self.types.decl(parent).fields().iter().map(|&field| self.types.decl(field));
         let params = self.types.as_function(decl.ty()).into_iter().flat_map(|it| &it.params);
         fields.map(|field| (field.name, field.ty())).eq(decl.labels.iter().copied().zip(params.map(|it| it.ty)))

@@ -83,6 +83,12 @@ impl SilGen<'_> {
 
     pub(super) fn add_registered_derivatives(&self, module: &mut Module) {
         for registered in self.sema.registered_derivatives() {
+            if self.is_local(registered.function) {
+                self.sema
+                    .diagnostics
+                    .error(registered.span, "adc does not support registering a local function as a derivative");
+                continue;
+            }
             let is_init = self.types.decl(registered.original).kind == DeclKind::Init;
             let function =
                 DeclRef { decl: registered.original, entry: if is_init { Entry::Allocator } else { Entry::Function } };
@@ -121,25 +127,29 @@ impl SilGen<'_> {
         );
         let function = DeclRef::function(registered.function);
         let (callee, id) = (self.declare(module, function), module.add_function(thunk(name, wanted, registered.span)));
-        // Source puts the tangent of `self` first, and SIL last.
-        let own = self.formal_function_type(original);
-        let self_param = self.self_param(original).filter(|_| registered.parameters.contains(own.params.len() - 1));
-        let reordered = self_param.filter(|_| registered.parameters.len() > 1);
         let signature = self.sema.generic_signature(registered.function);
         let subs = types.map_subs(types.identity_subs(signature), |param| types.reduce(param, signature));
         self.build(module, id, &Captures::default(), |this, arguments| {
             let target = Target::new(Dispatch::Direct(callee), subs);
-            match reordered {
-                Some(param)
-                    if registered.role == Role::Jvp
-                        || registered.role == Role::Vjp && param.ownership != ParamOwnership::Inout =>
-                {
-                    this.call_reordering_self(target, arguments, self.formal_function_type(function).result, kind);
-                }
-                _ => this.forward_call(target, arguments),
+            if self.needs_reordering(original, registered) {
+                this.call_reordering_self(target, arguments, self.formal_function_type(function).result, kind);
+            } else {
+                this.forward_call(target, arguments);
             }
         });
         Some(id)
+    }
+
+    /// Source puts the tangent of `self` before those of the parameters, and SIL after them.
+    fn needs_reordering(&self, original: DeclRef, registered: &RegisteredDerivative) -> bool {
+        let Some(own) = self.self_param(original) else { return false };
+        let is_among_tangents = match registered.role {
+            Role::Jvp => true,
+            Role::Vjp => own.ownership != ParamOwnership::Inout,
+            Role::Transpose => false,
+        };
+        let index = self.formal_function_type(original).params.len() - 1;
+        is_among_tangents && registered.parameters.len() > 1 && registered.parameters.contains(index)
     }
 }
 

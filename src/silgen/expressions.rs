@@ -6,7 +6,7 @@ use super::emitter::Emitter;
 use super::places::{Intent, Place};
 use super::values::Value;
 use crate::base::Span;
-use crate::sema::tree::{Expr, ExprKind};
+use crate::sema::tree::{Expr, ExprKind, Node};
 use crate::sil::ValueId;
 use crate::types::{Contents, Known, TypeId};
 
@@ -24,6 +24,15 @@ enum Destination {
     Place(Place),
     Tuple(Vec<Destination>),
     Discard,
+}
+
+impl Node<'_> {
+    /// Whether the node, or one inside it, passes a test.
+    pub(super) fn any(self, test: &mut dyn FnMut(Node<'_>) -> bool) -> bool {
+        let mut found = test(self);
+        self.for_each_child(&mut |child| found = found || child.any(test));
+        found
+    }
 }
 
 /// Whether it is `self.init` or `super.init`, whose error under `try?` fails the initializer.

@@ -2,31 +2,22 @@
 
 use std::collections::VecDeque;
 
-use super::apply::{Argument, Dispatch, Target};
+use rustc_hash::FxHashSet;
+
+use super::apply::{Argument, Target};
 use super::cleanups::Exit;
 use super::emitter::Emitter;
 use super::literals::literal_of;
-use super::places::{Accessors, Place, PlaceKind};
 use super::statements::end_of;
 use super::values::Value;
 use super::variables::Variable;
 use crate::sema::tree::{self, Callee, Expr, ExprKind, LocalId, Node};
-use crate::sil::{Flag, Op, ValueId};
-use crate::types::{AccessorKind, DeclId, DeclKind, DeclRef, Entry, SilFunctionType, SubsId, TypeId};
+use crate::sil::{Flag, ValueId};
+use crate::types::{DeclId, DeclKind, DeclRef, Entry, SubsId};
 
-/// Whether the code gives `self` its value as a whole.
-fn initializes_whole(node: Node<'_>, self_local: LocalId) -> bool {
-    match node {
-        Node::Expr(Expr { kind: ExprKind::Delegate { is_super, .. }, .. }) => !is_super,
-        Node::Expr(Expr { kind: ExprKind::Assign { destination, .. }, .. }) if matches!(destination.kind, ExprKind::Local(local) if local == self_local) => {
-            true
-        }
-        _ => {
-            let mut found = false;
-            node.for_each_child(&mut |child| found = found || initializes_whole(child, self_local));
-            found
-        }
-    }
+/// Whether the code calls `self.init`.
+fn delegates(node: Node<'_>) -> bool {
+    node.any(&mut |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Delegate { is_super: false, .. }, .. })))
 }
 
 impl<'t> Emitter<'_, 't> {
@@ -41,17 +32,17 @@ impl<'t> Emitter<'_, 't> {
         };
         self.bind_parameters(&code.parameters, &mut arguments);
         let ty = self.stored_type(local);
-        let is_memberwise = if origin.entry == Entry::Initializer {
+        let sets_fields = if origin.entry == Entry::Initializer {
             self.declare_object(local, receiver);
             true
         } else {
             let is_struct = self.types.nominal_kind(ty) == Some(DeclKind::Struct);
-            let is_memberwise = is_struct && !initializes_whole(Node::Block(&code.block), local);
-            self.declare_unset(local, if is_memberwise { Flag::RootSelf } else { Flag::DelegatingSelf });
-            is_memberwise
+            let sets_fields = is_struct && !delegates(Node::Block(&code.block));
+            self.declare_unset(local, if sets_fields { Flag::RootSelf } else { Flag::DelegatingSelf });
+            sets_fields
         };
         self.initialized_self = Some((local, (origin.entry == Entry::Allocator).then_some(receiver.id)));
-        if is_memberwise {
+        if sets_fields {
             self.initial_values(origin.decl, local);
         }
         let (end, failed) = (self.exit(), self.exit());
@@ -75,7 +66,7 @@ impl<'t> Emitter<'_, 't> {
         });
     }
 
-    /// Binds `self` in a designated initializer. That of a subclass lends it to `super.init`, and so keeps it in memory.
+    /// Binds `self` in a designated initializer. A subclass lends it to `super.init`, and so keeps it in memory.
     fn declare_object(&mut self, local: LocalId, object: Value) {
         let has_superclass = self.types.superclass(self.type_of(object)).is_some();
         let object = self.forward(object);
@@ -91,17 +82,14 @@ impl<'t> Emitter<'_, 't> {
 
     fn initial_values(&mut self, init: DeclId, local: LocalId) {
         let (types, ty) = (self.types, self.stored_type(local));
-        let init = types.decl(init);
+        let (sema, init) = (self.silgen.sema, types.decl(init));
         let subs = types.as_nominal(ty).map_or(SubsId::EMPTY, |(_, args)| types.subs(args));
-        for &field in types.fields(ty) {
-            let name = types.decl(field).name;
-            let is_given =
-                |label: &crate::base::Symbol| *label == name || name.as_str().strip_prefix('_') == Some(label.as_str());
-            if self.silgen.sema.initial_value(field).is_none()
-                || init.modifiers.is_memberwise && init.labels.iter().any(is_given)
-            {
-                continue;
-            }
+        // The memberwise initializer has initial values as its default arguments instead.
+        let labels = init.labels.iter().filter(|_| init.modifiers.is_memberwise);
+        let properties = labels.filter_map(|&label| types.member_named(init.parent?, label));
+        let given: FxHashSet<_> =
+            properties.map(|it| sema.backing_storage(it).filter(|_| sema.is_wrapped(it)).unwrap_or(it)).collect();
+        for &field in types.fields(ty).iter().filter(|&it| !given.contains(it) && sema.initial_value(*it).is_some()) {
             self.scope(|this| {
                 let value = this.initial_value(field, subs);
                 let address = this.own_field_address(local, field);
@@ -121,7 +109,7 @@ impl<'t> Emitter<'_, 't> {
         self.call_direct(function, subs, Vec::new(), self.lower(ty), None)
     }
 
-    fn own_field_address(&mut self, local: LocalId, field: DeclId) -> ValueId {
+    pub(super) fn own_field_address(&mut self, local: LocalId, field: DeclId) -> ValueId {
         let id = self.variable(local).id;
         if self.silgen.owning_class(field).is_none() {
             return self.b.field(id, field);
@@ -153,70 +141,5 @@ impl<'t> Emitter<'_, 't> {
             value = self.unwrap(value, if_nil);
         }
         self.write(value, address, is_super);
-    }
-
-    /// Emits an assignment to a wrapped property of `self` in its initializer, where it may be the first. Returns
-    /// whether this is one.
-    pub(super) fn initialize_by_wrapper(&mut self, accessors: &Accessors, value: Value) -> bool {
-        let (sema, storage) = (self.silgen.sema, accessors.storage);
-        let Some((local, _)) = self.initialized_self else { return false };
-        let own = self.variable(local).id;
-        let is_own = |base: &&Place| matches!(base.kind, PlaceKind::Value(id) | PlaceKind::Memory { address: id, .. } if id == own);
-        let (Some(base), Some(backing), Some(wrap), Some(setter)) = (
-            accessors.base.as_ref().filter(is_own),
-            sema.backing_storage(storage.decl),
-            sema.wrapper_initializer(storage.decl),
-            sema.accessor(storage.decl, AccessorKind::Set),
-        ) else {
-            return false;
-        };
-        let address = self.own_field_address(local, backing);
-        let (ty, backing_type) = (self.type_of(value), self.b.type_of(address));
-        let owner = self.metatype_of(self.source.local(local).ty);
-        let wrap = self.wrapper_closure(wrap, storage.substitutions, Argument::Value(owner), ty, Some(backing_type));
-        let receiver = match self.types.decl(setter).modifiers.is_mutating {
-            true => Argument::InOut(base.clone()),
-            false => Argument::Value(self.read(base, None)),
-        };
-        let set = self.wrapper_closure(setter, storage.substitutions, receiver, ty, None);
-        let value = if self.is_address_only(ty) { self.in_own_memory(value) } else { value };
-        let value = if self.is_address_only(ty) { self.forward(value) } else { self.take(value) };
-        self.b.effect(Op::AssignByWrapper, &[value, address, wrap.id, set.id], &[]);
-        true
-    }
-
-    /// A method bound to its receiver, as a closure that consumes one value of the lowered type `param`.
-    fn wrapper_closure(
-        &mut self,
-        method: DeclId,
-        subs: SubsId,
-        receiver: Argument<'t>,
-        param: TypeId,
-        result: Option<TypeId>,
-    ) -> Value {
-        use crate::types::{ParamConvention, ResultConvention, SilParam, SilResult};
-        let (types, signature) = (self.types, self.signature());
-        let param = match self.is_address_only(param) {
-            true => SilParam::new(param, ParamConvention::In),
-            false => types.owned_param(param, signature),
-        };
-        let result = result.map(|ty| match self.is_address_only(ty) {
-            true => SilResult::new(ty, ResultConvention::Indirect),
-            false => types.owned_result(ty, signature),
-        });
-        let captured = match &receiver {
-            Argument::InOut(place) => SilParam::new(place.ty, ParamConvention::InoutAliasable),
-            Argument::Value(value) => self.silgen.borrowed_param(self.type_of(*value), signature),
-            _ => param,
-        };
-        let ty =
-            SilFunctionType { signature, ..SilFunctionType::thin(vec![param, captured], result.into_iter().collect()) };
-        let callee = self.silgen.declare(self.module, DeclRef::function(method));
-        let name = self.module.unused_name(&format!("{}TA", self.module[callee].name));
-        let thunk = self.module.add_function(super::declarations::thunk(name, types.sil_function(ty), self.b.span));
-        self.silgen.build(self.module, thunk, self.source, |this, arguments| {
-            this.forward_call(Target::new(Dispatch::Direct(callee), subs), arguments);
-        });
-        self.close_over(thunk, self.forwarded_subs(), VecDeque::from([receiver]))
     }
 }

@@ -39,6 +39,7 @@ mod values;
 mod variables;
 mod vtables;
 mod witnesses;
+mod wrappers;
 
 use std::cell::{OnceCell, RefCell};
 
@@ -97,6 +98,7 @@ impl<'a> SilGen<'a> {
         module.name = self.types.decl(root).name;
         let libraries = self.sema.library_modules().into_iter();
         module.imports = libraries.map(|library| self.types.decl(library).name).collect();
+        self.add_registered_derivatives(&mut module);
         self.add_main(&mut module, root);
         let library = self.sema.library_modules().into_iter().filter(|_| extent == Extent::WithLibrary);
         for decl in self.declarations_in(library.chain([root]).collect()) {
@@ -104,7 +106,6 @@ impl<'a> SilGen<'a> {
                 self.declare_entry_points(&mut module, decl, extent);
             }
         }
-        self.add_registered_derivatives(&mut module);
         self.link_functions(&mut module, extent);
         module
     }

@@ -21,6 +21,9 @@ impl<'t> Emitter<'_, 't> {
     pub(super) fn function_body(&mut self, code: &'t tree::Function, mut arguments: VecDeque<Argument<'t>>) {
         self.bind_parameters(&code.parameters, &mut arguments);
         self.bind_parameters(code.self_parameter.as_slice(), &mut arguments);
+        if code.parameters.iter().any(|&it| self.types.as_known(self.source.local(it).ty, Known::Never).is_some()) {
+            self.unreachable();
+        }
         self.block(&code.block);
         self.locate(end_of(&code.block));
         if code.result == TypeId::VOID || !self.ty.yields.is_empty() {
