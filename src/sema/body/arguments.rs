@@ -90,12 +90,17 @@ pub(super) fn explain_mismatch(slots: &[Slot], labels: &[Symbol], trailing: usiz
             return found;
         }
     }
-    if labels.len() > required.len() { extra_argument(slots, labels, trailing) } else { missing(slots, written, trailing) }
+    if labels.len() > required.len() {
+        extra_argument(slots, labels, trailing)
+    } else {
+        missing(slots, written, trailing)
+    }
 }
 
 fn misplaced_argument(slots: &[Slot], written: &[Symbol]) -> Option<(String, Option<usize>)> {
     let position = |label: Symbol| slots.iter().position(|slot| !label.is_empty() && slot.label == label);
-    let index = written.windows(2).position(|pair| position(pair[1]).is_some() && position(pair[1]) < position(pair[0]))?;
+    let index =
+        written.windows(2).position(|pair| position(pair[1]).is_some() && position(pair[1]) < position(pair[0]))?;
     Some((format!("argument '{}' must precede argument '{}'", written[index + 1], written[index]), Some(index + 1)))
 }
 

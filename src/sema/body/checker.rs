@@ -18,7 +18,7 @@ use crate::sema::tree::{
     Body, Expr, ExprKind, Function, Local, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind, TargetId,
 };
 use crate::syntax::ast;
-use crate::types::{DeclId, FunctionParam, ParamOwnership, TypeId, Types};
+use crate::types::{Contents, DeclId, FunctionParam, ParamOwnership, TypeId, TypeKind, Types};
 
 pub(super) struct Checker<'a> {
     pub(super) sema: &'a Sema<'a>,
@@ -198,8 +198,12 @@ impl<'a> Checker<'a> {
         result: TypeId,
         check: impl FnOnce(&mut Self) -> Option<Function>,
     ) -> (Option<Function>, Trial) {
-        let types: Vec<TypeId> = locals.iter().map(|&local| self.locals[local].ty).collect();
-        let key = FxBuildHasher.hash_one((self.trial_key, span, types, result));
+        // Holes are numbered anew in each try.
+        let is_hole = |ty| matches!(self.types.kind(ty), TypeKind::Variable(_));
+        let blank =
+            |ty| self.types.transform(ty, false, Contents::VARIABLE, |part| is_hole(part).then_some(TypeId::UNKNOWN));
+        let types: Vec<TypeId> = locals.iter().map(|&local| self.locals[local].ty).chain([result]).map(blank).collect();
+        let key = FxBuildHasher.hash_one((self.trial_key, span, types));
         if let Some(diagnostics) = self.failed_trials.get(&key) {
             return (None, Trial { has_failed: true, diagnostics: diagnostics.clone(), local_functions: Vec::new() });
         }
@@ -287,6 +291,9 @@ impl<'a> Checker<'a> {
         let text = name.name.as_str();
         if text.strip_prefix('$').is_some_and(|digits| digits.parse::<usize>().is_ok()) {
             return Diagnostic::error(name.span, "anonymous closure argument not contained in a closure");
+        }
+        if let Some(message) = crate::sema::unsupported_name(name.name) {
+            return Diagnostic::error(name.span, message);
         }
         if let Some(later) = self.later_declaration(name) {
             let message = format!("use of local variable '{text}' before its declaration");

@@ -4,7 +4,7 @@ use super::solver::Operand;
 use super::{Checker, local_kind};
 use crate::base::{Span, Symbol};
 use crate::sema::tree::{Expr, ExprKind, Function, Literal, LocalKind, Stmt, StmtKind};
-use crate::types::{Contents, Differentiability, FunctionParam, FunctionType, Known, TypeId, TypeKind};
+use crate::types::{Contents, Differentiability, FunctionParam, FunctionType, Known, TupleElement, TypeId, TypeKind};
 
 impl Checker<'_> {
     pub(super) fn coerce(&mut self, value: Expr, to: TypeId) -> Expr {
@@ -55,7 +55,7 @@ impl Checker<'_> {
             ExprKind::Tuple(elements) => elements,
             _ => {
                 let whole = self.hold(value, &mut bindings);
-                let part = |(index, element): (usize, &crate::types::TupleElement)| Expr {
+                let part = |(index, element): (usize, &TupleElement)| Expr {
                     kind: ExprKind::TupleElement(Box::new(whole.clone()), index),
                     ty: element.ty,
                     span,

@@ -29,7 +29,8 @@ fn constructor(pattern: &Pattern) -> Option<(Constructor, &[Pattern])> {
 
 fn any_part(pattern: &Pattern, test: &dyn Fn(&Pattern) -> bool) -> bool {
     let mut is_found = test(pattern);
-    Node::Pattern(pattern).for_each_child(&mut |child| is_found |= matches!(child, Node::Pattern(part) if any_part(part, test)));
+    Node::Pattern(pattern)
+        .for_each_child(&mut |child| is_found |= matches!(child, Node::Pattern(part) if any_part(part, test)));
     is_found
 }
 
@@ -50,13 +51,19 @@ impl Checker<'_> {
         }
         let certain = labels().filter(|label| label.guard.is_none() && !any_part(&label.pattern, &is_opaque));
         let mut steps = 0;
-        let Some(missing) = self.missing(certain.map(|label| vec![Some(&label.pattern)]).collect(), vec![subject], &mut steps) else { return };
+        let Some(missing) =
+            self.missing(certain.map(|label| vec![Some(&label.pattern)]).collect(), vec![subject], &mut steps)
+        else {
+            return;
+        };
         let diagnostic = match missing.concat().as_str() {
-            _ if steps > limits::SOLVER_STEPS => {
-                Diagnostic::error(span, "the compiler is unable to check that this switch is exhaustive in reasonable time")
-            }
+            _ if steps > limits::SOLVER_STEPS => Diagnostic::error(
+                span,
+                "the compiler is unable to check that this switch is exhaustive in reasonable time",
+            ),
             "_" => Diagnostic::error(span, "switch must be exhaustive").with_note(span, "add a default clause"),
-            value => Diagnostic::error(span, "switch must be exhaustive").with_note(span, format!("add missing case: '{value}'")),
+            value => Diagnostic::error(span, "switch must be exhaustive")
+                .with_note(span, format!("add missing case: '{value}'")),
         };
         self.report(diagnostic);
     }
@@ -78,7 +85,8 @@ impl Checker<'_> {
         };
         constructors.into_iter().find_map(|(wanted, parts)| {
             let narrowed = rows.iter().filter_map(|row| narrow(row, wanted, parts.len())).collect();
-            let mut values = self.missing(narrowed, columns.iter().chain(parts.iter().rev()).copied().collect(), steps)?;
+            let mut values =
+                self.missing(narrowed, columns.iter().chain(parts.iter().rev()).copied().collect(), steps)?;
             let inner: Vec<String> = values.drain(values.len() - parts.len()..).rev().collect();
             values.push(match wanted {
                 Constructor::Tuple => format!("({})", inner.join(", ")),

@@ -9,7 +9,9 @@ use super::solver::LiteralKind;
 use crate::base::Symbol;
 use crate::sema::tree::DeclRef;
 use crate::syntax::ast;
-use crate::types::{Contents, Decl, DeclId, DeclKind, Existential, Known, MetatypeRepr, TypeId, TypeKind, Types};
+use crate::types::{
+    BuiltinType, Contents, Decl, DeclId, DeclKind, Existential, Known, MetatypeRepr, TypeId, TypeKind, Types,
+};
 
 /// Resolves a type, with a numbered variable for each `_` and each generic argument that is left out.
 pub(super) fn with_holes<T>(types: &Types, resolve: impl FnOnce(&dyn Fn() -> TypeId) -> T) -> T {
@@ -145,7 +147,7 @@ impl Checker<'_> {
     /// For a type with variables, any conditions are left unchecked.
     pub(super) fn is_expressible_by(&self, ty: TypeId, kind: LiteralKind) -> bool {
         if let Some(builtin) = self.types.as_builtin(ty) {
-            let is_float = matches!(builtin, crate::types::BuiltinType::Float(_));
+            let is_float = matches!(builtin, BuiltinType::Float(_));
             return kind == if is_float { LiteralKind::Float } else { LiteralKind::Integer }
                 && self.sema.is_library(self.context);
         }

@@ -34,7 +34,9 @@ impl<'a> Checker<'a> {
             }
             current = match item {
                 SequenceItem::Cast(kind, _, target) => Folded::Cast(Box::new(current), *kind, target),
-                SequenceItem::Binary(_, right) | SequenceItem::Assign(_, right) | SequenceItem::Ternary(_, _, right) => {
+                SequenceItem::Binary(_, right)
+                | SequenceItem::Assign(_, right)
+                | SequenceItem::Ternary(_, _, right) => {
                     waiting.push((current, item, group));
                     Folded::Operand(right)
                 }

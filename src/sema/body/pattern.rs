@@ -1,8 +1,9 @@
 //! Checks a pattern against the type of the value that it matches.
 
 use super::binding::bound_locals;
+use super::facts::with_holes;
 use super::{Checker, Purpose};
-use crate::base::Span;
+use crate::base::{Span, Symbol};
 use crate::sema::tree::{CaseLabel, LocalId, LocalKind, Pattern, PatternKind};
 use crate::syntax::ast::{self, PatternElement};
 use crate::types::{Contents, DeclId, DeclKind, Known, TupleElement, TypeId, TypeKind};
@@ -219,9 +220,7 @@ impl<'a> Checker<'a> {
             None if self.find_local(name.name).is_some() => return None,
             None => None,
         };
-        super::facts::with_holes(self.types, |holes| {
-            self.sema.named_type(base, *name, arguments, self.context, Some(holes))
-        })
+        with_holes(self.types, |holes| self.sema.named_type(base, *name, arguments, self.context, Some(holes)))
     }
 
     /// The types of a case's associated values.
@@ -242,9 +241,7 @@ impl<'a> Checker<'a> {
     ) -> Option<Vec<Pattern>> {
         let (types, params) = (self.types, self.payload_types(case, owner));
         let labels = &types.decl(case).labels;
-        let fits = |(part, label): (&PatternElement, &crate::base::Symbol)| {
-            part.label.name.is_empty() || part.label.name == *label
-        };
+        let fits = |(part, label): (&PatternElement, &Symbol)| part.label.name.is_empty() || part.label.name == *label;
         match (parts, &params[..]) {
             ([], _) => Some(Vec::new()),
             _ if parts.len() == params.len() => {

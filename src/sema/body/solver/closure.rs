@@ -129,6 +129,7 @@ impl<'a> Solver<'_, 'a> {
         let (path, trial) = self.checker.on_trial(|checker| {
             checker.infer(span, Some((plain, Purpose::Value)), &|solver| solver.closure(syntax, span))
         });
+        let path = if let ExprKind::Sequence(_, last) = path.kind { *last } else { path };
         match path.kind {
             ExprKind::Convert(exact) if !trial.has_failed => exact.ty,
             _ => plain,

@@ -3,13 +3,18 @@
 use std::rc::Rc;
 
 use super::Solver;
-use super::constraint::{Constraint, Reason, Score};
-use super::draft::{Application, Candidate, Choice, DraftId, DraftKind, MemberStyle, Resolution, Target, Use, UseId};
+use super::constraint::{Constraint, Origin, Reason, Score};
+use super::draft::{
+    Application, Arguments, Candidate, Choice, ClosureSyntax, DraftId, DraftKind, MemberStyle, Resolution, Target, Use,
+    UseId,
+};
 use super::overload::Base;
 use super::relate::is_inout;
 use super::state::{Change, Flags, Role};
-use crate::sema::body::arguments::Matching;
+use crate::sema::body::Purpose;
+use crate::sema::body::arguments::{Matching, Source};
 use crate::sema::tree::Literal;
+use crate::syntax::ast;
 use crate::types::{Contents, DeclId, DeclKind, FunctionParam, FunctionType, ParamOwnership, SubsId, TypeId, TypeKind};
 
 impl<'a> Solver<'_, 'a> {
@@ -53,7 +58,7 @@ impl<'a> Solver<'_, 'a> {
     }
 
     fn give_result(&mut self, used: &Use<'a>, value: TypeId) -> bool {
-        let reason = Reason::Value(crate::sema::body::Purpose::Value, value, used.result);
+        let reason = Reason::Value(Purpose::Value, value, used.result);
         self.require(Constraint::Equal(value, used.result), used.span, reason)
     }
 
@@ -80,7 +85,8 @@ impl<'a> Solver<'_, 'a> {
         if candidate.unwraps > 0 {
             self.penalize(Score::FORCED);
         }
-        if decl.kind == DeclKind::Func && (used.arguments.is_none() || self.parameters(used, candidate.decl).is_none()) {
+        if decl.kind == DeclKind::Func && (used.arguments.is_none() || self.parameters(used, candidate.decl).is_none())
+        {
             self.penalize(Score::UNAPPLIED);
         }
     }
@@ -130,7 +136,8 @@ impl<'a> Solver<'_, 'a> {
             Some(Base { instance, is_metatype: true }) if !self.is_static(decl) => {
                 let is_mutating = self.types.decl(decl).modifiers.is_mutating;
                 let ownership = if is_mutating { ParamOwnership::Inout } else { ParamOwnership::Default };
-                self.types.function(FunctionType::new([FunctionParam { ownership, ..FunctionParam::new(instance) }], ty))
+                self.types
+                    .function(FunctionType::new([FunctionParam { ownership, ..FunctionParam::new(instance) }], ty))
             }
             _ => ty,
         }
@@ -163,6 +170,7 @@ impl<'a> Solver<'_, 'a> {
     ) -> bool {
         let used = Rc::clone(&self.uses[id]);
         function.params.iter().zip(matching).enumerate().all(|(index, (param, source))| {
+            let param = &FunctionParam { is_variadic: matches!(source, Source::Variadic(..)), ..*param };
             let is_generic = written.is_some_and(|written| {
                 let ty = written[index].ty;
                 matches!(self.types.kind(self.checker.instance_type(ty).unwrap_or(ty)), TypeKind::Param { .. })
@@ -177,7 +185,9 @@ impl<'a> Solver<'_, 'a> {
     /// If the result mentions the parameter's type, it must be known now whether the argument is an existential.
     fn may_open(&self, value: DraftId, param: TypeId, result: TypeId, erases: &mut bool) -> bool {
         let mut is_mentioned = false;
-        self.for_each_unbound(param, &mut |own| self.for_each_unbound(result, &mut |other| is_mentioned |= own == other));
+        self.for_each_unbound(param, &mut |own| {
+            self.for_each_unbound(result, &mut |other| is_mentioned |= own == other)
+        });
         let given = self.types.kind(self.head(self.drafts[value].ty));
         let is_existential = matches!(given, TypeKind::Existential(_) | TypeKind::ExistentialMetatype { .. });
         *erases |= is_existential && is_mentioned;
@@ -190,16 +200,22 @@ impl<'a> Solver<'_, 'a> {
         let reason = Reason::Argument { call, from, to, may_open };
         let has_ampersand = matches!(self.drafts[value].kind, DraftKind::InOut(_));
         if let Some(holds) = self.pass_pointer(value, to, has_ampersand && !is_inout(param)) {
-            return holds || self.fail(super::Origin { span, reason });
+            return holds || self.fail(Origin { span, reason });
         }
         let is_operator = matches!(self.uses[call].target, Target::Operator(_));
         if has_ampersand != is_inout(param) && (has_ampersand || !is_operator) {
             return self.fail_with(span, |this| match has_ampersand {
                 true => format!("'&' used with non-inout argument of type '{}'", this.display(to)),
-                false => format!("passing value of type '{}' to an inout parameter requires explicit '&'", this.display(to)),
+                false => {
+                    format!("passing value of type '{}' to an inout parameter requires explicit '&'", this.display(to))
+                }
             });
         }
-        self.require(if is_inout(param) { Constraint::Equal(from, to) } else { Constraint::Convert { from, to } }, span, reason)
+        self.require(
+            if is_inout(param) { Constraint::Equal(from, to) } else { Constraint::Convert { from, to } },
+            span,
+            reason,
+        )
     }
 
     /// `&variable`, `&array` or a mutable pointer where a pointer is wanted. `None` for any other argument.
@@ -233,7 +249,9 @@ impl<'a> Solver<'_, 'a> {
                 }
                 (Resolution::Call(base.instance, matching), function.result)
             }
-            (Target::Member(..), _, Some(arguments)) if used.name.name == "subscript" && arguments.labels[..] == ["keyPath"] => {
+            (Target::Member(..), _, Some(arguments))
+                if used.name.name == "subscript" && arguments.labels[..] == ["keyPath"] =>
+            {
                 let (path, value) = (arguments.values[0], self.fresh(used.span));
                 let wanted = self.checker.library_type("KeyPath", &[self.drafts[used.target.base()?].ty, value])?;
                 if !self.pass_argument(id, path, &FunctionParam::new(wanted), false) {
@@ -252,7 +270,8 @@ impl<'a> Solver<'_, 'a> {
                 (Resolution::TupleElement(index), elements.get(index)?.ty)
             }
             (&Target::Member(value, MemberStyle::Written), TypeKind::Nominal { decl, .. }, _)
-                if self.checker.sema.has_attribute(*decl, "dynamicMemberLookup") && self.candidates(used).is_empty() =>
+                if self.checker.sema.has_attribute(*decl, "dynamicMemberLookup")
+                    && self.candidates(used).is_empty() =>
             {
                 let member = self.dynamic_member(used, value, base)?;
                 return Some(self.forward(id, member));
@@ -269,12 +288,12 @@ impl<'a> Solver<'_, 'a> {
         let &subscript = subscripts.iter().find(|&&decl| self.types.decl(decl).labels[..] == ["dynamicMember"])?;
         let index = self.types.as_function(self.checker.sema.interface_type(subscript))?.params.first()?.ty;
         let key = match self.checker.is_class(index) {
-            true => self.closure(super::draft::ClosureSyntax::Property(used.name), used.name.span),
+            true => self.closure(ClosureSyntax::Property(used.name), used.name.span),
             false => self.literal(Literal::String(used.name.name.as_str().into()), used.name.span),
         };
-        let mut arguments = super::draft::Arguments::unlabelled(&[key]);
+        let mut arguments = Arguments::unlabelled(&[key]);
         arguments.labels[0] = "dynamicMember".into();
-        let name = crate::syntax::ast::Ident { name: "subscript".into(), ..used.name };
+        let name = ast::Ident { name: "subscript".into(), ..used.name };
         let member = self.member(value, MemberStyle::Unqualified, name, Some(arguments), used.span);
         Some(self.applied(member, used.arguments.clone(), used.span))
     }

@@ -7,7 +7,7 @@ use super::draft::{Candidate, ClosureId, DraftKind, LiteralKind, MemberStyle, Ta
 use super::state::{Change, Flags};
 use crate::base::{Span, Symbol};
 use crate::sema::body::Purpose;
-use crate::types::{DeclId, MetatypeRepr, Requirement, TypeId, TypeKind};
+use crate::types::{DeclId, Known, MetatypeRepr, Requirement, TypeId, TypeKind};
 
 #[derive(Clone)]
 pub(super) enum Constraint {
@@ -254,7 +254,7 @@ impl Solver<'_, '_> {
         let is = |known| self.types.as_known(ty, known).is_some();
         match kind.default_type() {
             Some(default) if !is(default) => {
-                let is_second = kind == LiteralKind::Integer && is(crate::types::Known::Double);
+                let is_second = kind == LiteralKind::Integer && is(Known::Double);
                 self.penalize(if is_second { Score::SECOND_DEFAULT } else { Score::NO_DEFAULT });
             }
             _ => {}

@@ -30,7 +30,11 @@ pub(super) enum DraftKind<'a> {
     Literal(Literal),
     Interpolation(&'a [ast::StringPart]),
     /// With the type of an element. That of a dictionary is a pair.
-    Collection { kind: LiteralKind, elements: Rc<[DraftId]>, element: TypeId },
+    Collection {
+        kind: LiteralKind,
+        elements: Rc<[DraftId]>,
+        element: TypeId,
+    },
     Tuple(Rc<[DraftId]>),
     Metatype,
     TypeOf(DraftId),
@@ -45,14 +49,24 @@ pub(super) enum DraftKind<'a> {
     OptionalChain(DraftId),
     Try(ast::TryKind, DraftId),
     Closure(ClosureId),
-    Assign { destination: DraftId, value: DraftId },
+    Assign {
+        destination: DraftId,
+        value: DraftId,
+    },
     Discard,
     Ternary([DraftId; 3]),
     Coerce(DraftId),
     /// A non-escaping function that the programmer vouches for.
     Escape(DraftId),
-    Cast { kind: CastKind, operand: DraftId, target: TypeId },
-    Delegate { call: DraftId, is_super: bool },
+    Cast {
+        kind: CastKind,
+        operand: DraftId,
+        target: TypeId,
+    },
+    Delegate {
+        call: DraftId,
+        is_super: bool,
+    },
 }
 
 /// In the order in which literals fall back to their default types.

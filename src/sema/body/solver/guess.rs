@@ -220,7 +220,7 @@ impl Solver<'_, '_> {
                 let protocols = Box::new([bounds.above(facts).find_map(|other| other.protocol)?]);
                 self.types.existential(Existential { protocols, ..Existential::default() })
             }
-            None if facts.literal.is_some() && facts.upper.contains(&self.checker.any()) => return None,
+            None if facts.literal.is_some() => return None,
             None => facts.upper.first().copied()?,
         };
         Some(Guess::Types(variable, vec![ty]))

@@ -24,8 +24,10 @@ use std::rc::Rc;
 
 use constraint::{Constraint, Origin, Reason, Score};
 use diagnose::Failure;
-use draft::{Checked, ClosureShape, ClosureSite, Draft, DraftId, DraftKind, Resolution, ScopeEntry, ScopeId, Use, UseId};
 pub(super) use draft::LiteralKind;
+use draft::{
+    Checked, ClosureShape, ClosureSite, Draft, DraftId, DraftKind, Resolution, ScopeEntry, ScopeId, Use, UseId,
+};
 pub(super) use names::Operand;
 pub(super) use rank::Comparison;
 use state::{Change, Entry, Variable};
@@ -139,7 +141,13 @@ impl<'a> Checker<'a> {
         Some(self.error(span, message))
     }
 
-    fn try_solving(&mut self, mode: Mode, span: Span, expected: Expected, generate: Generate<'_, 'a>) -> Result<Expr, Unsolved> {
+    fn try_solving(
+        &mut self,
+        mode: Mode,
+        span: Span,
+        expected: Expected,
+        generate: Generate<'_, 'a>,
+    ) -> Result<Expr, Unsolved> {
         let context = self.context;
         let mut solver = Solver::new(self, context, span);
         (solver.is_lenient, solver.is_diagnosing) = (mode == Mode::Lenient, mode == Mode::Diagnosing);

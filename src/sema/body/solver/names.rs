@@ -14,7 +14,7 @@ use crate::sema::body::{Checker, Purpose};
 use crate::sema::tree::{self, Expr, LocalId};
 use crate::sema::{Candidate, Found};
 use crate::syntax::ast::{self, ExprKind};
-use crate::types::{Contents, DeclId, Fixity, FunctionType, Requirement, TupleElement, TypeId, TypeKind};
+use crate::types::{Contents, DeclId, Fixity, FunctionType, Known, Requirement, TupleElement, TypeId, TypeKind};
 
 /// An argument of a call that the checker makes up.
 #[derive(Clone, Copy)]
@@ -68,10 +68,20 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks `pattern ~= subject`.
-    pub(in crate::sema::body) fn call_match(&mut self, pattern: &'a ast::Expr, subject: &Expr, expected: Expected) -> Expr {
+    pub(in crate::sema::body) fn call_match(
+        &mut self,
+        pattern: &'a ast::Expr,
+        subject: &Expr,
+        expected: Expected,
+    ) -> Expr {
         self.infer(pattern.span, expected, &|solver| {
             let operands = [solver.generate(pattern), solver.operand(Operand::Checked(subject))];
-            solver.operator(ast::Ident { name: "~=".into(), span: pattern.span }, Fixity::Infix, &operands, pattern.span)
+            solver.operator(
+                ast::Ident { name: "~=".into(), span: pattern.span },
+                Fixity::Infix,
+                &operands,
+                pattern.span,
+            )
         })
     }
 }
@@ -102,7 +112,9 @@ impl<'a> Solver<'_, 'a> {
     fn find_local(&self, name: Symbol) -> Option<(LocalId, TypeId)> {
         let locals = &self.checker.locals;
         let inner = self.scope_entries(self.scope).find(|entry| locals[entry.local].name == name);
-        inner.map(|entry| (entry.local, entry.ty)).or_else(|| self.checker.find_local(name).map(|it| (it, locals[it].ty)))
+        inner
+            .map(|entry| (entry.local, entry.ty))
+            .or_else(|| self.checker.find_local(name).map(|it| (it, locals[it].ty)))
     }
 
     fn local(&mut self, name: Symbol, span: Span) -> Option<DraftId> {
@@ -170,7 +182,12 @@ impl<'a> Solver<'_, 'a> {
         with_holes(self.types, |holes| self.spelled_type(expr, &[], holes)).is_some()
     }
 
-    fn spelled_type(&self, expr: &ast::Expr, arguments: &[ast::TypeExpr], holes: &dyn Fn() -> TypeId) -> Option<TypeId> {
+    fn spelled_type(
+        &self,
+        expr: &ast::Expr,
+        arguments: &[ast::TypeExpr],
+        holes: &dyn Fn() -> TypeId,
+    ) -> Option<TypeId> {
         let (sema, types, context) = (self.checker.sema, self.types, self.context);
         let spelled = |inner: &ast::Expr| self.spelled_type(inner, &[], holes);
         match &expr.kind {
@@ -188,9 +205,11 @@ impl<'a> Solver<'_, 'a> {
             ExprKind::Type(written) => Some(sema.resolve_type_with(written, context, Some(holes))),
             ExprKind::Paren(inner) | ExprKind::OptionalChain(inner) => spelled(inner),
             ExprKind::BindOptional(payload) => spelled(payload).map(|payload| types.optional(payload)),
-            ExprKind::Array(elements) if elements.len() == 1 => spelled(&elements[0]).map(|element| types.array(element)),
+            ExprKind::Array(elements) if elements.len() == 1 => {
+                spelled(&elements[0]).map(|element| types.array(element))
+            }
             ExprKind::Dictionary(pairs) if pairs.len() == 1 => {
-                Some(types.known_type(crate::types::Known::Dictionary, &[spelled(&pairs[0].0)?, spelled(&pairs[0].1)?]))
+                Some(types.known_type(Known::Dictionary, &[spelled(&pairs[0].0)?, spelled(&pairs[0].1)?]))
             }
             ExprKind::Tuple(elements) if !elements.is_empty() => {
                 let element = |it: &ast::Argument| Some(TupleElement { label: it.label.name, ty: spelled(&it.value)? });
@@ -205,7 +224,11 @@ impl<'a> Solver<'_, 'a> {
         if self.find_local(name.base.name).is_some() {
             return None;
         }
-        if let Found::Module(module) = self.checker.sema.lookup_unqualified(name.base, self.context) { Some(module) } else { None }
+        if let Found::Module(module) = self.checker.sema.lookup_unqualified(name.base, self.context) {
+            Some(module)
+        } else {
+            None
+        }
     }
 
     pub(super) fn add_use(
@@ -231,14 +254,24 @@ impl<'a> Solver<'_, 'a> {
             DraftKind::Use(id) => self.uses[id].is_literal,
             _ => false,
         };
-        if self.is_lenient || !matches!(operator.as_str(), "+" | "-" | "*" | "/" | "%" | "|" | "&") || !operands.iter().all(is_number) {
+        if self.is_lenient
+            || !matches!(operator.as_str(), "+" | "-" | "*" | "/" | "%" | "|" | "&")
+            || !operands.iter().all(is_number)
+        {
             return None;
         }
         let shared = self.drafts[*operands.first()?].ty;
         operands.iter().all(|&operand| self.unify(shared, self.drafts[operand].ty)).then_some(shared)
     }
 
-    pub(super) fn member(&mut self, base: DraftId, style: MemberStyle, name: ast::Ident, arguments: Option<Arguments>, span: Span) -> DraftId {
+    pub(super) fn member(
+        &mut self,
+        base: DraftId,
+        style: MemberStyle,
+        name: ast::Ident,
+        arguments: Option<Arguments>,
+        span: Span,
+    ) -> DraftId {
         self.add_use(Target::Member(base, style), (name, None), arguments, span)
     }
 
@@ -277,7 +310,13 @@ impl<'a> Solver<'_, 'a> {
         (self.coerce_draft(this, ty, Purpose::Value, base.span), MemberStyle::Super)
     }
 
-    pub(super) fn call(&mut self, callee: &'a ast::Expr, written: &'a ast::Arguments, implicit: Option<TypeId>, span: Span) -> DraftId {
+    pub(super) fn call(
+        &mut self,
+        callee: &'a ast::Expr,
+        written: &'a ast::Arguments,
+        implicit: Option<TypeId>,
+        span: Span,
+    ) -> DraftId {
         if let Some(special) = self.special_call(callee, written, span) {
             return special;
         }
@@ -305,7 +344,8 @@ impl<'a> Solver<'_, 'a> {
             }
             (ExprKind::Name(name), [function, body]) if name.base.name == "withoutActuallyEscaping" => {
                 let (function, body) = (self.generate(&function.value), self.generate(&body.value));
-                let escaping = FunctionType { is_noescape: false, ..self.types.as_function(self.drafts[function].ty)?.clone() };
+                let escaping =
+                    FunctionType { is_noescape: false, ..self.types.as_function(self.drafts[function].ty)?.clone() };
                 let escaping = self.add(DraftKind::Escape(function), self.types.function(escaping), span);
                 Some(self.applied(body, Some(Arguments::unlabelled(&[escaping])), span))
             }
@@ -327,7 +367,13 @@ impl<'a> Solver<'_, 'a> {
     }
 
     /// A callee with its arguments, or a name alone.
-    pub(super) fn name(&mut self, callee: &'a ast::Expr, written: Option<&'a ast::Arguments>, implicit: Option<TypeId>, span: Span) -> DraftId {
+    pub(super) fn name(
+        &mut self,
+        callee: &'a ast::Expr,
+        written: Option<&'a ast::Arguments>,
+        implicit: Option<TypeId>,
+        span: Span,
+    ) -> DraftId {
         let found = match &callee.kind {
             ExprKind::Name(name) => self.unqualified(name).map(|target| (target, name)),
             ExprKind::Member(base, name) if name.base.name == "self" => Err(self.generate_link(base, implicit)),
@@ -354,7 +400,8 @@ impl<'a> Solver<'_, 'a> {
         let Some(label) = arguments.labels.last_mut().filter(|label| **label == "in") else { return };
         let is_differential = |&decl: &DeclId| {
             let decl = self.types.decl(decl);
-            decl.labels.last().is_some_and(|it| *it == "of") && decl.parent.is_some_and(|it| self.types.decl(it).name == "_Differentiation")
+            decl.labels.last().is_some_and(|it| *it == "of")
+                && decl.parent.is_some_and(|it| self.types.decl(it).name == "_Differentiation")
         };
         if decls.iter().all(is_differential) {
             *label = "of".into();
@@ -364,7 +411,12 @@ impl<'a> Solver<'_, 'a> {
     }
 
     /// Where to look for a member, or else the draft that stands for it.
-    fn qualified(&mut self, base: &'a ast::Expr, name: ast::Ident, implicit: Option<TypeId>) -> Result<Target, DraftId> {
+    fn qualified(
+        &mut self,
+        base: &'a ast::Expr,
+        name: ast::Ident,
+        implicit: Option<TypeId>,
+    ) -> Result<Target, DraftId> {
         let Some(module) = self.module(base) else {
             let (base, style) = self.member_base(base, implicit);
             return Ok(Target::Member(base, style));
@@ -395,7 +447,9 @@ impl<'a> Solver<'_, 'a> {
                 }
                 _ => Target::Free(found.iter().map(|candidate| candidate.decl).collect()),
             }),
-            Found::Module(_) => Err(self.mistake(Diagnostic::error(ident.span, "expected module member name after module name"))),
+            Found::Module(_) => {
+                Err(self.mistake(Diagnostic::error(ident.span, "expected module member name after module name")))
+            }
             Found::Nothing if let Some(&global) = sema.bodies.guarded_constants.borrow().get(&ident.name) => {
                 Ok(Target::Free([global].into()))
             }

@@ -13,8 +13,8 @@ use super::draft::{Candidate, DraftId, MemberStyle, Resolution, Target, Use, Use
 use super::rank::Rank;
 use super::state::{Change, Flags};
 use crate::base::Symbol;
-use crate::sema::body::arguments::{Matching, Slot, match_arguments};
-use crate::types::{Contents, DeclId, DeclKind, FunctionParam, TypeId, TypeKind};
+use crate::sema::body::arguments::{Matching, Slot, Source, match_arguments};
+use crate::types::{DeclId, DeclKind, FunctionParam, TypeId, TypeKind};
 
 /// A candidate that survived a probe.
 pub(super) struct Viable {
@@ -25,6 +25,8 @@ pub(super) struct Viable {
     pub(super) result: Option<TypeId>,
     /// It left no constraint pending, so it is sure to fit.
     pub(super) is_certain: bool,
+    /// Its type as far as the probe filled it in, unless some requirement is still open.
+    shape: Option<TypeId>,
 }
 
 /// What a member is looked up in.
@@ -171,7 +173,15 @@ impl<'a> Solver<'_, 'a> {
     pub(super) fn matching(&self, used: &Use<'a>, decl: Option<DeclId>, params: &[FunctionParam]) -> Option<Matching> {
         let arguments = used.arguments.as_ref()?;
         let decl = decl.filter(|_| !matches!(used.target, Target::Operator(_)));
-        match_arguments(&self.slots(used, decl, params), &arguments.labels, arguments.trailing)
+        let mut matching = match_arguments(&self.slots(used, decl, params), &arguments.labels, arguments.trailing)?;
+        // An inherited initializer passes its variadic parameter on whole, which written code cannot.
+        let context = self.types.decl(self.context);
+        if context.kind == DeclKind::Init && context.modifiers.is_implicit && used.name.name == "init" {
+            for source in matching.iter_mut().filter(|source| source.arguments().len() == 1) {
+                *source = Source::Argument(source.arguments().start);
+            }
+        }
+        Some(matching)
     }
 
     pub(super) fn fits_labels(&self, used: &Use<'a>, decl: DeclId) -> bool {
@@ -201,8 +211,22 @@ impl<'a> Solver<'_, 'a> {
         self.unify(self.uses[id].result, self.drafts[draft].ty)
     }
 
+    /// Of two that come to the same type, such as a protocol's `map` and that of its refinement, only the better is
+    /// kept: the other would fail wherever it does, and double the search.
     pub(super) fn viable_candidates(&mut self, id: UseId, candidates: &[Candidate]) -> Vec<Viable> {
-        candidates.iter().filter_map(|&candidate| self.try_candidate(id, candidate)).collect()
+        let mut kept: Vec<Viable> = Vec::new();
+        for &candidate in candidates {
+            let Some(viable) = self.try_candidate(id, candidate) else { continue };
+            let twin = kept
+                .iter()
+                .position(|other| viable.shape.is_some() && (other.shape, other.score) == (viable.shape, viable.score));
+            match twin.map(|index| (index, self.rank(id, &viable, &kept[index]))) {
+                Some((index, Rank::Better)) => kept[index] = viable,
+                Some((index, rank)) if rank == Rank::Worse || !self.is_users(&viable, &kept[index]) => {}
+                _ => kept.push(viable),
+            }
+        }
+        kept
     }
 
     fn try_candidate(&mut self, id: UseId, candidate: Candidate) -> Option<Viable> {
@@ -210,35 +234,50 @@ impl<'a> Solver<'_, 'a> {
             return None;
         }
         let (before, result, first_new) = (self.score, self.uses[id].result, self.entries.len());
-        self.probe(
-            |this| this.commit(id, candidate),
-            |this| Viable {
+        let observe = |this: &Self| {
+            let pending =
+                || this.entries[first_new..].iter().filter(|entry| entry.is_pending).map(|entry| &entry.constraint);
+            let is_unconditional =
+                pending().all(|it| matches!(it, Constraint::Convert { .. } | Constraint::Closure(_)));
+            let shape = match this.resolutions[id].as_deref() {
+                Some(Resolution::Decl(choice)) if is_unconditional => Some(this.resolve(choice.ty)),
+                _ => None,
+            };
+            Viable {
                 candidate,
                 score: Score(this.score.0 - before.0),
                 result: this.is_settled(result).then(|| this.resolve(result)),
-                is_certain: !this.entries[first_new..].iter().any(|entry| entry.is_pending),
-            },
-        )
+                is_certain: pending().next().is_none(),
+                shape,
+            }
+        };
+        self.probe(|this| this.commit(id, candidate), observe)
     }
 
     /// A cheap test that spares most overloads of an operator or an initializer their probe.
     fn is_plainly_unfit(&self, id: UseId, decl: DeclId) -> bool {
         let used = &self.uses[id];
         let (Some(arguments), Some(params)) = (&used.arguments, self.parameters(used, decl)) else { return false };
+        let is_operator = matches!(used.target, Target::Operator(_));
         if params.len() != arguments.values.len() {
-            return matches!(used.target, Target::Operator(_));
+            return is_operator;
         }
         if params.iter().any(|param| param.is_variadic || param.is_autoclosure) {
             return false;
         }
+        let hashable_box = self.checker.library("AnyHashable");
         params.iter().zip(&arguments.values).any(|(param, &value)| {
-            let Some((wanted, _)) = self.types.as_nominal(param.ty) else { return false };
-            if self.types.has(param.ty, Contents::PARAM) || self.has_subtypes(param.ty) {
+            let Some((wanted, args)) = self.types.as_nominal(param.ty) else { return false };
+            // Only generic types, classes and `AnyHashable` take values of other types.
+            let is_struct = self.types.decl(wanted).kind == DeclKind::Struct;
+            if !args.is_empty() || !is_struct || Some(wanted) == hashable_box {
                 return false;
             }
             let given = self.head(self.drafts[value].ty);
             match self.types.kind(given) {
-                TypeKind::Nominal { decl, .. } => *decl != wanted && !self.checker.is_pointer(param.ty),
+                TypeKind::Nominal { decl, .. } => {
+                    *decl != wanted && (is_operator || !self.checker.is_pointer(param.ty))
+                }
                 TypeKind::Variable(_) => {
                     self.flags(given).literal_kinds().any(|kind| !self.checker.is_expressible_by(param.ty, kind))
                 }

@@ -1,9 +1,11 @@
 //! Orders overloads that cost the same: the more specialized declaration wins.
 
+use std::rc::Rc;
+
 use smallvec::SmallVec;
 
 use super::Solver;
-use super::constraint::Score;
+
 use super::draft::{Target, UseId};
 use super::overload::Viable;
 use super::relate::is_inout;
@@ -78,7 +80,7 @@ impl Solver<'_, '_> {
     pub(super) fn rank(&mut self, id: UseId, first: &Viable, second: &Viable) -> Rank {
         let decls = [first.candidate.decl, second.candidate.decl];
         let [a, b] = decls;
-        let used = std::rc::Rc::clone(&self.uses[id]);
+        let used = Rc::clone(&self.uses[id]);
         let matchings = decls.map(|decl| self.matching(&used, Some(decl), self.parameters(&used, decl)?));
         let pairs = match &matchings {
             [Some(first), Some(second)] => pair_parameters(first, second),

@@ -3,6 +3,8 @@
 //! Invariant: once a group is solved it is never revisited for the sake of another, so unrelated parts of an
 //! expression add their costs instead of multiplying them.
 
+use std::rc::Rc;
+
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
@@ -144,7 +146,7 @@ impl Solver<'_, '_> {
     }
 
     /// The open choice with the fewest candidates; among equals, the innermost.
-    fn narrowest_choice(&self, group: &[usize]) -> Option<(usize, UseId, std::rc::Rc<[Candidate]>)> {
+    fn narrowest_choice(&self, group: &[usize]) -> Option<(usize, UseId, Rc<[Candidate]>)> {
         let choices = group.iter().filter_map(|&index| match &self.entries[index].constraint {
             Constraint::Resolve(id, Some(candidates)) => Some((index, *id, candidates)),
             _ => None,

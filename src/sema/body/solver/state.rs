@@ -7,9 +7,9 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+use super::Solver;
 use super::constraint::{Constraint, Origin, Score};
 use super::draft::{Checked, ClosureId, ClosureShape, LiteralKind, Resolution, UseId};
-use super::Solver;
 use crate::base::{Span, Symbol};
 use crate::types::{Contents, TypeId, TypeKind};
 

@@ -18,7 +18,10 @@ impl<'a> Checker<'a> {
             Literal::Integer(value) if let Some((is_signed, bits)) = self.integer_format(ty) => {
                 let (is_negative, shown) = (*value < BigInt::ZERO, self.display(ty));
                 if is_negative && !is_signed {
-                    return self.error(span, format!("negative integer '{value}' overflows when stored into unsigned type '{shown}'"));
+                    return self.error(
+                        span,
+                        format!("negative integer '{value}' overflows when stored into unsigned type '{shown}'"),
+                    );
                 }
                 if (if is_negative { !value } else { value.clone() }).bits() + u64::from(is_signed) > bits {
                     return self.error(span, format!("integer literal '{value}' overflows when stored into '{shown}'"));
@@ -40,7 +43,8 @@ impl<'a> Checker<'a> {
     /// Calls the initializer that the literal's protocol requires.
     pub(super) fn initialize_from_literal(&mut self, kind: LiteralKind, ty: TypeId, argument: Expr) -> Expr {
         let span = argument.span;
-        let requirements = self.literal_protocol(kind).map(|protocol| self.sema.requirements_of(protocol)).unwrap_or_default();
+        let requirements =
+            self.literal_protocol(kind).map(|protocol| self.sema.requirements_of(protocol)).unwrap_or_default();
         let Some(decl) = requirements.into_iter().find(|&decl| self.types.decl(decl).kind == DeclKind::Init) else {
             return self.error(span, format!("the library lacks '{}'", kind.protocol_name()));
         };
@@ -55,11 +59,19 @@ impl<'a> Checker<'a> {
         let buffer_type = self.sema.reduce(self.types.member(ty, "StringInterpolation".into()), self.context);
         let metatype = |instance| Expr { kind: ExprKind::Metatype, ty: self.metatype(instance), span };
         let (own_metatype, buffer_metatype) = (metatype(ty), metatype(buffer_type));
-        let lengths = parts.iter().filter_map(|part| if let StringPart::Text(text) = part { Some(text.as_str().len()) } else { None });
+        let lengths = parts
+            .iter()
+            .filter_map(|part| if let StringPart::Text(text) = part { Some(text.as_str().len()) } else { None });
         let int = self.types.known_type(Known::Int, &[]);
-        let [capacity, count] = [lengths.clone().sum(), parts.len() - lengths.count()]
-            .map(|value: usize| Expr { kind: ExprKind::Literal(Literal::Integer(value.into())), ty: int, span });
-        let sizes = [("literalCapacity".into(), Operand::Checked(&capacity)), ("interpolationCount".into(), Operand::Checked(&count))];
+        let [capacity, count] = [lengths.clone().sum(), parts.len() - lengths.count()].map(|value: usize| Expr {
+            kind: ExprKind::Literal(Literal::Integer(value.into())),
+            ty: int,
+            span,
+        });
+        let sizes = [
+            ("literalCapacity".into(), Operand::Checked(&capacity)),
+            ("interpolationCount".into(), Operand::Checked(&count)),
+        ];
         let empty = self.call_member(&buffer_metatype, "init", &sizes, span);
         let mut statements = Vec::new();
         let buffer = self.hold_as(LocalKind::Var, empty, &mut statements);
@@ -68,16 +80,19 @@ impl<'a> Checker<'a> {
             statements.push(Stmt::of(match part {
                 StringPart::Text(Symbol::EMPTY) => continue,
                 StringPart::Text(text) => {
-                    let text = Expr { kind: ExprKind::Literal(Literal::String(text.as_str().into())), ty: text_type, span };
+                    let text =
+                        Expr { kind: ExprKind::Literal(Literal::String(text.as_str().into())), ty: text_type, span };
                     self.call_member(&buffer, "appendLiteral", &[(Symbol::EMPTY, Operand::Checked(&text))], span)
                 }
                 StringPart::Value(written) => {
-                    let arguments: Vec<_> = written.items.iter().map(|it| (it.label.name, Operand::Written(&it.value))).collect();
+                    let arguments: Vec<_> =
+                        written.items.iter().map(|it| (it.label.name, Operand::Written(&it.value))).collect();
                     self.call_member(&buffer, "appendInterpolation", &arguments, written.span)
                 }
             }));
         }
-        self.call_member(&own_metatype, "init", &[("stringInterpolation".into(), Operand::Checked(&buffer))], span).after(statements)
+        self.call_member(&own_metatype, "init", &[("stringInterpolation".into(), Operand::Checked(&buffer))], span)
+            .after(statements)
     }
 
     pub(in crate::sema::body) fn magic_literal(&self, name: Symbol, span: Span) -> Literal {
@@ -89,7 +104,8 @@ impl<'a> Checker<'a> {
             "filePath" => Literal::String(location.map_or("", |it| &it.file.name).into()),
             _ => {
                 let file = location.and_then(|it| it.file.name.rsplit('/').next()).unwrap_or_default();
-                let module = self.types.ancestors(self.context).last().map_or(Symbol::EMPTY, |it| self.types.decl(it).name);
+                let module =
+                    self.types.ancestors(self.context).last().map_or(Symbol::EMPTY, |it| self.types.decl(it).name);
                 Literal::String(format!("{module}/{file}").into())
             }
         }
@@ -97,9 +113,11 @@ impl<'a> Checker<'a> {
 
     fn function_name(&self) -> String {
         let mut decls = self.types.ancestors(self.context).map(|decl| self.types.decl(decl));
-        decls.find(|decl| !matches!(decl.kind, DeclKind::Accessor(_))).map_or_else(String::new, |decl| match decl.kind {
-            DeclKind::Func | DeclKind::Init | DeclKind::Subscript => self.full_name(decl),
-            _ => decl.name.to_string(),
+        decls.find(|decl| !matches!(decl.kind, DeclKind::Accessor(_))).map_or_else(String::new, |decl| {
+            match decl.kind {
+                DeclKind::Func | DeclKind::Init | DeclKind::Subscript => self.full_name(decl),
+                _ => decl.name.to_string(),
+            }
         })
     }
 }

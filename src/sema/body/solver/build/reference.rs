@@ -14,7 +14,7 @@ use crate::sema::body::solver::{Operand, Solver};
 use crate::sema::body::{Checker, Purpose};
 use crate::sema::tree::{Call, Callee, DeclRef, Expr, ExprKind, Member};
 use crate::syntax::ast;
-use crate::types::{DeclId, DeclKind, FunctionParam, FunctionType, TypeId};
+use crate::types::{AccessorKind, DeclId, DeclKind, FunctionParam, FunctionType, TypeId};
 
 /// A chosen declaration with its final types.
 #[derive(Clone, Copy)]
@@ -57,14 +57,17 @@ impl<'a> Solver<'_, 'a> {
         Expr { kind, ty, span }
     }
 
-    /// A literal keeps the most capable type that it has.
+    /// Undoes the upcast to `KeyPath`, since the path's own class says whether it can be written through.
     fn build_key_path_index(&mut self, path: DraftId) -> Box<Expr> {
-        match self.build(path) {
-            Expr { kind: ExprKind::Convert(exact), .. } if matches!(self.drafts[path].kind, DraftKind::Closure(_)) => {
-                exact
-            }
-            path => Box::new(path),
-        }
+        let (indices, value) = match self.build(path) {
+            Expr { kind: ExprKind::Sequence(indices, last), .. } => (indices, *last),
+            value => (Vec::new(), value),
+        };
+        let exact = match value.kind {
+            ExprKind::Convert(exact) => *exact,
+            _ => value,
+        };
+        Box::new(exact.after(indices))
     }
 
     fn reference(&mut self, used: &Use<'a>, choice: &Choice) -> Reference {
@@ -235,7 +238,7 @@ impl Checker<'_> {
 
     fn access(&mut self, reference: &Reference, base: Option<Expr>, indices: Vec<Expr>, ty: TypeId) -> Expr {
         let (storage, span) = (reference.target, reference.span);
-        let getter = self.sema.written_accessor(storage.decl, crate::types::AccessorKind::Get);
+        let getter = self.sema.written_accessor(storage.decl, AccessorKind::Get);
         if getter
             .and_then(|getter| self.types.as_function(self.sema.interface_type(getter)))
             .is_some_and(|it| it.throws)
