@@ -12,6 +12,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use walkdir::WalkDir;
 
 type Verdict<T = ()> = Result<T, Failed>;
+type Check = fn(&Case) -> Verdict;
 
 /// One test file, and an empty folder for it to write in.
 struct Case {
@@ -33,7 +34,7 @@ impl Case {
 fn run(path: PathBuf) -> Verdict {
     let case = Case { text: std::fs::read_to_string(&path)?, path, scratch: tempfile::tempdir()? };
     let name = case.path.to_string_lossy();
-    let checks: [(bool, fn(&Case) -> Verdict); 5] = [
+    let checks: [(bool, Check); 5] = [
         (!case.marks("RUN").is_empty(), script::run_lines),
         (case.path.with_extension("out").exists(), program::runs),
         (!case.marks("ERROR").is_empty(), program::is_refused),

@@ -67,6 +67,12 @@ impl Compilation {
         let outcome = work(&compilation).and_then(|()| compilation.check());
         match outcome {
             Ok(()) | Err(Stop::Reported) if options.verify => compilation.compare_with_expectations(),
+            // As a diagnostic, it is shown in the format that was asked for.
+            Err(Stop::Failed(cause)) => {
+                compilation.diagnostics.error(Span::NONE, cause);
+                compilation.flush();
+                Err(Stop::Reported)
+            }
             _ => {
                 compilation.flush();
                 outcome

@@ -142,8 +142,7 @@ impl<'a> Controls<'a> {
             explain::remarks(&explanation, types, sources).into_iter().for_each(|remark| diagnostics.report(remark));
         }
         self.recorder.iter_mut().for_each(|recorder| recorder.note_activity(&explanation));
-        self.compilation.check()?;
-        self.failure.take().map_or(Ok(()), Err)
+        self.failure.take().map_or_else(|| self.compilation.check(), Err)
     }
 
     /// What a pass is about to work on, as far as `-sil-print-function` lets it be seen.

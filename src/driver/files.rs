@@ -26,7 +26,7 @@ fn failure(action: &str, path: &Path, error: &io::Error) -> Stop {
 /// The text of a file or of standard input, with no byte order mark, and with `\n` for each line ending.
 pub(super) fn read_text(path: &Path) -> Outcome<String> {
     let bytes = read_bytes(path).map_err(|error| failure("read", path, &error))?;
-    let text = decode(bytes).map_err(|cause| Stop::Failed(format!("cannot read '{}': {cause}", display_name(path))))?;
+    let text = decode(bytes, &display_name(path))?;
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
@@ -48,32 +48,43 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
-fn decode(mut bytes: Vec<u8>) -> Result<String, String> {
+fn decode(mut bytes: Vec<u8>, name: &str) -> Outcome<String> {
+    let refuse = |before: &str, cause| {
+        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+        Stop::FailedAt(format!("{name}:{}:{column}", before.split('\n').count()), cause)
+    };
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        decode_utf16(bytes, unit).ok_or_else(|| refuse("", "this starts as UTF-16, but is not valid UTF-16"))
+    };
     match bytes[..] {
-        [0xff, 0xfe, ..] => return decode_utf16(&bytes[2..], u16::from_le_bytes),
-        [0xfe, 0xff, ..] => return decode_utf16(&bytes[2..], u16::from_be_bytes),
-        [1..=0x7f, 0, 1..=0x7f, 0, ..] => return decode_utf16(&bytes, u16::from_le_bytes),
-        [0, 1..=0x7f, 0, 1..=0x7f, ..] => return decode_utf16(&bytes, u16::from_be_bytes),
+        [0xff, 0xfe, ..] => return utf16(&bytes[2..], u16::from_le_bytes),
+        [0xfe, 0xff, ..] => return utf16(&bytes[2..], u16::from_be_bytes),
+        [1..=0x7f, 0, 1..=0x7f, 0, ..] => return utf16(&bytes, u16::from_le_bytes),
+        [0, 1..=0x7f, 0, 1..=0x7f, ..] => return utf16(&bytes, u16::from_be_bytes),
         [0xe2, 0x9c, 0xa8, 0x0e, ..] => {
-            return Err("it is a binary Swift module (.sib or .swiftmodule); make text with 'swiftc -emit-sil'".into());
+            return Err(refuse(
+                "",
+                "this is a binary Swift module (.sib or .swiftmodule); make text with 'swiftc -emit-sil'",
+            ));
         }
-        [0xef, 0xbb, 0xbf, ..] => drop(bytes.drain(..3)),
+        _ if bytes.iter().take(1024).any(|&byte| byte == 0) => {
+            return Err(refuse("", "this is a binary file, and not Swift or SIL text"));
+        }
         _ => {}
     }
-    if memchr::memchr(0, &bytes[..bytes.len().min(1024)]).is_some() {
-        return Err("it is a binary file, and not Swift or SIL text".into());
+    if bytes.starts_with("\u{feff}".as_bytes()) {
+        bytes.drain(..3);
     }
     String::from_utf8(bytes).map_err(|error| {
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-        let column = valid.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-        format!("invalid UTF-8 at line {}, column {column}; save it as UTF-8", valid.split('\n').count())
+        refuse(&valid, "invalid UTF-8; save the file as UTF-8")
     })
 }
 
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
     let (pairs, odd) = bytes.as_chunks();
     let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
-    text.ok().filter(|_| odd.is_empty()).ok_or_else(|| "it starts as UTF-16, but is not valid UTF-16".into())
+    text.ok().filter(|_| odd.is_empty())
 }
 
 /// Writes to a file, or without one, to standard output.

@@ -19,6 +19,8 @@ pub(super) enum Stop {
     Reported,
     /// A cause that has no place in the source.
     Failed(String),
+    /// A cause at a `file:line:column` of text that could not be decoded.
+    FailedAt(String, &'static str),
     Usage(String),
     /// A fault of adc's.
     Internal(String),
@@ -63,6 +65,10 @@ impl Stop {
         let (message, status) = match self {
             Self::Reported => return REFUSED,
             Self::Status(status) => return status,
+            Self::FailedAt(place, message) => {
+                tell(&format!("{place}: error: {message}\n"));
+                return REFUSED;
+            }
             Self::Failed(message) => (message, REFUSED),
             Self::Usage(message) => (message, WRONG_USAGE),
             Self::Internal(message) => (internal_error(&message), INTERNAL_ERROR),

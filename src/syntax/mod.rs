@@ -15,8 +15,7 @@ use parser::{Mode, Parser};
 
 /// Parses a Swift file. The function bodies of a library file are skipped until `Body::block` asks for them.
 pub(crate) fn parse_file(file: &SourceFile, diagnostics: &Diagnostics) -> ast::File {
-    let items = Parser::run(file, 0, Mode::of(file), diagnostics, Parser::top_level_statements);
-    ast::File { items, span: file.span(0, file.text.len()) }
+    ast::File { items: Parser::run(file, 0, Mode::of(file), diagnostics, Parser::top_level_statements) }
 }
 
 /// Parses a file that holds the members of a type, without braces around them.

@@ -11,11 +11,11 @@ impl Checker<'_> {
             (Op::Tuple, _) => self.check_construction(inst, None),
             (Op::Struct, _) => self.check_construction(inst, Some(DeclKind::Struct)),
             (Op::Enum, payload) => self.check_enum(inst, payload),
-            (Op::DestructureTuple, &[whole]) => drop(self.expect_kind(inst, whole, None)),
-            (Op::DestructureStruct, &[whole]) => drop(self.expect_kind(inst, whole, Some(DeclKind::Struct))),
+            (Op::DestructureTuple, &[whole]) => _ = self.expect_kind(inst, whole, None),
+            (Op::DestructureStruct, &[whole]) => _ = self.expect_kind(inst, whole, Some(DeclKind::Struct)),
             (Op::TupleExtract | Op::TupleElementAddr, &[tuple]) => self.check_tuple_index(inst, tuple),
             (Op::StructExtract | Op::StructElementAddr, &[base]) => {
-                drop(self.expect_members(inst, base, DeclKind::Struct))
+                self.expect_members(inst, base, DeclKind::Struct);
             }
             (Op::RefElementAddr, &[base]) => self.check_class_field(inst, base),
             (Op::UncheckedEnumData | Op::InitEnumDataAddr | Op::UncheckedTakeEnumDataAddr, &[base]) => {
@@ -26,7 +26,7 @@ impl Checker<'_> {
                     self.report(inst, format!("case '{}' has no payload", self.types.decl(case).name));
                 }
             }
-            (Op::InjectEnumAddr, &[base]) => drop(self.expect_members(inst, base, DeclKind::Enum)),
+            (Op::InjectEnumAddr, &[base]) => _ = self.expect_members(inst, base, DeclKind::Enum),
             (Op::SelectEnum | Op::SelectEnumAddr, &[base, ref choices @ ..]) => {
                 self.check_cases(inst, base, choices.len());
                 for &choice in choices {

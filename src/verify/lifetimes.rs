@@ -129,7 +129,7 @@ impl Walk<'_, '_> {
                 Some(&end) if is_back_edge && was_ended_here => {
                     self.misuse(value, end, "a value from outside the loop is ended on each turn")
                 }
-                _ if can_exit => drop(self.leaks.entry(value).or_insert(terminator)),
+                _ if can_exit => _ = self.leaks.entry(value).or_insert(terminator),
                 _ => {}
             }
         }

@@ -86,7 +86,7 @@ pub(crate) fn function(types: &Types, module: &Module, id: FuncId, body: &Body) 
     let mut findings = Findings::default();
     match types.as_sil_function(types.body_type(module[id].ty)) {
         Some(ty) => Checker { types, module, id, ty, body, findings: &mut findings }.run(),
-        None => drop(findings.report(module[id].span, "a function must have a SIL function type")),
+        None => _ = findings.report(module[id].span, "a function must have a SIL function type"),
     }
     findings.defects.iter_mut().for_each(|defect| defect.function = Some(id));
     findings

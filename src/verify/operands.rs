@@ -125,7 +125,10 @@ impl Checker<'_> {
         let declared = match (self.body.function_imm(inst), self.body.global_imm(inst)) {
             (Some(function), _) => SilType::object(self.module[function].ty),
             (_, Some(global)) => SilType::address(self.module[global].ty.ty),
-            _ => return drop(self.report(inst, "the instruction names no function or global")),
+            _ => {
+                self.report(inst, "the instruction names no function or global");
+                return;
+            }
         };
         self.expect_type(inst, format_args!("the result"), declared, self.body.result(inst));
     }

@@ -56,7 +56,7 @@ impl Checker<'_> {
                 self.report(inst, "stack allocations must be deallocated in reverse order");
                 self.note(later, "this one is more recent, and still live");
             }
-            None => drop(self.report(inst, "the operand is not a live stack allocation")),
+            None => _ = self.report(inst, "the operand is not a live stack allocation"),
         }
     }
 

@@ -17,9 +17,9 @@ impl Checker<'_> {
             let terminator = body.insts(block).find(|&inst| body.op(inst).is_terminator());
             match (terminator.map(|terminator| body.next_inst(terminator)), body.last_inst(block)) {
                 (Some(None), _) => {}
-                (Some(Some(next)), _) => drop(self.report(next, "an instruction follows the terminator of its block")),
-                (None, Some(last)) => drop(self.report(last, "the block ends without a terminator")),
-                (None, None) => drop(self.report_block(block, "the block is empty; it needs a terminator")),
+                (Some(Some(next)), _) => _ = self.report(next, "an instruction follows the terminator of its block"),
+                (None, Some(last)) => _ = self.report(last, "the block ends without a terminator"),
+                (None, None) => _ = self.report_block(block, "the block is empty; it needs a terminator"),
             }
             body.insts(block).for_each(|inst| self.check_references(inst));
         }

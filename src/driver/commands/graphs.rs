@@ -29,7 +29,7 @@ pub(super) fn draw(options: &GraphOptions, compilation: &Compilation, module: &M
     };
     Some(match options.emit_dot? {
         Graph::Passes => passes(),
-        Graph::CallGraph => dot::call_graph(module),
+        Graph::Calls => dot::call_graph(module),
         graph => dot::functions(graph, module, print),
     })
 }

@@ -15,7 +15,8 @@ pub(in crate::driver) enum Graph {
     /// The dominator tree of each function
     Dominators,
     /// Which functions refer to which
-    CallGraph,
+    #[value(name = "call-graph")]
+    Calls,
     /// Which analyses each pass needs and invalidates
     Passes,
 }

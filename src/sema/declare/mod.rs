@@ -67,7 +67,7 @@ impl Sema<'_> {
         let call = expr(ast::ExprKind::Call(main, ast::Arguments { span, ..ast::Arguments::default() }));
         // The `try` is nowhere in the source, so it draws no warning if `main` does not throw.
         let call = ast::Expr { kind: ast::ExprKind::Try(ast::TryKind::Plain, call), span: crate::base::Span::NONE };
-        Some(ast::File { items: vec![ast::Stmt { kind: ast::StmtKind::Expr(call), span }], span })
+        Some(ast::File { items: vec![ast::Stmt { kind: ast::StmtKind::Expr(call), span }] })
     }
 
     /// Declares one piece of syntax and all its members, and gives what it adds to `parent`.

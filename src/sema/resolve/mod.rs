@@ -211,7 +211,6 @@ impl Resolver<'_> {
             }
             TypeExprKind::Suppressed(_) => types.existential(Existential::default()),
             TypeExprKind::Unsupported => TypeId::UNKNOWN,
-            TypeExprKind::Error => TypeId::ERROR,
         }
     }
 

@@ -31,7 +31,7 @@ pub(in crate::sema) fn walk_type<'t>(ty: &'t ast::TypeExpr, visit: &mut dyn FnMu
         | TypeExprKind::Existential(inner)
         | TypeExprKind::Suppressed(inner)
         | TypeExprKind::Attributed(_, inner) => walk(inner),
-        TypeExprKind::Placeholder | TypeExprKind::Unsupported | TypeExprKind::Error => {}
+        TypeExprKind::Placeholder | TypeExprKind::Unsupported => {}
     }
 }
 

@@ -64,6 +64,7 @@ pub(crate) enum ExprKind {
     Statement(Box<Stmt>),
     /// `let x` or `is T` among the arguments of a call in a pattern. Only inside `PatternKind::Expr`, where it is an error.
     Pattern(Box<Pattern>),
+    /// A default argument in a SIL file that is no expression.
     Error,
 }
 

@@ -1,7 +1,7 @@
 //! The syntax tree: Swift as it was written, with no name resolved and no operator folded.
 //!
 //! Invariants: the tree is immutable, and its depth is bounded by `base::limits`. A missing name or label, and `_`, are
-//! `Symbol::EMPTY`. Inactive `#if` branches are absent. An `Error` node has already been reported.
+//! `Symbol::EMPTY`. Inactive `#if` branches are absent.
 
 mod attribute;
 mod decl;
@@ -37,5 +37,4 @@ pub(crate) struct DeclName {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct File {
     pub(crate) items: Vec<Stmt>,
-    pub(crate) span: Span,
 }

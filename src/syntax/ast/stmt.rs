@@ -75,8 +75,7 @@ pub(crate) enum Condition {
 
 #[derive(Clone, Debug)]
 pub(crate) struct ForStmt {
-    /// `for case`: elements that do not match are skipped.
-    pub(crate) is_refutable: bool,
+    /// After `for case`, elements that do not match are skipped.
     pub(crate) pattern: Pattern,
     pub(crate) ty: Option<TypeExpr>,
     pub(crate) sequence: Expr,
@@ -90,8 +89,6 @@ pub(crate) struct SwitchCase {
     /// Never empty. `default` is a wildcard, and a bare `catch` binds `error`.
     pub(crate) labels: Vec<CaseLabel>,
     pub(crate) body: Block,
-    /// The keyword.
-    pub(crate) span: Span,
 }
 
 #[derive(Clone, Debug)]

@@ -42,7 +42,6 @@ pub(crate) enum TypeExprKind {
     Suppressed(Box<TypeExpr>),
     /// `each T`, `repeat T`, or an integer argument.
     Unsupported,
-    Error,
 }
 
 #[derive(Clone, Debug)]
@@ -87,6 +86,7 @@ pub(crate) struct Effects {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[expect(clippy::enum_variant_names, reason = "the variants are the keywords")]
 pub(crate) enum Throws {
     #[default]
     No,

@@ -173,14 +173,13 @@ impl Parser<'_> {
             self.report(start, "C-style for statement has been removed in Swift 3");
             return Err(Failed);
         }
-        let is_refutable = self.eat("case");
-        let pattern = if is_refutable { self.matching_pattern(true)? } else { self.binding_pattern(false)? };
+        let pattern = if self.eat("case") { self.matching_pattern(true)? } else { self.binding_pattern(false)? };
         let ty = self.introduced_by(":", Self::ty)?;
         self.expect("in", "after for-each pattern")?;
         let sequence = self.expression_before_block()?;
         let filter = self.introduced_by("where", Self::expression_before_block)?;
         let body = self.block("body of for-each loop")?;
-        Ok(StmtKind::For(Box::new(ForStmt { is_refutable, pattern, ty, sequence, filter, body })))
+        Ok(StmtKind::For(Box::new(ForStmt { pattern, ty, sequence, filter, body })))
     }
 
     fn at_c_style_loop(&self) -> bool {
@@ -230,7 +229,7 @@ impl Parser<'_> {
         }
         // The next case needs no separator.
         self.token.starts_line = true;
-        Ok(SwitchCase { labels, body: Block { statements, span: self.since(colon) }, span })
+        Ok(SwitchCase { labels, body: Block { statements, span: self.since(colon) } })
     }
 
     fn case_label(&mut self, precedes_block: bool) -> Parsed<CaseLabel> {
@@ -255,7 +254,7 @@ impl Parser<'_> {
             } else {
                 self.separated(|parser| parser.case_label(true))?
             };
-            catches.push(SwitchCase { labels, body: self.block("body of 'catch' clause")?, span });
+            catches.push(SwitchCase { labels, body: self.block("body of 'catch' clause")? });
         }
         Ok(StmtKind::Do { body, catches })
     }
