@@ -54,7 +54,8 @@ impl Split {
         residual: ValueId,
         mut argument: impl FnMut(&mut Emitter<'_, '_>, usize) -> ValueId,
     ) -> Vec<Operand> {
-        let mut saved = emitter.split(residual).into_iter();
+        let count = self.arguments.iter().filter(|it| it.is_none()).count();
+        let mut saved = emitter.b.split_results(residual, count).into_iter();
         self.arguments
             .iter()
             .filter_map(|it| it.map(|index| argument(emitter, index)).or_else(|| saved.next()))
@@ -299,7 +300,7 @@ impl<'a> Context<'a> {
         });
         let mut builder = Builder::before(types, &mut body, exit);
         builder.destroy_value(map);
-        let residual = builder.tuple(&copies);
+        let residual = builder.tuple_or_single(&copies);
         results.push(residual);
         builder.return_(&results);
         let residual = body.ty(residual).ty;

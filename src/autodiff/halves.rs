@@ -77,7 +77,7 @@ pub(super) struct Plan {
 }
 
 enum Saving {
-    Reverse(reverse::Saving),
+    Reverse(Box<reverse::Saving>),
     Forward(forward::Saving),
 }
 
@@ -169,7 +169,9 @@ impl Derivation {
         let mut plan = Plan { variant, keeping, calls: OrderedMap::default() };
         self.plan_calls(context, &mut plan)?;
         let saving = match self.kind {
-            DerivativeKind::Vjp => Saving::Reverse(reverse::Saving::new(context, &mut plan, &mut self.interfaces, id)),
+            DerivativeKind::Vjp => {
+                Saving::Reverse(Box::new(reverse::Saving::new(context, &mut plan, &mut self.interfaces, id)))
+            }
             DerivativeKind::Jvp => Saving::Forward(forward::Saving::new(context, &plan, &mut self.interfaces[id])),
         };
         if let Some(explanation) = context.environment.explanation {
@@ -370,7 +372,7 @@ impl Derivation {
         let mut results = b.split_results(returned, count + 1);
         let (residual, original) = (results.pop(), b.tuple_or_single(&results));
         match successors.first() {
-            Some(&normal) => drop(b.br(normal, &[original])),
+            Some(&normal) => _ = b.br(normal, &[original]),
             None => b.body.replace_all_uses(b.body.result(inst), original),
         }
         b.body.remove(inst);
@@ -404,13 +406,13 @@ fn dynamic_map_type(
     Some(types.callee_type(derivative, SubsId::EMPTY)?.results.last()?.ty)
 }
 
-/// Adds a tuple of the owned values to what the function returns.
+/// Adds the owned values, as one result, to what the function returns.
 fn return_also(emitter: &mut Emitter<'_, '_>, plan: &Plan, exit: InstId, residual: &[ValueId]) {
     let ty = emitter.b.types.as_sil_function(emitter.context.module[plan.variant.active.flow.function].ty);
     emitter.b.position = Position::Before(exit);
     let mut results =
         emitter.b.split_results(emitter.b.body.operand(exit, 0), ty.map_or(0, |ty| ty.direct_results().count()));
-    results.push(emitter.b.tuple(residual));
+    results.push(emitter.b.tuple_or_single(residual));
     let returned = emitter.b.tuple_or_single(&results);
     emitter.b.body.set_operand(Use { inst: exit, index: 0 }, returned);
 }

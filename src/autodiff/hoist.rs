@@ -104,7 +104,7 @@ fn is_private(types: &Types, module: &Module, body: &Body, address: ValueId) -> 
         })
     };
     let is_argument = body.defining_inst(address).is_none();
-    !super::flow::writes_through(types, body, address).iter().any(is_escape) && !(is_argument && calls_closures())
+    !(super::flow::writes_through(types, body, address).iter().any(is_escape) || (is_argument && calls_closures()))
 }
 
 /// The path to an address, as far as it is one of fields and elements, and whether that is all the way.

@@ -74,10 +74,6 @@ impl Diagnostics {
         self.report(Diagnostic::error(span, message));
     }
 
-    pub(crate) fn warning(&self, span: Span, message: impl Into<String>) {
-        self.report(Diagnostic::warning(span, message));
-    }
-
     /// Counts repeats and those already taken, so that a rise always means that a step failed.
     pub(crate) fn error_count(&self) -> usize {
         self.state().errors

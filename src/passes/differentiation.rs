@@ -5,11 +5,19 @@ use std::cell::RefCell;
 use super::specialize::reachable_functions;
 use super::{Context, Pass, mandatory};
 use crate::autodiff::{self, Environment, Optimizer, Options};
-use crate::sil::{FuncId, InstId, Module};
+use crate::sil::{FuncId, InstId, Module, Op};
 
 /// `-differentiation`, on a module that other code may use.
 pub(super) fn run(context: &mut Context<'_>) {
-    differentiate(context, false);
+    // Derivatives are made from initialized memory and plain stores, as in swiftc.
+    let is_raw = |op| matches!(op, Op::MarkUninitialized | Op::Assign | Op::AssignByWrapper | Op::AllocBox);
+    let has_raw = |body: &crate::sil::Body| body.all_insts().any(|inst| is_raw(body.op(inst)));
+    if context.module.functions().filter_map(|(_, function)| function.body()).any(has_raw) {
+        context.run(Pass::Diagnostics);
+    }
+    if !context.has_failed() {
+        differentiate(context, false);
+    }
 }
 
 /// On a whole program, which is already specialized.

@@ -71,7 +71,8 @@ struct Tangent {
     ty: TypeId,
     is_indirect: bool,
     is_inout: bool,
-    is_consumed: bool,
+    /// That of the original parameter, which a differential keeps.
+    convention: Option<ParamConvention>,
 }
 
 impl Types {
@@ -192,19 +193,19 @@ impl Types {
         config: &DerivativeConfig,
         signature: SignatureId,
     ) -> Option<(Vec<Tangent>, Vec<Tangent>)> {
-        let tangent = |ty, is_indirect: bool, is_inout, is_consumed| {
+        let tangent = |ty, is_indirect: bool, is_inout, convention| {
             let ty = self.tangent_space(ty, signature)?;
-            Some(Tangent { ty, is_indirect: is_indirect || self.is_address_only(ty, signature), is_inout, is_consumed })
+            Some(Tangent { ty, is_indirect: is_indirect || self.is_address_only(ty, signature), is_inout, convention })
         };
         let of_param = |index: usize| {
             let param = original.params.get(index)?;
             let is_inout = param.convention.is_inout() && config.params.contains(index);
-            tangent(param.ty, param.convention.is_indirect(), is_inout, param.convention.is_consumed())
+            tangent(param.ty, param.convention.is_indirect(), is_inout, Some(param.convention))
         };
         let semantic_results: Vec<_> = original.semantic_results().collect();
         let of_result = |index: usize| match *semantic_results.get(index)? {
             SemanticResult::Result(at) => {
-                tangent(original.results[at].ty, original.results[at].is_indirect(), false, false)
+                tangent(original.results[at].ty, original.results[at].is_indirect(), false, None)
             }
             SemanticResult::Inout(at) => of_param(at),
         };
@@ -218,9 +219,13 @@ impl Types {
     fn tangent_param(&self, tangent: Tangent, signature: SignatureId) -> SilParam {
         match tangent {
             Tangent { ty, is_inout: true, .. } => SilParam::new(ty, ParamConvention::Inout),
-            Tangent { ty, is_indirect: true, is_consumed: true, .. } => SilParam::new(ty, ParamConvention::In),
-            Tangent { ty, is_consumed: true, .. } => self.owned_param(ty, signature),
+            Tangent {
+                ty, is_indirect: true, convention: Some(ParamConvention::In | ParamConvention::Owned), ..
+            } => SilParam::new(ty, ParamConvention::In),
             Tangent { ty, is_indirect: true, .. } => SilParam::new(ty, ParamConvention::InGuaranteed),
+            Tangent { ty, convention: Some(kept @ (ParamConvention::Owned | ParamConvention::Guaranteed)), .. } => {
+                SilParam::new(ty, kept)
+            }
             Tangent { ty, .. } => self.guaranteed_param(ty, signature),
         }
     }

@@ -139,6 +139,7 @@ impl Analysis<'_, '_> {
                     },
                 }
             }
+            Target::Requirement if flow.body.signature.is_empty() => Engagement::Lost(Loss::Unresolved),
             Target::Requirement => self.defer(ty, arguments.params, flow.body.signature),
             Target::Differentiable(function, alive_at) if is_plain => {
                 self.lose_writes(flow, call, &footprint);

@@ -264,8 +264,8 @@ impl<'v> Cells<'v> {
     ) {
         self.map_leaves(emitter, place, wanted, |cells, emitter, at, leaf| {
             match (cells.local(at, leaf), tangents.get_mut(leaf).and_then(Option::take)) {
-                (Some(local), Some(tangent)) => drop(cells.locals.insert(local, tangent)),
-                (Some(local), None) => drop(cells.locals.remove(&local)),
+                (Some(local), Some(tangent)) => _ = cells.locals.insert(local, tangent),
+                (Some(local), None) => _ = cells.locals.remove(&local),
                 (None, tangent) => {
                     let (value, address) =
                         (emitter.materialize(at.leaves[leaf], tangent), cells.address(emitter, at, leaf));

@@ -58,13 +58,16 @@ impl Emitter<'_, '_> {
             Leaf::Array(element) => {
                 self.call_helper(Helper::Accumulate(Tangents { element, array: self.b.type_of(address) }), &operands);
             }
-            Leaf::Opaque(ty) => drop(self.call_library("tangent.add", &[ty], &operands, TypeId::VOID)),
+            Leaf::Opaque(ty) => _ = self.call_library("tangent.add", &[ty], &operands, TypeId::VOID),
         }
     }
 
     /// The address of a leaf within memory that has this form.
     pub(super) fn leaf_address(&mut self, form: &Form, address: ValueId, leaf: usize) -> ValueId {
-        form.path_to(leaf).unwrap_or_default().into_iter().fold(address, |address, index| self.b.element(address, index))
+        form.path_to(leaf)
+            .unwrap_or_default()
+            .into_iter()
+            .fold(address, |address, index| self.b.element(address, index))
     }
 
     /// Adds an owned element of an array leaf to the one at `address`.

@@ -32,7 +32,7 @@ impl Reader<'_> {
             },
         };
         match place {
-            Ok(place) => drop(self.places.insert(address, place)),
+            Ok(place) => _ = self.places.insert(address, place),
             Err(loss) => self.lose_address(inst, address, loss),
         }
     }

@@ -77,7 +77,7 @@ impl Reader<'_> {
                     return Target::Differentiable(body.operand(source, 0), source);
                 }
                 Some((Op::CopyValue | Op::BeginBorrow | Op::MoveValue, source)) => callee = body.operand(source, 0),
-                Some((Op::WitnessMethod | Op::ClassMethod, _)) => return Target::Requirement,
+                Some((Op::WitnessMethod | Op::ClassMethod | Op::SuperMethod, _)) => return Target::Requirement,
                 _ => return Target::Unknown,
             }
         }

@@ -154,7 +154,10 @@ pub(super) fn emit(
     }
     linear.receive_tangents(emitter, interface, true);
     let starts: FxHashMap<_, _> = saving.steps.keys().map(|&block| (block, emitter.b.body.add_block())).collect();
-    let Some(&start) = starts.get(&body.entry()) else { return drop(emitter.b.unreachable()) };
+    let Some(&start) = starts.get(&body.entry()) else {
+        emitter.b.unreachable();
+        return;
+    };
     emitter.b.br(start, &[]);
     let done = emitter.b.body.add_block();
     let mut results = Vec::new();

@@ -52,8 +52,8 @@ pub(in crate::autodiff) fn emit(
             let [thrown, returned] = if is_throw(first) { [first, second] } else { [second, first] };
             emitter.b.cond_br(threw, reverser.starts[&thrown], reverser.starts[&returned]);
         }
-        (&[exit, ..], _) => drop(emitter.b.br(reverser.starts[&exit], &[])),
-        ([], _) => drop(emitter.b.unreachable()),
+        (&[exit, ..], _) => _ = emitter.b.br(reverser.starts[&exit], &[]),
+        ([], _) => _ = emitter.b.unreachable(),
     }
     order.into_iter().for_each(|&block| reverser.reverse_block(emitter, block));
 }
@@ -72,7 +72,8 @@ impl Reverser<'_> {
         let given = self.interface.given.iter().map(|&index| body.args(body.entry())[index]);
         values.extend(given.zip(self.linear.args.given.iter().copied()));
         for (index, &value) in self.saving.residual.iter().enumerate() {
-            let element = emitter.b.element(self.linear.args.residual, index);
+            let residual = self.linear.args.residual;
+            let element = if self.saving.residual.len() == 1 { residual } else { emitter.b.element(residual, index) };
             let element = emitter.copy(element);
             emitter.put(element, self.slot(value));
         }
@@ -242,7 +243,7 @@ impl Reverser<'_> {
         let results = matches!(back, Back::Finish).then(|| self.linear.give_tangents(emitter, self.interface, true));
         self.leave_scope(emitter, block);
         match back {
-            Back::Finish => drop(emitter.b.return_(&results.unwrap_or_default())),
+            Back::Finish => _ = emitter.b.return_(&results.unwrap_or_default()),
             Back::To(previous) => {
                 let entered: Vec<_> =
                     variant.loops.around(*previous).take_while(|&id| !variant.loops.contains(id, block)).collect();

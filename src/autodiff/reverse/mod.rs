@@ -65,7 +65,8 @@ impl Saving {
             context.types.tuple_or_single(&end.saved.iter().map(|&it| body.ty(it).ty).collect::<Vec<_>>())
         };
         interface.tapes.extend(saving.ends.values().filter(|end| end.is_taped).map(record));
-        interface.residual = context.types.tuple(saving.residual.iter().map(|&value| body.ty(value).ty));
+        interface.residual =
+            context.types.tuple_or_single(&saving.residual.iter().map(|&it| body.ty(it).ty).collect::<Vec<_>>());
         if !interface.has_no_residual {
             interface.given.retain(|&index| saving.kept.contains_key(&body.args(body.entry())[index]));
         }

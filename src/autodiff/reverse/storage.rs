@@ -140,7 +140,7 @@ impl Problem<'_> {
     ) -> FxHashSet<ValueId> {
         let variant = &self.plan.variant;
         let mut graph = DiGraph::<(), u64>::new();
-        (0..2 * recipes.len() + 2).for_each(|_| drop(graph.add_node(())));
+        (0..2 * recipes.len() + 2).for_each(|_| _ = graph.add_node(()));
         let (source, sink) = (NodeIndex::new(2 * recipes.len()), NodeIndex::new(2 * recipes.len() + 1));
         let varying = self.varying_depths(recipes);
         let nodes = |value| recipes.get_index_of(&value).map(|index| [2 * index, 2 * index + 1].map(NodeIndex::new));
@@ -162,7 +162,7 @@ impl Problem<'_> {
         }
         let sinks: crate::base::OrderedSet<_> =
             needed.iter().filter_map(|&value| nodes(original_value(&variant.body, value))).collect();
-        sinks.into_iter().for_each(|[_, available]| drop(graph.add_edge(available, sink, UNCUTTABLE)));
+        sinks.into_iter().for_each(|[_, available]| _ = graph.add_edge(available, sink, UNCUTTABLE));
         let (_, flows) = dinics(&graph, source, sink);
         let (mut pending, mut reaches_sink) = (vec![sink], vec![false; graph.node_count()]);
         while let Some(node) = pending.pop() {
