@@ -163,6 +163,7 @@ impl Context<'_> {
                 self.repeat(function, REFINE, analyses);
             }
         }
+        self.step(function, Pass::Schedule, analyses);
     }
 
     /// Runs a pass that may add functions, and optimizes those.

@@ -116,6 +116,8 @@ passes! {
     Vectorize "loop-vectorize" Function(loops::vectorize) [Loops] -> [Dominators];
     /// Add the invariant parts of indices to their base addresses
     Offsets "loop-offsets" Function(loops::hoist_offsets) [Loops] -> [];
+    /// Update a loop's variables at its very end
+    Schedule "loop-schedule" Function(loops::schedule) [Loops] -> [];
     /// Inline the tests of arrays' uniqueness and capacity
     InlineArrayChecks "inline-array-checks" Function(inline::run_array_checks) [] -> [Dominators];
     /// In derivatives, multiply by shared reciprocals instead of dividing

@@ -38,8 +38,10 @@ pub(super) fn call_directly(editor: &mut Editor<'_>, made: InstId) -> Option<()>
 fn calls_of(editor: &Editor<'_>, made: InstId) -> Vec<InstId> {
     let (body, types) = (&*editor.body, editor.types);
     let plain = |value| types.as_sil_function(types.canonical(types.without_pattern(body.ty(value).ty)));
-    let has_context = |it: &SilFunctionType| it.representation.has_context();
-    let Some(ty) = plain(body.result(made)).filter(|_| !plain(body.operand(made, 0)).is_none_or(has_context)) else {
+    let function = plain(body.operand(made, 0)).filter(|it| !it.representation.has_context());
+    let throws_alike =
+        |closure: &&SilFunctionType| function.is_some_and(|it| it.error.is_some() == closure.error.is_some());
+    let Some(ty) = plain(body.result(made)).filter(throws_alike) else {
         return Vec::new();
     };
     let agrees = |seen: &SilFunctionType| {

@@ -74,8 +74,10 @@ fn rewrite(editor: &mut Editor<'_>, inst: InstId) -> Option<()> {
             Some(())
         }
         Op::BeginAccess => memory::drop_access_marker(editor, inst),
-        Op::PointerToAddress | Op::AddressToPointer | Op::UncheckedAddrCast => memory::cancel_casts(editor, inst),
-        Op::UncheckedRefCast | Op::Upcast => memory::cancel_casts(editor, inst),
+        Op::UncheckedAddrCast if !editor.body.has_ownership => memory::cancel_casts(editor, inst),
+        Op::PointerToAddress | Op::AddressToPointer | Op::UncheckedRefCast | Op::Upcast => {
+            memory::cancel_casts(editor, inst)
+        }
         Op::IndexAddr => memory::drop_zero_index(editor, inst),
         Op::CopyAddr | Op::DestroyAddr => memory::use_values(editor, inst),
         _ => None,

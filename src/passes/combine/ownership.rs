@@ -1,7 +1,7 @@
 //! Rules for copies, borrows and reference counts that need no liveness.
 
 use crate::passes::edit::Editor;
-use crate::sil::{Flag, InstId, Op, Ownership, Use, ValueId};
+use crate::sil::{Def, Flag, InstId, Op, Ownership, Use, ValueId};
 
 /// Drops a move, a copy of what has no ownership, and a borrow of what is already borrowed or has no ownership.
 pub(super) fn skip(editor: &mut Editor<'_>, inst: InstId) -> Option<()> {
@@ -21,7 +21,9 @@ pub(super) fn skip(editor: &mut Editor<'_>, inst: InstId) -> Option<()> {
 
 /// Whether a value holds no reference, whatever its type.
 fn is_uncounted(editor: &Editor<'_>, value: ValueId) -> bool {
-    let Some(inst) = editor.body.defining_inst(value) else { return editor.holds_trivial(value) };
+    let Some(inst) = editor.body.defining_inst(value) else {
+        return editor.holds_trivial(value) || editor.body.def(value) == Def::Undef;
+    };
     match editor.body.op(inst) {
         Op::ThinToThickFunction => true,
         Op::Enum => editor.body.operands(inst).is_empty(),
@@ -72,7 +74,8 @@ pub(super) fn dissolve(editor: &mut Editor<'_>, inst: InstId) -> Option<()> {
     };
     body.users(result).all(only_counts).then_some(())?;
     let mut held = match op {
-        Op::ConvertEscapeToNoescape => Vec::new(),
+        // Without ownership, counting it counts its operand.
+        Op::ConvertEscapeToNoescape if body.has_ownership => Vec::new(),
         Op::PartialApply if body.has_flag(inst, Flag::OnStack) => Vec::new(),
         Op::MarkDependence if body.ty(result).is_address => return None,
         Op::MarkDependence => vec![body.operand(inst, 0)],

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Editor;
-use crate::analysis::Liveness;
+use crate::analysis::{DeadEnds, Liveness};
 use crate::base::Span;
 use crate::sil::{Body, Builder, InstId, Op, Position, Use, ValueId};
 
@@ -48,7 +48,13 @@ impl Editor<'_> {
             }
         }
         users.extend(&consumers);
-        for position in self.ends_of(value, &users, &consumers) {
+        let mut ends = self.ends_of(value, &users, &consumers);
+        // A borrow need not end on a path that never returns, so the value may still be in use there.
+        if !ends.is_empty() && users.iter().any(|&it| matches!(self.body.op(it), Op::BeginBorrow | Op::StoreBorrow)) {
+            let dead_ends = DeadEnds::new(self.body);
+            ends.retain(|&end| !matches!(end, Position::Before(it) if dead_ends.contains(self.body.block_of(it))));
+        }
+        for position in ends {
             Builder::at(self.types, self.body, position, Span::NONE).destroy_value(value);
         }
     }

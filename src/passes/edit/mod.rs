@@ -166,7 +166,7 @@ impl<'a> Editor<'a> {
         let (body, op) = (&*self.body, self.body.op(inst));
         let is_quiet = match body.effects(inst) {
             // An opened type is a definition that no use list knows of.
-            Effects::PURE | Effects::READS => !op.is_terminator() && !opens_type(op),
+            Effects::PURE | Effects::READS => !op.is_terminator() && !opens_type(op) && op != Op::Borrowed,
             _ => op == Op::Apply && body.direct_callee(inst).is_some_and(|callee| self.module[callee].is_maths()),
         };
         let consumes = |index| body.has_ownership && body.consumes(self.types, Use { inst, index });

@@ -45,7 +45,9 @@ pub(super) fn is_worthwhile(editor: &Editor<'_>, call: InstId, depth: usize, id:
         frequency += if is_sole_call && depth > 0 { SOLE_CALL } else { USER_CODE };
     }
     // A loop outweighs the call around it, and gets better registers in a function of its own.
-    fits(callee, worth) || (fits(callee, worth + frequency) && !has_loop(callee))
+    let sheds_closure = body.call_args(call).iter().any(|&arg| closure::origin(body, arg).is_some());
+    fits(callee, if sheds_closure { worth } else { worth / 2 })
+        || (fits(callee, worth + frequency) && !has_loop(callee))
 }
 
 fn has_loop(body: &Body) -> bool {

@@ -32,7 +32,9 @@ fn parts_of(editor: &Editor<'_>, arg: ValueId) -> Option<Vec<TypeId>> {
 fn split_block(editor: &mut Editor<'_>, block: BlockId) -> bool {
     let args = editor.body.args(block).to_vec();
     let splits: Vec<_> = args.iter().map(|&arg| parts_of(editor, arg)).collect();
-    if splits.iter().all(Option::is_none) {
+    // A borrow that is passed along may be of one of the owned arguments.
+    let has_borrow = args.iter().any(|&arg| editor.body.arg_ownership(arg) == Ownership::Guaranteed);
+    if has_borrow || splits.iter().all(Option::is_none) {
         return false;
     }
     for branch in editor.body.incoming(block).to_vec() {
