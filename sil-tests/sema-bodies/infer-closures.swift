@@ -53,3 +53,10 @@ func closures(words: [String], xs: [Double], opts: [Int?], circles: [Circle]) {
     let v: Int = { fatalError() }()
     _ = v
 }
+
+// The argument of an opaque result guides what is returned.
+func steps() -> some Sequence<(index: Int, value: Double)> { (0..<3).map { ($0, 1) } }
+
+func roll(using generator: inout any RandomNumberGenerator) -> Int? { [1, 2].randomElement(using: &generator) }
+
+struct Unmakeable { init?() { nil } }

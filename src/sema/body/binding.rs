@@ -249,11 +249,13 @@ impl<'a> Checker<'a> {
         }
         let value = self.check_expr(written, annotation.map(|ty| (ty, Purpose::Annotation)));
         self.require_explicit_self(&value);
-        let is_mixed = matches!(&value.kind, ExprKind::Array(elements)
-            if self.types.array_element(value.ty) == Some(self.any()) && elements.iter().all(|it| matches!(it.kind, ExprKind::Convert(_))));
+        let is_erased = |element: &Expr| self.is_any(element.ty) && matches!(element.kind, ExprKind::Convert(_));
+        let is_mixed = matches!(written.kind, ast::ExprKind::Array(_))
+            && matches!(&value.kind, ExprKind::Array(elements) if elements.iter().all(is_erased));
         match annotation {
             None if is_mixed => {
-                let message = "heterogeneous collection literal could only be inferred to '[Any]'; add explicit type annotation if this is intentional";
+                let message = "heterogeneous collection literal could only be inferred to '[Any]'; add \
+                    explicit type annotation if this is intentional";
                 self.error(written.span, message)
             }
             None if is_weak && self.types.optional_payload(value.ty).is_none() => {

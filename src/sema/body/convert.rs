@@ -76,7 +76,8 @@ impl Checker<'_> {
             && to.differentiability != Differentiability::None
             && !is_literal
         {
-            let message = "a '@differentiable' function can only be formed from a reference to a 'func' or 'init' or a literal closure";
+            let message = "a '@differentiable' function can only be formed from a reference to a 'func' \
+                or 'init' or a literal closure";
             self.error(value.span, message);
         }
     }

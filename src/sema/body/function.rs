@@ -59,11 +59,19 @@ impl<'a> Checker<'a> {
         let wanted = self.with_opaque_holes(result);
         let opaque_result = (wanted != result).then_some(result);
         self.frames.push(Frame { opaque_result, ..Frame::new(FrameKind::Declaration, wanted, effects) });
-        let mut block = self.check_block_as(body, if result == TypeId::VOID { Tail::None } else { Tail::Return });
+        let mut block = match &body.statements[..] {
+            &[ast::Stmt { kind: ast::StmtKind::Expr(ast::Expr { kind: ast::ExprKind::Nil, .. }), span }]
+                if self.types.decl(decl).modifiers.is_failable =>
+            {
+                Block { statements: vec![Stmt { kind: StmtKind::Fail, span }], span: body.span }
+            }
+            _ => self.check_block_as(body, if result == TypeId::VOID { Tail::None } else { Tail::Return }),
+        };
         block.statements.extend(self.implicit_super_init(decl, body.span));
         let found = self.frames.pop().map_or(result, |frame| frame.result);
         if self.types.has(found, Contents::VARIABLE) && !self.has_failed() {
-            let message = "function declares an opaque return type, but has no return statements in its body from which to infer an underlying type";
+            let message = "function declares an opaque return type, but has no return statements in its \
+                body from which to infer an underlying type";
             self.error(self.types.decl(decl).span, message);
         }
         Function { self_parameter, parameters, result: found, block }
@@ -112,10 +120,12 @@ impl<'a> Checker<'a> {
         let name = self.display(own);
         let message = match (is_super, modifiers.is_convenience) {
             (false, false) if self.is_class(own) => format!(
-                "designated initializer for '{name}' cannot delegate (with 'self.init'); did you mean this to be a convenience initializer?"
+                "designated initializer for '{name}' cannot delegate (with 'self.init'); did \
+                    you mean this to be a convenience initializer?"
             ),
             (true, true) => format!(
-                "convenience initializer for '{name}' must delegate (with 'self.init') rather than chaining to a superclass initializer (with 'super.init')"
+                "convenience initializer for '{name}' must delegate (with 'self.init') rather \
+                    than chaining to a superclass initializer (with 'super.init')"
             ),
             _ if is_optional && !modifiers.is_failable => {
                 "a non-failable initializer cannot delegate to a failable initializer".into()

@@ -84,13 +84,6 @@ impl Sema<'_> {
         self.check_once(Code::DefaultArgument(decl, index), decl, |checker| checker.check_default_argument(index))
     }
 
-    /// The type behind a `some P`, in the generic parameters of the declaration.
-    pub(crate) fn opaque_underlying(&self, decl: DeclId, index: u16) -> Option<TypeId> {
-        self.check_code_of(decl);
-        self.written_accessors(decl).for_each(|accessor| drop(self.checked_body(accessor)));
-        self.types.underlying_type(decl, index)
-    }
-
     pub(crate) fn infer_variable_type(&self, variable: DeclId) -> TypeId {
         if self.annotations(variable).has(ast::Modifier::Lazy) {
             return Checker::new(self, variable).infer_lazy_type(variable);

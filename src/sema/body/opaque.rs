@@ -11,7 +11,10 @@ impl<'a> Checker<'a> {
     /// Checks a returned value. The first one fills the holes in the frame's result.
     pub(super) fn check_result(&mut self, written: &'a ast::Expr, purpose: Purpose) -> Expr {
         let (earlier, opaque) = (self.frame().result, self.frame().opaque_result);
-        let value = self.check_expr(written, Some((opaque.map_or(earlier, |ty| self.with_opaque_holes(ty)), purpose)));
+        let value = match opaque.and_then(|ty| self.bound_with_arguments(ty)) {
+            Some(bound) => self.check_conforming(written, bound, purpose),
+            None => self.check_expr(written, Some((opaque.map_or(earlier, |ty| self.with_opaque_holes(ty)), purpose))),
+        };
         if self.is_error(value.ty) || self.is_never(value.ty) {
             return value;
         }
@@ -20,15 +23,30 @@ impl<'a> Checker<'a> {
             let is_first = self.types.has(earlier, Contents::VARIABLE);
             if self.check_underlying(declared, value.ty, value.span, is_first) && !is_first && earlier != value.ty {
                 let shown = self.display(declared);
-                self.error(self.types.decl(self.context).span, format!(
-                    "function declares an opaque return type '{shown}', but the return statements in its body do not have matching underlying types"
-                ));
+                self.error(
+                    self.types.decl(self.context).span,
+                    format!(
+                        "function declares an opaque return type '{shown}', but the return statements \
+                        in its body do not have matching underlying types"
+                    ),
+                );
             }
         }
         if opaque != Some(value.ty) && self.types.has(earlier, Contents::VARIABLE) {
             self.frame_mut().result = value.ty;
         }
         value
+    }
+
+    fn opaque_bound(&self, ty: TypeId) -> Option<TypeId> {
+        let TypeKind::Opaque { decl, index, .. } = *self.types.kind(ty) else { return None };
+        self.types.decl(decl).opaque_bounds.get()?.get(usize::from(index)).copied()
+    }
+
+    /// The bound of a type like `some Sequence<Int>`, whose argument helps to infer what is returned.
+    fn bound_with_arguments(&self, ty: TypeId) -> Option<TypeId> {
+        self.opaque_bound(ty)
+            .filter(|&bound| matches!(self.types.kind(bound), TypeKind::Existential(it) if !it.constraints.is_empty()))
     }
 
     /// Puts a hole for each `some` type that the code being checked defines.
@@ -58,7 +76,7 @@ impl<'a> Checker<'a> {
             return pairs.all(|(declared, found)| self.check_underlying(declared, found, span, records));
         };
         let is_own = |part| matches!(*types.kind(part), TypeKind::Opaque { decl: other, .. } if other == decl);
-        let bound = types.decl(decl).opaque_bounds.get().and_then(|bounds| bounds.get(usize::from(index)).copied());
+        let bound = self.opaque_bound(declared);
         let message = if let Some(bound) = bound.filter(|&bound| !self.converts(found, bound)) {
             let (what, found, bound) = (self.describe_in_full(decl), self.display(found), self.display(bound));
             format!("return type of {what} requires that '{found}' conform to '{}'", bound.trim_start_matches("any "))

@@ -150,11 +150,22 @@ impl<'a> Checker<'a> {
         let patterns = parts.iter().map(|part| &part.pattern);
         match self.types.as_tuple(ty) {
             Some(elements) if elements.len() == parts.len() => {
-                let parts = patterns.zip(elements).map(|(part, element)| self.check_pattern(part, element.ty)).collect();
+                let parts =
+                    patterns.zip(elements).map(|(part, element)| self.check_pattern(part, element.ty)).collect();
                 Pattern { kind: PatternKind::Tuple(parts), ty, span }
             }
-            Some(_) => self.refuse(patterns, ty, span, |shown| format!("tuple pattern has the wrong length for tuple type '{shown}': tuples have a different number of elements")),
-            None => self.refuse(patterns, ty, span, |shown| format!("tuple pattern cannot match values of non-tuple type '{shown}'")),
+            Some(_) => self.refuse(patterns, ty, span, |shown| {
+                format!(
+                    "tuple pattern has the wrong length for tuple type \
+                '{shown}'"
+                )
+            }),
+            None => self.refuse(patterns, ty, span, |shown| {
+                format!(
+                    "tuple pattern cannot match values of non-tuple type \
+                '{shown}'"
+                )
+            }),
         }
     }
 

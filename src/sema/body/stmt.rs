@@ -35,10 +35,14 @@ pub(super) struct JumpTarget {
     kind: TargetKind,
 }
 
+fn is_single_value(block: &ast::Block) -> bool {
+    matches!(&block.statements[..], [only] if matches!(only.kind, ast::StmtKind::Expr(_)) || gives_value(only))
+}
+
 /// Whether it is an `if` or `switch` each of whose branches is one expression, or throws.
 pub(super) fn gives_value(stmt: &ast::Stmt) -> bool {
     let is_branch = |block: &ast::Block| {
-        matches!(&block.statements[..], [only] if matches!(only.kind, ast::StmtKind::Expr(_) | ast::StmtKind::Throw(_)) || gives_value(only))
+        is_single_value(block)
             || matches!(
                 block.statements.last(),
                 Some(ast::Stmt { kind: ast::StmtKind::Throw(_) | ast::StmtKind::Fallthrough, .. })
@@ -58,8 +62,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn check_block_as(&mut self, block: &'a ast::Block, tail: Tail) -> Block {
-        let has_value =
-            matches!(&block.statements[..], [only] if matches!(only.kind, ast::StmtKind::Expr(_)) || gives_value(only));
+        let has_value = tail != Tail::None && is_single_value(block);
         let mut statements = Vec::with_capacity(block.statements.len());
         self.in_scope(|this| {
             this.declare_hoisted(block);
@@ -283,7 +286,9 @@ impl<'a> Checker<'a> {
             (None, Some(label)) => format!("cannot find label '{}' in scope", label.name),
             _ if is_continue => "'continue' is only allowed inside a loop".into(),
             _ if self.frame().targets.is_empty() => "'break' is only allowed inside a loop, if, do, or switch".into(),
-            _ => "unlabeled 'break' is only allowed inside a loop or switch, a labeled break is required to exit an if or do".into(),
+            _ => "unlabeled 'break' is only allowed inside a loop or switch, a labeled break is \
+                required to exit an if or do"
+                .into(),
         };
         StmtKind::Expr(self.error(span, message))
     }

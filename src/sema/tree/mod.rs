@@ -77,6 +77,11 @@ pub(crate) struct Function {
 impl Function {
     /// A function of one statement, without parameters.
     pub(super) fn returning(statement: Stmt, result: TypeId, span: Span) -> Self {
-        Self { self_parameter: None, parameters: Vec::new(), result, block: Block { statements: vec![statement], span } }
+        Self {
+            self_parameter: None,
+            parameters: Vec::new(),
+            result,
+            block: Block { statements: vec![statement], span },
+        }
     }
 }

@@ -211,8 +211,11 @@ impl<'a> Solver<'_, 'a> {
                 }
             });
         }
+        let opens = may_open
+            && self.flags(to).has(Flags::CONSTRAINED)
+            && matches!(self.types.kind(self.head(from)), TypeKind::Existential(_));
         self.require(
-            if is_inout(param) { Constraint::Equal(from, to) } else { Constraint::Convert { from, to } },
+            if is_inout(param) && !opens { Constraint::Equal(from, to) } else { Constraint::Convert { from, to } },
             span,
             reason,
         )

@@ -1,7 +1,7 @@
 //! Proposes types for a variable that propagation cannot decide, from its bounds and from the defaults of literals.
 //!
-//! Variables that appear in the same conversions form a cluster. A cluster is busy while an open choice may still add a bound
-//! to it, and guesses in a busy cluster wait until nothing else can be done.
+//! Variables that appear in the same conversions form a cluster. A cluster is busy while an open choice may still add
+//! a bound to it, and guesses in a busy cluster wait until nothing else can be done.
 
 use petgraph::unionfind::UnionFind;
 use smallvec::SmallVec;

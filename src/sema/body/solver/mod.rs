@@ -103,6 +103,16 @@ impl<'a> Checker<'a> {
         self.infer(expr.span, expected, &|solver| solver.generate(expr))
     }
 
+    /// Checks an expression whose type must convert to `bound`, and leaves it unconverted.
+    pub(super) fn check_conforming(&mut self, expr: &'a ast::Expr, bound: TypeId, purpose: Purpose) -> Expr {
+        self.infer(expr.span, None, &|solver| {
+            let draft = solver.generate(expr);
+            let (value, result) = (solver.drafts[draft].ty, bound);
+            solver.demand(Constraint::Returns { value, result }, expr.span, Reason::Value(purpose, value, result));
+            draft
+        })
+    }
+
     pub(super) fn converts(&mut self, from: TypeId, to: TypeId) -> bool {
         let context = self.context;
         let mut solver = Solver::new(self, context, Span::NONE);

@@ -56,7 +56,8 @@ impl Solver<'_, '_> {
         Some(viable.remove(best))
     }
 
-    /// An operator's first solution stands, so the likelier ones go first: concrete, sure to fit, and with operands of one type.
+    /// An operator's first solution stands, so the likelier ones go first: concrete, sure to fit, and with operands of
+    /// one type.
     fn order_key(&self, id: UseId, viable: &Viable) -> impl Ord + use<> {
         let (used, decl) = (&self.uses[id], viable.candidate.decl);
         if !matches!(used.target, Target::Operator(_)) {

@@ -51,9 +51,9 @@ impl Solver<'_, '_> {
                         .all(|(a, b)| is_inout(a) == is_inout(b) && self.unify(a.ty, b.ty))
                     && self.unify(left.result, right.result)
             }
-            (TypeKind::Metatype { instance, .. }, TypeKind::Metatype { instance: other, .. })
-            | (TypeKind::ExistentialMetatype { instance, .. }, TypeKind::ExistentialMetatype { instance: other, .. }) => {
-                self.unify(*instance, *other)
+            (TypeKind::Metatype { instance, .. }, TypeKind::Metatype { instance: it, .. })
+            | (TypeKind::ExistentialMetatype { instance, .. }, TypeKind::ExistentialMetatype { instance: it, .. }) => {
+                self.unify(*instance, *it)
             }
             (TypeKind::Existential(left), TypeKind::Existential(right)) => {
                 let shape = |it: &Existential| (it.superclass, it.is_any_object, it.constraints.len());

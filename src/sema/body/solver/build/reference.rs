@@ -211,6 +211,8 @@ impl<'a> Solver<'_, 'a> {
         };
         let place = self.build(place);
         self.checker.require_mutable(&place, write);
+        let place =
+            if is_inout(param) && self.checker.is_box(place.ty) { self.checker.coerce(place, param.ty) } else { place };
         let argument = Expr { ty: place.ty, span: self.drafts[value].span, kind: ExprKind::InOut(Box::new(place)) };
         if is_inout(param) { argument } else { self.checker.pointer_to(&argument, param.ty) }
     }
@@ -336,7 +338,13 @@ impl Checker<'_> {
             && !matches!(base.kind, ExprKind::Metatype)
         {
             let shown = self.display(instance);
-            self.error(base.span, format!("constructing an object of class type '{shown}' with a metatype value must use a 'required' initializer"));
+            self.error(
+                base.span,
+                format!(
+                    "constructing an object of class type '{shown}' with a metatype value must use \
+                a 'required' initializer"
+                ),
+            );
         }
     }
 }

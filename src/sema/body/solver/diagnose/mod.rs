@@ -31,7 +31,8 @@ impl Solver<'_, '_> {
             (None, Some(failure)) => return failure.diagnostics.clone(),
             _ if self.steps <= limits::SOLVER_STEPS => AMBIGUOUS,
             _ => {
-                "the compiler is unable to type-check this expression in reasonable time; try breaking up the expression into distinct sub-expressions"
+                "the compiler is unable to type-check this expression in reasonable time; try \
+                    breaking up the expression into distinct sub-expressions"
             }
         };
         vec![Diagnostic::error(span, message)]
@@ -192,13 +193,22 @@ impl Solver<'_, '_> {
             let wanted = this.types.as_function(this.head(ty)).map_or(0, |function| function.params.len());
             let (shown, plural) = (this.display(ty), if wanted == 1 { "" } else { "s" });
             match count {
-                _ if count == wanted => format!("the parameters of this closure do not match those of the expected type '{shown}'"),
+                _ if count == wanted => format!(
+                    "the parameters of this closure do not match those of the expected type \
+                    '{shown}'"
+                ),
                 0 if closure.parameters.is_none() => {
-                    format!("contextual type for closure argument list expects {wanted} argument{plural}, which cannot be implicitly ignored")
+                    format!(
+                        "contextual type for closure argument list expects {wanted} argument{plural}, \
+                        which cannot be implicitly ignored"
+                    )
                 }
                 _ => {
                     let verb = if count == 1 { "was" } else { "were" };
-                    format!("contextual closure type '{shown}' expects {wanted} argument{plural}, but {count} {verb} used in closure body")
+                    format!(
+                        "contextual closure type '{shown}' expects {wanted} argument{plural}, but \
+                        {count} {verb} used in closure body"
+                    )
                 }
             }
         })

@@ -72,7 +72,8 @@ impl Solver<'_, '_> {
                     }
                     (_, TypeKind::Existential(_)) if compares => {
                         format!(
-                            "binary operator '{name}' cannot be applied to two '{left}' operands: type '{left}' cannot conform to 'Equatable'"
+                            "binary operator '{name}' cannot be applied to two '{left}' operands: type \
+                                '{left}' cannot conform to 'Equatable'"
                         )
                     }
                     _ => format!("binary operator '{name}' cannot be applied to two '{left}' operands"),

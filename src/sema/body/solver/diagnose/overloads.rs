@@ -32,6 +32,15 @@ impl<'a> Solver<'_, 'a> {
 
     /// No candidate for a name fits.
     pub(in crate::sema::body::solver) fn fail_overloads(&mut self, id: UseId) -> bool {
+        // Entering the waiting closures first lets the message name the types that they give.
+        let has_closures = self.queues.last().is_some_and(|queue| !queue.is_empty());
+        if self.is_diagnosing && !self.is_probing && has_closures && self.uses[id].target.base().is_some() {
+            let origin = self.origin;
+            if !self.propagate() {
+                return false;
+            }
+            self.origin = origin;
+        }
         self.fail_by(0, |this| {
             let used = Rc::clone(&this.uses[id]);
             let all = this.candidates(&used);
@@ -148,7 +157,8 @@ impl<'a> Solver<'_, 'a> {
                         format!("value of optional type '{shown}' must be unwrapped to a value of type '{wrapped}'")
                     }
                     _ => format!(
-                        "value of optional type '{shown}' must be unwrapped to refer to member '{name}' of wrapped base type '{wrapped}'"
+                        "value of optional type '{shown}' must be unwrapped to refer to member '{name}' \
+                            of wrapped base type '{wrapped}'"
                     ),
                 }
             }
@@ -198,11 +208,13 @@ impl<'a> Solver<'_, 'a> {
             }
             _ if self.is_static(decl) => format!("static member '{name}' cannot be used on instance of type '{shown}'"),
             _ if is_unqualified && self.types.decl(self.context).kind == DeclKind::Var => format!(
-                "cannot use instance member '{name}' within property initializer; property initializers run before 'self' is available"
+                "cannot use instance member '{name}' within property initializer; property \
+                    initializers run before 'self' is available"
             ),
             _ if is_unqualified => format!("instance member '{name}' cannot be used on type '{shown}'"),
             _ => format!(
-                "instance member '{name}' cannot be used on type '{shown}'; did you mean to use a value of this type instead?"
+                "instance member '{name}' cannot be used on type '{shown}'; did you mean to use \
+                    a value of this type instead?"
             ),
         }
     }
