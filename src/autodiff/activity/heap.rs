@@ -9,7 +9,7 @@ use crate::autodiff::flow::{Location, writes_through};
 use crate::autodiff::primitives::Primitive;
 use crate::base::OrderedSet;
 use crate::sil::{FuncId, Op};
-use crate::types::{SilFunctionType, TypeId};
+use crate::types::{DeclKind, SilFunctionType, TypeId, TypeKind};
 
 #[derive(Default)]
 pub(super) struct Footprint {
@@ -31,11 +31,36 @@ impl Footprints {
 
     /// That of any closure in the module with the parameters and results of `ty`.
     pub(super) fn of_closure(&mut self, context: &Context<'_>, ty: TypeId) -> Rc<Footprint> {
-        self.of_closures.entry(ty).or_insert_with(|| Rc::new(footprint(context, closures_like(context, ty)))).clone()
+        self.of_closures.entry(ty).or_insert_with(|| Rc::new(closure_footprint(context, ty))).clone()
     }
 }
 
-fn closures_like(context: &Context<'_>, ty: TypeId) -> Vec<FuncId> {
+/// A closure that is handed no reference, and finds none in a global, works only on objects that it makes itself.
+fn closure_footprint(context: &Context<'_>, ty: TypeId) -> Footprint {
+    let is_reference = |ty| {
+        let is_indirect = matches!(
+            context.types.kind(ty),
+            TypeKind::Box { .. } | TypeKind::Existential(_) | TypeKind::Reference { .. }
+        );
+        is_indirect
+            || context.types.nominal_kind(ty) == Some(DeclKind::Class)
+            || context.types.same(ty, TypeId::RAW_POINTER)
+    };
+    let holds_reference = |ty| is_reference(ty) || context.shapes.holds(ty, is_reference);
+    let mut all = Footprint::default();
+    for closure in closures_like(context, ty) {
+        let own = footprint(context, vec![closure]);
+        let params = context.types.as_sil_function(context.module[closure].ty).into_iter().flat_map(|ty| &ty.params);
+        let is_global = |location: &&Location| matches!(location, Location::Global(..));
+        let globals = own.accessed.iter().filter(is_global).map(|location| location.ty());
+        let shares_objects = params.map(|param| param.ty).chain(globals).any(holds_reference);
+        all.accessed.extend(own.accessed.iter().filter(|it| shares_objects || is_global(it)));
+        all.written.extend(own.written.iter().filter(|it| shares_objects || is_global(it)));
+    }
+    all
+}
+
+fn closures_like(context: &Context<'_>, ty: TypeId) -> OrderedSet<FuncId> {
     let types = context.types;
     // Conventions differ with abstraction, and `Void` may or may not be a result.
     let outline = |ty: TypeId| {
@@ -45,9 +70,10 @@ fn closures_like(context: &Context<'_>, ty: TypeId) -> Vec<FuncId> {
         Some(exploded.map(|ty| types.canonical(ty)).collect::<Vec<_>>())
     };
     let wanted = outline(ty);
-    let mut found = Vec::new();
+    let mut found = OrderedSet::default();
     for body in context.module.functions().filter_map(|(_, function)| function.body()) {
-        for inst in body.all_insts().filter(|&inst| matches!(body.op(inst), Op::PartialApply | Op::ThinToThickFunction)) {
+        for inst in body.all_insts().filter(|&inst| matches!(body.op(inst), Op::PartialApply | Op::ThinToThickFunction))
+        {
             if outline(body.ty(body.result(inst)).ty) == wanted {
                 found.extend(body.referenced_function(body.operand(inst, 0)));
             }
@@ -60,7 +86,8 @@ fn footprint(context: &Context<'_>, mut pending: Vec<FuncId>) -> Footprint {
     let (mut footprint, mut seen) = (Footprint::default(), FxHashSet::default());
     while let Some(id) = pending.pop() {
         let function = &context.module[id];
-        let is_followed = matches!(Primitive::of(function), None | Some(Primitive::WrappedGetter(_) | Primitive::WrappedSetter(_)));
+        let is_followed =
+            matches!(Primitive::of(function), None | Some(Primitive::WrappedGetter(_) | Primitive::WrappedSetter(_)));
         let Some(body) = function.body().filter(|_| is_followed && seen.insert(id)) else { continue };
         for inst in body.all_insts() {
             pending.extend(body.function_imm(inst));
@@ -85,5 +112,8 @@ fn is_array_pointer(context: &Context<'_>, body: &crate::sil::Body, mut source: 
         let Some(inner) = body.defining_inst(body.operand(source, 0)) else { return false };
         source = inner;
     }
-    matches!(Primitive::called_by(context.module, body, source), Some(Primitive::ElementAddress | Primitive::AllocateLiteral))
+    matches!(
+        Primitive::called_by(context.module, body, source),
+        Some(Primitive::ElementAddress | Primitive::AllocateLiteral)
+    )
 }
