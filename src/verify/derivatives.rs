@@ -4,7 +4,7 @@ use super::agreement::{Agreement, compare};
 use super::{Checker, Findings};
 use crate::base::Span;
 use crate::sil::infer::result_types;
-use crate::sil::{Flag, InstId, Module, Op, ValueId, WitnessId};
+use crate::sil::{Flag, InstId, Module, Op, Stage, ValueId, WitnessId};
 use crate::types::{
     Contents, DerivativeConfig, DerivativeKind, Differentiability, IndexSet, Known, ParamConvention, Representation,
     SignatureId, SilType, TypeId, TypeKind, Types,
@@ -110,6 +110,11 @@ fn with_default_result(mut config: DerivativeConfig, is_linear: bool) -> Derivat
     config
 }
 
+/// Lowering changes the conventions of each function on its own, so that one type no longer follows from another.
+fn has_derivative_types(module: &Module) -> bool {
+    module.stage != Stage::Lowered
+}
+
 fn derivative_kinds(is_linear: bool) -> &'static [Option<DerivativeKind>] {
     if is_linear { &[None] } else { &[Some(DerivativeKind::Jvp), Some(DerivativeKind::Vjp)] }
 }
@@ -134,6 +139,9 @@ impl Checker<'_> {
             self.report(inst, complaint);
             return;
         }
+        if !has_derivative_types(self.module) {
+            return;
+        }
         let (span, reported) = (self.span(inst), self.findings.defects.len());
         for (&derivative, &kind) in body.operands(inst)[1..].iter().zip(derivative_kinds(is_linear)) {
             original.check_derivative(kind, body.ty(derivative).ty, span, self.findings);
@@ -155,7 +163,10 @@ impl Checker<'_> {
     pub(super) fn check_derivative_result(&mut self, inst: InstId) {
         let (types, found) = (self.types, self.body.ty(self.body.result(inst)));
         let Some(&[expected]) = result_types(types, self.module, self.body, inst).as_deref() else { return };
-        if !self.may_equal(essence(types, expected.ty, self.signature()), essence(types, found.ty, self.signature())) {
+        if has_derivative_types(self.module)
+            && !self
+                .may_equal(essence(types, expected.ty, self.signature()), essence(types, found.ty, self.signature()))
+        {
             let message =
                 format!("the result must have type '{}', but has type '{}'", self.show(expected), self.show(found));
             self.report(inst, message).is_derivative_type = true;
@@ -193,7 +204,7 @@ pub(super) fn check_witness(types: &Types, module: &Module, id: WitnessId, findi
     }
     let kinds = [Some(DerivativeKind::Jvp), (!is_linear).then_some(DerivativeKind::Vjp)];
     for ((derivative, kind), span) in [witness.jvp, witness.vjp].into_iter().zip(kinds).zip(spans) {
-        if let Some(derivative) = derivative {
+        if let Some(derivative) = derivative.filter(|_| has_derivative_types(module)) {
             original.check_derivative(kind, module[derivative].ty, span.or(witness.span), findings);
         }
     }
