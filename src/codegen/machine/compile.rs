@@ -3,14 +3,14 @@
 //! Invariant: functions are defined in the order of their IDs, so the output does not depend on scheduling.
 
 use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::print_errors::pretty_error;
 use cranelift_codegen::{CompiledCode, Context, ir};
 use cranelift_entity::SecondaryMap;
 use cranelift_module::{FuncId, Module, ModuleReloc};
 use rayon::prelude::*;
 
-use super::Image;
+use super::loops::isolate_inner_loops;
+use super::{Image, Target};
 
 /// Functions start on a cache line, so that the speed of a loop does not depend on the code before it.
 const FUNCTION_ALIGNMENT: u64 = 64;
@@ -22,16 +22,15 @@ pub(super) struct Compiled {
 }
 
 /// Moves all of `image` into `module`. The image keeps its names and spans.
-pub(super) fn compile_into(image: &mut Image, module: &mut dyn Module) -> Result<Vec<Compiled>, String> {
+pub(super) fn compile_into(image: &mut Image, target: &Target, module: &mut dyn Module) -> Result<Vec<Compiled>, String> {
     image.load_symbols(module)?;
     let mut bodies: Vec<_> = image.code.iter_mut().filter_map(|(id, code)| Some((id, code.body.take()?))).collect();
     // The largest go first, so that no core is left to finish one alone.
     bodies.sort_by_key(|(_, body)| std::cmp::Reverse(body.dfg.num_insts()));
-    let isa = module.isa();
     let mut results: Vec<_> = bodies
         .into_iter()
         .par_bridge()
-        .map_init(Context::new, |context, (id, body)| (id, compile(context, isa, id, body)))
+        .map_init(Context::new, |context, (id, body)| (id, compile(context, target, id, body)))
         .collect();
     results.sort_by_key(|(id, _)| *id);
     let define = |(id, result): (FuncId, Result<Compiled, String>)| {
@@ -44,11 +43,14 @@ pub(super) fn compile_into(image: &mut Image, module: &mut dyn Module) -> Result
     results.into_iter().map(define).collect()
 }
 
-fn compile(context: &mut Context, isa: &dyn TargetIsa, id: FuncId, body: ir::Function) -> Result<Compiled, String> {
+fn compile(context: &mut Context, target: &Target, id: FuncId, body: ir::Function) -> Result<Compiled, String> {
     context.clear();
     context.func = body;
     remove_dead_loads(&mut context.func);
-    context.compile(isa, &mut ControlPlane::default()).map_err(|error| pretty_error(error.func, error.inner))?;
+    if target.isolates_loops {
+        isolate_inner_loops(context);
+    }
+    context.compile(&*target.isa, &mut ControlPlane::default()).map_err(|error| pretty_error(error.func, error.inner))?;
     let code = context.take_compiled_code().ok_or("Cranelift gave no code")?;
     let relocations = code.buffer.relocs().iter().map(|it| ModuleReloc::from_mach_reloc(it, &context.func, id));
     Ok(Compiled { id, relocations: relocations.collect(), code })

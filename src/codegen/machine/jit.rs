@@ -31,7 +31,7 @@ pub(crate) fn run(mut image: Image, target: &Target, main: FuncId, arguments: &[
     let arena = ArenaMemoryProvider::new_with_size(ARENA_BYTES).map_err(|error| error.to_string())?;
     builder.memory_provider(Box::new(arena));
     let mut module = JITModule::new(builder);
-    compile_into(&mut image, &mut module)?;
+    compile_into(&mut image, target, &mut module)?;
     module.finalize_definitions().map_err(|error| error.to_string())?;
 
     let strings = arguments.iter().map(|argument| CString::new(argument.as_bytes()));

@@ -6,6 +6,7 @@ mod compile;
 mod debug;
 mod image;
 pub(super) mod jit;
+mod loops;
 pub(super) mod object;
 mod target;
 

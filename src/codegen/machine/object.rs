@@ -11,7 +11,7 @@ use crate::base::SourceMap;
 pub(crate) fn write(mut image: Image, target: &Target, debug_sources: Option<&SourceMap>) -> Result<Vec<u8>, String> {
     let builder = ObjectBuilder::new(target.isa.clone(), "main", default_libcall_names());
     let mut module = ObjectModule::new(builder.map_err(|error| error.to_string())?);
-    let functions = compile_into(&mut image, &mut module)?;
+    let functions = compile_into(&mut image, target, &mut module)?;
     let mut product = module.finish();
     if let Some(sources) = debug_sources {
         debug::add_sections(&mut product, &image, &functions, target, sources).map_err(|error| error.to_string())?;

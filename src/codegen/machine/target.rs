@@ -17,6 +17,8 @@ pub(crate) enum Placement {
 
 pub(crate) struct Target {
     pub(crate) isa: OwnedTargetIsa,
+    /// Worth it in optimized code for x86-64, which has few registers and keeps no floating-point one across a call.
+    pub(super) isolates_loops: bool,
 }
 
 impl Target {
@@ -34,7 +36,8 @@ impl Target {
             cpu => builder.enable(cpu).map_err(|_| format!("unknown CPU '{cpu}' for target '{triple}'"))?,
         }
         let flags = shared_flags(options, placement, &triple).map_err(|error| error.to_string())?;
-        Ok(Self { isa: builder.finish(flags).map_err(|error| error.to_string())? })
+        let isolates_loops = options.optimize && triple.architecture == Architecture::X86_64;
+        Ok(Self { isa: builder.finish(flags).map_err(|error| error.to_string())?, isolates_loops })
     }
 
     pub(crate) fn is_apple(&self) -> bool {

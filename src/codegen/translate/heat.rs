@@ -56,7 +56,7 @@ impl Heat {
         for &block in order.iter().skip(1) {
             let reallocates = |inst| body.direct_callee(inst).is_some_and(|it| module[it].has_semantics("array.reallocate"));
             let is_unlikely = |&branch: &InstId| self.is_cold(body.block_of(branch)) || unlikely_successor(body, branch) == Some(block);
-            let is_cold = body.incoming(block).iter().all(is_unlikely) || (body.single_predecessor(block).is_some() && body.insts(block).any(reallocates));
+            let is_cold = body.incoming(block).iter().all(is_unlikely) || (is_detour(body, block) && body.insts(block).any(reallocates));
             self.0[block].is_cold |= is_cold;
         }
     }
@@ -74,6 +74,11 @@ impl Heat {
             self.0[block].loop_depth = loops.depth(block);
         }
     }
+}
+
+/// Whether the block's successor can be reached without it.
+fn is_detour(body: &Body, block: BlockId) -> bool {
+    body.successors(block).all(|successor| body.single_predecessor(successor).is_none())
 }
 
 fn unlikely_successor(body: &Body, branch: InstId) -> Option<BlockId> {

@@ -79,6 +79,8 @@ impl Run<'_> {
         if let Some(&known) = self.state.specializations.get(&callee).filter(|&&known| !self.module.is_removed(known)) {
             return Some(known);
         }
+        // A dump declares the library's functions without the attributes that a specialization must keep.
+        self.link(function);
         let generic = &self.module[function];
         let is_unavailable = self.scope == Scope::Module
             && (!generic.is_definition() || types.list(subs).iter().any(|&ty| types.has(ty, Contents::UNDECLARED)));
@@ -128,7 +130,6 @@ impl Run<'_> {
             return;
         }
         let Some((generic, subs)) = self.module[function].specialized_from else { return self.link(function) };
-        self.link(generic);
         let body = match self.module[generic].body() {
             Some(source) => {
                 let cloner = Cloner::new(source, Revealing(Substitute::new(source.signature, subs)));
