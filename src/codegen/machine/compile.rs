@@ -23,7 +23,7 @@ pub(super) struct Compiled {
 
 /// Moves all of `image` into `module`. The image keeps its names and spans.
 pub(super) fn compile_into(image: &mut Image, target: &Target, module: &mut dyn Module) -> Result<Vec<Compiled>, String> {
-    image.load_symbols(module)?;
+    image.load_symbols(module).map_err(|error| error.to_string())?;
     let mut bodies: Vec<_> = image.code.iter_mut().filter_map(|(id, code)| Some((id, code.body.take()?))).collect();
     // The largest go first, so that no core is left to finish one alone.
     bodies.sort_by_key(|(_, body)| std::cmp::Reverse(body.dfg.num_insts()));

@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use cranelift_codegen::ir::{self, Signature};
 use cranelift_entity::PrimaryMap;
-use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module, ModuleResult};
+use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module, ModuleError};
 use rustc_hash::FxHashMap;
 
 use crate::base::Span;
@@ -99,11 +99,7 @@ impl Image {
     }
 
     /// Declares every symbol in `module` and defines the data.
-    pub(super) fn load_symbols(&self, module: &mut dyn Module) -> Result<(), String> {
-        self.try_load_symbols(module).map_err(|error| error.to_string())
-    }
-
-    fn try_load_symbols(&self, module: &mut dyn Module) -> ModuleResult<()> {
+    pub(super) fn load_symbols(&self, module: &mut dyn Module) -> Result<(), Box<ModuleError>> {
         for code in self.code.values() {
             module.declare_function(&code.name, code.linkage, &code.signature)?;
         }

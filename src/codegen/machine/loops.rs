@@ -12,6 +12,8 @@ use cranelift_codegen::loop_analysis::Loop;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
+use crate::base::OrderedMap;
+
 #[derive(Clone, Default)]
 struct Region {
     blocks: Vec<Block>,
@@ -25,19 +27,20 @@ pub(super) fn isolate_inner_loops(context: &mut Context) {
     context.compute_cfg();
     context.compute_domtree();
     context.compute_loop_analysis();
-    if std::env::var_os("ADC_NO_ISOLATE").is_some() { return }
     let regions = inner_loops(context);
+    if regions.is_empty() {
+        return;
+    }
     let mut region_of = SecondaryMap::<Block, Option<usize>>::new();
     for (index, region) in regions.iter().enumerate() {
         region.blocks.iter().for_each(|&block| region_of[block] = Some(index));
     }
-    if !regions.is_empty() {
-        copy_outputs(context, &regions, &region_of);
-    }
+    copy_outputs(context, &regions, &region_of);
     for (index, region) in regions.iter().enumerate() {
         copy_inputs(&mut context.func, region, |block| region_of[block] == Some(index));
-        region.blocks.iter().for_each(|&block| delay_steps(&mut context.func, block));
+        hoist_float_constants(&mut context.func, region);
     }
+    delay_steps(context, &region_of);
 }
 
 fn inner_loops(context: &Context) -> Vec<Region> {
@@ -63,16 +66,21 @@ fn home(func: &Function, value: Value) -> Option<Block> {
     match func.dfg.value_def(value) {
         _ if func.dfg.value_type(value) == I128 => None,
         ValueDef::Param(block, _) => Some(block),
-        ValueDef::Result(inst, _) if matches!(func.dfg.insts[inst].opcode(), Opcode::Iconst | Opcode::StackAddr) => None,
+        ValueDef::Result(inst, _) if is_constant(func.dfg.insts[inst].opcode()) => None,
         ValueDef::Result(inst, _) => func.layout.inst_block(inst),
         ValueDef::Union(..) => None,
     }
 }
 
+fn is_constant(opcode: Opcode) -> bool {
+    matches!(opcode, Opcode::Iconst | Opcode::F32const | Opcode::F64const | Opcode::StackAddr)
+}
+
+/// An addition of zero would be folded into the addresses that use it.
 fn copy_before(func: &mut Function, inst: Inst, value: Value) -> Value {
     let (ty, location) = (func.dfg.value_type(value), func.srcloc(inst));
     let mut cursor = FuncCursor::new(func).at_inst(inst).with_srcloc(location);
-    if ty.is_int() { cursor.ins().iadd_imm_u(value, 0) } else { cursor.ins().bor(value, value) }
+    if ty.is_int() { cursor.ins().rotr_imm_u(value, 0) } else { cursor.ins().bor(value, value) }
 }
 
 fn replace_operands(func: &mut Function, inst: Inst, mut replace: impl FnMut(&mut Function, Value) -> Value) {
@@ -85,9 +93,8 @@ fn copy_inputs(func: &mut Function, region: &Region, is_inside: impl Fn(Block) -
     let Some(entry) = region.entry.filter(|&entry| func.dfg.insts[entry].opcode() == Opcode::Jump) else { return };
     let is_input = |func: &Function, value| home(func, value).is_some_and(|block| !is_inside(block));
     replace_operands(func, entry, |func, value| if is_input(func, value) { copy_before(func, entry, value) } else { value });
-    let warm = region.blocks.iter().filter(|&&block| !func.layout.is_cold(block));
     let mut copies = FxHashMap::default();
-    for inst in warm.flat_map(|&block| func.layout.block_insts(block)).collect::<Vec<_>>() {
+    for inst in warm_insts(func, region) {
         replace_operands(func, inst, |func, value| {
             if is_input(func, value) { *copies.entry(value).or_insert_with(|| copy_before(func, entry, value)) } else { value }
         });
@@ -97,8 +104,7 @@ fn copy_inputs(func: &mut Function, region: &Region, is_inside: impl Fn(Block) -
 fn copy_outputs(context: &mut Context, regions: &[Region], region_of: &SecondaryMap<Block, Option<usize>>) {
     let Context { func, domtree, .. } = context;
     let mut copies = FxHashMap::default();
-    let insts = func.layout.blocks().flat_map(|block| func.layout.block_insts(block).map(move |inst| (block, inst)));
-    for (block, inst) in insts.collect::<Vec<_>>() {
+    for (block, inst) in all_insts(func) {
         replace_operands(func, inst, |func, value| {
             let left = home(func, value).and_then(|home| region_of[home]).filter(|&it| region_of[block] != Some(it));
             let exit = left.and_then(|left| regions[left].exits.iter().find(|&&exit| domtree.block_dominates(exit, block)));
@@ -110,20 +116,56 @@ fn copy_outputs(context: &mut Context, regions: &[Region], region_of: &Secondary
     }
 }
 
+/// Where Cranelift cannot read a constant from memory, it would take two instructions to make it on each turn.
+fn hoist_float_constants(func: &mut Function, region: &Region) {
+    let Some(entry) = region.entry else { return };
+    let mut hoisted = FxHashMap::default();
+    for inst in warm_insts(func, region) {
+        replace_operands(func, inst, |func, value| {
+            let definition = func.dfg.value_def(value).inst().map(|definition| (definition, func.dfg.insts[definition]));
+            let Some((definition, data)) = definition.filter(|(_, it)| matches!(it.opcode(), Opcode::F32const | Opcode::F64const)) else {
+                return value;
+            };
+            *hoisted.entry(data).or_insert_with(|| {
+                let copy = func.dfg.clone_inst(definition);
+                func.layout.insert_inst(copy, entry);
+                func.dfg.first_result(copy)
+            })
+        });
+    }
+}
+
 /// Moves each `x + constant` down to its first use. Then `x` is dead by that time, and they can share a register.
-fn delay_steps(func: &mut Function, block: Block) {
-    let Some(terminator) = func.layout.last_inst(block) else { return };
-    let mut first_users = FxHashMap::<Value, Inst>::default();
-    for inst in func.layout.block_insts(block).rev().collect::<Vec<_>>() {
-        if let InstructionData::Binary { opcode: Opcode::Iadd | Opcode::Isub, args: [base, step] } = func.dfg.insts[inst]
-            && matches!(func.dfg.value_def(base), ValueDef::Param(..))
-            && home(func, step).is_none()
-        {
-            let user = first_users.get(&func.dfg.first_result(inst)).copied().unwrap_or(terminator);
-            func.layout.remove_inst(inst);
-            func.layout.insert_inst(inst, user);
-        } else {
-            first_users.extend(func.dfg.inst_values(inst).map(|value| (value, inst)));
+fn delay_steps(context: &mut Context, region_of: &SecondaryMap<Block, Option<usize>>) {
+    let Context { func, domtree, .. } = context;
+    let mut steps = OrderedMap::<(Inst, Block), Vec<(Inst, Block)>>::default();
+    for (block, inst) in all_insts(func) {
+        for definition in func.dfg.inst_values(inst).filter_map(|value| func.dfg.value_def(value).inst()) {
+            if let InstructionData::Binary { opcode: Opcode::Iadd | Opcode::Isub, args: [base, step] } = func.dfg.insts[definition]
+                && matches!(func.dfg.value_def(base), ValueDef::Param(..))
+                && home(func, step).is_none()
+                && let Some(home) = func.layout.inst_block(definition).filter(|&home| region_of[home].is_some())
+            {
+                steps.entry((definition, home)).or_default().push((inst, block));
+            }
         }
     }
+    for ((step, home), users) in steps {
+        let mut dominators = std::iter::successors(Some(users[0].1), |&block| domtree.idom(block).filter(|_| block != home));
+        let common = dominators.find(|&block| region_of[block] == region_of[home] && users.iter().all(|user| domtree.block_dominates(block, user.1)));
+        let first_user = |block| users.iter().find(|user| user.1 == block).map(|user| user.0);
+        if let Some(place) = common.and_then(|block| first_user(block).or(func.layout.last_inst(block))) {
+            func.layout.remove_inst(step);
+            func.layout.insert_inst(step, place);
+        }
+    }
+}
+
+fn all_insts(func: &Function) -> Vec<(Block, Inst)> {
+    func.layout.blocks().flat_map(|block| func.layout.block_insts(block).map(move |inst| (block, inst))).collect()
+}
+
+fn warm_insts(func: &Function, region: &Region) -> Vec<Inst> {
+    let warm = region.blocks.iter().filter(|&&block| !func.layout.is_cold(block));
+    warm.flat_map(|&block| func.layout.block_insts(block)).collect()
 }

@@ -32,7 +32,7 @@ impl Heat {
         self.0[block].is_cold
     }
 
-    /// Whether the innermost loop around the block makes calls only from cold blocks.
+    /// Whether the block is in a loop that has no other inside it, and makes calls only from cold blocks.
     pub(super) fn is_in_leaf_loop(&self, block: BlockId) -> bool {
         self.0[block].is_in_leaf_loop
     }
@@ -70,7 +70,7 @@ impl Heat {
             }
         }
         for &block in order {
-            self.0[block].is_in_leaf_loop = loops.innermost(block).is_some_and(|innermost| !has_calls[innermost]);
+            self.0[block].is_in_leaf_loop = loops.innermost(block).is_some_and(|id| loops[id].is_innermost && !has_calls[id]);
             self.0[block].loop_depth = loops.depth(block);
         }
     }

@@ -4,7 +4,7 @@ use super::{Run, Scope};
 use crate::base::{Span, limits};
 use crate::mangle;
 use crate::sil::{Body, Builder, Callee, Cloner, Flag, FuncId, Imm, InstId, Op, Substitute, TypeMap, Use, ValueId};
-use crate::types::{Contents, Representation, SignatureId, SubsId, TypeId, Types};
+use crate::types::{Contents, Representation, SignatureId, SilType, SubsId, TypeId, TypeKind, Types};
 
 /// What a type must not hold, if code is to be specialized for it.
 const UNSETTLED: Contents = Contents::PARAM.and(Contents::OPENED).and(Contents::ERROR);
@@ -21,9 +21,6 @@ impl TypeMap for Revealing {
 impl Run<'_> {
     pub(super) fn specialize_calls(&mut self, body: &mut Body) {
         for inst in body.all_insts().collect::<Vec<_>>() {
-            if !body.is_live(inst) {
-                continue;
-            }
             if body.op(inst) == Op::DifferentiabilityWitnessFunction && self.scope == Scope::WholeProgram {
                 self.resolve_derivative(body, inst);
             }
@@ -51,7 +48,7 @@ impl Run<'_> {
         if let Some(derivative) = derivative {
             body.set_op(inst, Op::FunctionRef);
             body.set_imms(inst, &[Imm::Function(derivative)]);
-            body.set_type(body.result(inst), crate::types::SilType::object(self.module[derivative].ty));
+            body.set_type(body.result(inst), SilType::object(self.module[derivative].ty));
         }
     }
 
@@ -119,7 +116,7 @@ impl Run<'_> {
     pub(super) fn settled(&self, ty: TypeId) -> TypeId {
         let types = self.types;
         types.canonical(types.transform(types.reveal(ty, false), false, Contents::DYNAMIC_SELF, |part| match types.kind(part) {
-            crate::types::TypeKind::DynamicSelf(class) => Some(*class),
+            TypeKind::DynamicSelf(class) => Some(*class),
             _ => None,
         }))
     }

@@ -2,12 +2,14 @@
 //!
 //! A cast whose outcome the types decide becomes a plain branch, and the code that it leaves dead is never linked.
 
+use super::dispatch::coerce;
+use super::methods::receiver_class;
 use super::existentials::{satisfies, with_opened, wrap};
 use super::{Run, is_in_library, reflection};
 use crate::sil::{BlockId, Body, Builder, Flag, FuncId, Function, Imm, InstId, Linkage, Op, ValueId};
 use crate::types::{
-    Contents, DeclKind, Existential, GenericParam, GenericSignature, ParamConvention, ResultConvention, SignatureId,
-    SilFunctionType, SilParam, SilResult, SilType, SubsId, TypeId, TypeKind, Types,
+    Contents, DeclKind, Existential, GenericParam, GenericSignature, MetatypeRepr, ParamConvention, ResultConvention, SignatureId,
+    SilFunctionType, SilParam, SilResult, SilType, TypeId, TypeKind, Types,
 };
 
 /// The semantics of `<S, T> (@in_guaranteed S) -> @out T?`, for a value whose dynamic type is exactly `S`.
@@ -33,8 +35,10 @@ struct Cast {
 
 impl Run<'_> {
     pub(super) fn expand_casts(&mut self, body: &mut Body) {
-        let is_cast =
-            |&inst: &InstId| matches!(body.op(inst), Op::CheckedCastAddrBr | Op::UnconditionalCheckedCastAddr);
+        for inst in body.all_insts().filter(|&inst| is_existential_value_cast(self.types, body, inst)).collect::<Vec<_>>() {
+            cast_in_memory(&mut Builder::before(self.types, body, inst), inst);
+        }
+        let is_cast = |&inst: &InstId| matches!(body.op(inst), Op::CheckedCastAddrBr | Op::UnconditionalCheckedCastAddr);
         let casts: Vec<_> = body.all_insts().filter(is_cast).collect();
         for &inst in &casts {
             self.expand_cast(body, inst);
@@ -102,7 +106,6 @@ impl Run<'_> {
     fn cast(&mut self, builder: &mut Builder<'_>, cast: Cast) {
         let (types, Cast { source, destination, .. }) = (self.types, cast);
         let (from, to) = (source.ty, destination.ty);
-        let is_class = |ty| types.nominal_kind(ty) == Some(DeclKind::Class);
         let is_existential =
             |ty| matches!(types.kind(ty), TypeKind::Existential(_) | TypeKind::ExistentialMetatype { .. });
         if types.same(from, to) {
@@ -131,11 +134,11 @@ impl Run<'_> {
                 inject_optional(builder, destination.address, Some(value.address));
                 builder.br(cast.success, &[]);
             });
-        } else if is_class(from) && is_existential(to) && !cast.is_exact && !is_final(types, from) {
+        } else if may_be_subclass(types, from) && is_existential(to) && !cast.is_exact {
             self.cast_by_dynamic_class(builder, cast);
         } else if !(cast_reference(builder, cast)
             || self.cast_collection(builder, cast)
-            || self.cast_tuple(builder, cast))
+            || self.cast_tuple(builder, cast) || self.cast_any_hashable(builder, cast))
         {
             builder.br(cast.failure, &[]);
         }
@@ -208,17 +211,16 @@ impl Run<'_> {
 
     /// A subclass may conform where its superclass does not.
     fn cast_by_dynamic_class(&mut self, builder: &mut Builder<'_>, cast: Cast) {
-        let bound = Existential { superclass: Some(cast.source.ty), ..Existential::default() };
-        self.with_temporary(
-            builder,
-            cast,
-            self.types.intern(TypeKind::Existential(Box::new(bound))),
-            |run, builder, cast, source| {
-                wrap(builder, cast.source.address, cast.source.ty, source.address);
-                let cast = on_exit(builder, cast, |builder| builder.destroy_addr(source.address));
-                run.cast(builder, Cast { source, ..cast });
-            },
-        );
+        let (types, class) = (self.types, receiver_class(self.types, cast.source.ty));
+        let mut bound = types.intern(TypeKind::Existential(Box::new(Existential { superclass: Some(class), ..Existential::default() })));
+        if class != cast.source.ty {
+            bound = types.intern(TypeKind::ExistentialMetatype { instance: bound, repr: MetatypeRepr::Formal });
+        }
+        self.with_temporary(builder, cast, bound, |run, builder, cast, source| {
+            wrap(builder, cast.source.address, cast.source.ty, source.address);
+            let cast = on_exit(builder, cast, |builder| builder.destroy_addr(source.address));
+            run.cast(builder, Cast { source, ..cast });
+        });
     }
 
     /// The library casts a collection element by element.
@@ -247,6 +249,29 @@ impl Run<'_> {
         true
     }
 
+    /// `AnyHashable` is a struct, but is cast as the existential that it stands for.
+    fn cast_any_hashable(&mut self, builder: &mut Builder<'_>, cast: Cast) -> bool {
+        let (types, Cast { source, destination, .. }) = (self.types, cast);
+        let as_wrapper = |ty| types.as_nominal(ty).map(|it| it.0).filter(|&it| types.decl(it).name == "AnyHashable" && is_in_library(types, it));
+        if let Some(base) = as_wrapper(source.ty).and_then(|wrapper| types.member_named(wrapper, "base".into())) {
+            let source = Place { address: builder.field(source.address, base), ty: types.decl(base).ty() };
+            self.cast(builder, Cast { source, ..cast });
+            return true;
+        }
+        let initializer = as_wrapper(destination.ty).and_then(|_| self.library.member(destination.ty, "init(_:)"));
+        let (subs, signature) = (types.subs(&[source.ty]), initializer.map_or(SignatureId::EMPTY, |it| types.decl(it.decl).signature()));
+        let is_hashable = types.signature(signature).requirements.iter().all(|it| types.satisfies(it.map_types(|ty| types.subst(ty, signature, subs)), SignatureId::EMPTY));
+        let Some(function) = initializer.filter(|_| is_hashable).and_then(|it| self.library.function(self.module, it)) else {
+            return false;
+        };
+        let (copy, metatype) = (builder.alloc_stack(builder.type_of(source.address)), builder.metatype(destination.ty, MetatypeRepr::Thin));
+        builder.copy_addr(source.address, copy, &[Flag::Init]);
+        builder.call(self.module, function, subs, &[destination.address, copy, metatype]);
+        builder.dealloc_stack(copy);
+        builder.br(cast.success, &[]);
+        true
+    }
+
     fn cast_tuple(&mut self, builder: &mut Builder<'_>, mut cast: Cast) -> bool {
         let (Some(from), Some(to)) = (self.types.as_tuple(cast.source.ty), self.types.as_tuple(cast.destination.ty))
         else {
@@ -271,25 +296,72 @@ impl Run<'_> {
     }
 }
 
-fn is_final(types: &Types, class: TypeId) -> bool {
-    types.as_nominal(class).is_some_and(|(decl, _)| types.decl(decl).modifiers.is_final)
+/// swiftc casts references as values. Code generation does that itself, unless the target is an existential.
+fn is_existential_value_cast(types: &Types, body: &Body, inst: InstId) -> bool {
+    let target = body.imms(inst).iter().rev().find_map(|imm| if let Imm::Formal(ty) = *imm { Some(ty) } else { None });
+    matches!(body.op(inst), Op::CheckedCastBr | Op::UnconditionalCheckedCast)
+        && target.is_some_and(|ty| matches!(types.kind(ty), TypeKind::Existential(_) | TypeKind::ExistentialMetatype { .. }))
 }
 
-/// Casts between classes, between their metatypes, and from a metatype to an existential one.
+/// Casts a copy in memory instead. That only decides: the result is the same pointer as the operand.
+fn cast_in_memory(builder: &mut Builder<'_>, inst: InstId) {
+    let (value, successors) = (builder.body.operand(inst, 0), builder.body.successors(builder.block()).collect::<Vec<_>>());
+    let is_forced = builder.body.op(inst) == Op::UnconditionalCheckedCast;
+    let outcomes: Vec<_> = match is_forced {
+        true => vec![Some(builder.body.result(inst))],
+        false => successors.iter().map(|&block| builder.body.args(block).first().copied()).collect(),
+    };
+    let Some(&Some(result)) = outcomes.first() else { return };
+    let [source, destination] = [value, result].map(|it| builder.alloc_stack(builder.type_of(it)));
+    let copy = builder.copy_value(value);
+    builder.store_init(copy, source);
+    let formals = builder.body.imms(inst).iter().copied().filter(|imm| matches!(imm, Imm::Formal(_)));
+    let mut imms: Vec<_> = formals.collect();
+    if imms.len() < 2 {
+        imms.insert(0, Imm::Formal(builder.type_of(value)));
+    }
+    if !is_forced {
+        imms.insert(0, Imm::Flag(Flag::TakeAlways));
+        imms.extend(successors.iter().copied().map(Imm::Block));
+    }
+    builder.effect(if is_forced { Op::UnconditionalCheckedCastAddr } else { Op::CheckedCastAddrBr }, &[source, destination], &imms);
+    for (index, outcome) in outcomes.into_iter().enumerate() {
+        if !is_forced {
+            builder.position = builder.body.start_of(successors[index]);
+        }
+        if index == 0 {
+            builder.destroy_addr(destination);
+        }
+        [destination, source].into_iter().for_each(|slot| builder.dealloc_stack(slot));
+        if let Some(outcome) = outcome {
+            let same = coerce(builder, value, builder.body.ty(outcome));
+            builder.body.replace_all_uses(outcome, same);
+            builder.body.remove_arg(outcome);
+        }
+    }
+    builder.body.remove(inst);
+}
+
+/// For an instance or a metatype.
+fn may_be_subclass(types: &Types, ty: TypeId) -> bool {
+    let class = types.as_nominal(receiver_class(types, ty)).map(|(decl, _)| types.decl(decl));
+    class.is_some_and(|class| class.kind == DeclKind::Class && !class.modifiers.is_final)
+}
+
+/// Casts between classes, and between their metatypes.
 fn cast_reference(builder: &mut Builder<'_>, cast: Cast) -> bool {
     let types = builder.types;
     let inherits = |class, ancestor| types.class_chain(class).any(|it| types.same(it, ancestor));
     let (from, to) = match (types.kind(cast.source.ty), types.kind(cast.destination.ty)) {
         (TypeKind::Metatype { instance: from, .. }, TypeKind::Metatype { instance: to, .. }) => (*from, *to),
-        (TypeKind::Metatype { instance: from, .. }, TypeKind::ExistentialMetatype { instance: to, .. })
-            if satisfies(types, *from, *to) =>
-        {
-            return convert(builder, cast, Op::InitExistentialMetatype);
-        }
         _ => (cast.source.ty, cast.destination.ty),
     };
     if inherits(from, to) {
-        return convert(builder, cast, Op::Upcast);
+        let (value, ty) = (builder.load_copy(cast.source.address), builder.type_of(cast.destination.address));
+        let converted = builder.convert(Op::Upcast, value, SilType::object(ty));
+        builder.store_init(converted, cast.destination.address);
+        builder.br(cast.success, &[]);
+        return true;
     }
     let is_metatype = from != cast.source.ty;
     if !inherits(to, from) || (cast.is_exact && !is_metatype) {
@@ -308,14 +380,6 @@ fn cast_reference(builder: &mut Builder<'_>, cast: Cast) -> bool {
         if builder.body.has_ownership { builder.owned_arg(failure, builder.type_of(value)) } else { value };
     builder.destroy_value(unconverted);
     builder.br(cast.failure, &[]);
-    true
-}
-
-fn convert(builder: &mut Builder<'_>, cast: Cast, op: Op) -> bool {
-    let (value, ty) = (builder.load_copy(cast.source.address), builder.type_of(cast.destination.address));
-    let converted = builder.convert(op, value, SilType::object(ty));
-    builder.store_init(converted, cast.destination.address);
-    builder.br(cast.success, &[]);
     true
 }
 

@@ -2,16 +2,19 @@
 
 use crate::base::Symbol;
 use crate::sil::{Builder, Flag, Imm, Op, ValueId};
-use crate::types::{SignatureId, SilType, TypeId, TypeKind, Types};
+use crate::types::{MetatypeRepr, SignatureId, SilType, TypeId, TypeKind, Types};
 
 enum Representation {
     Opaque,
     Class,
     Error,
+    Metatype,
 }
 
 fn representation(types: &Types, existential: TypeId) -> Representation {
-    if types.same(existential, types.any_error()) {
+    if matches!(types.kind(existential), TypeKind::ExistentialMetatype { .. }) {
+        Representation::Metatype
+    } else if types.same(existential, types.any_error()) {
         Representation::Error
     } else if types.is_address_only(existential, SignatureId::EMPTY) {
         Representation::Opaque
@@ -22,7 +25,13 @@ fn representation(types: &Types, existential: TypeId) -> Representation {
 
 /// Whether a value of the concrete type can be put in the existential.
 pub(super) fn satisfies(types: &Types, ty: TypeId, existential: TypeId) -> bool {
-    let TypeKind::Existential(existential) = types.kind(existential) else { return false };
+    let existential = match (types.kind(ty), types.kind(existential)) {
+        (_, TypeKind::Existential(existential)) => existential,
+        (&TypeKind::Metatype { instance, .. }, &TypeKind::ExistentialMetatype { instance: bound, .. }) => {
+            return satisfies(types, instance, bound);
+        }
+        _ => return false,
+    };
     existential.protocols.iter().all(|&protocol| types.conforms(ty, protocol, SignatureId::EMPTY))
         && (!existential.is_any_object || types.requires_class(ty, SignatureId::EMPTY))
         && existential.superclass.is_none_or(|class| types.class_chain(ty).any(|it| types.same(it, class)))
@@ -36,6 +45,11 @@ pub(super) fn wrap(builder: &mut Builder<'_>, source: ValueId, ty: TypeId, desti
         Representation::Opaque => {
             let place = builder.value(Op::InitExistentialAddr, &[destination], &[Imm::Formal(ty)], lowered);
             builder.copy_addr(source, place, &[Flag::Init]);
+        }
+        Representation::Metatype => {
+            let metatype = builder.load_copy(source);
+            let wrapped = builder.convert(Op::InitExistentialMetatype, metatype, SilType::object(existential));
+            builder.store_init(wrapped, destination);
         }
         Representation::Class => {
             let object = builder.load_copy(source);
@@ -66,33 +80,24 @@ pub(super) fn with_opened(
     emit: impl FnOnce(&mut Builder<'_>, ValueId, TypeId),
 ) {
     let (types, existential) = (builder.types, builder.type_of(source));
-    let (op, opened, formal) = match *types.kind(existential) {
-        TypeKind::ExistentialMetatype { instance, repr } => {
-            let opened = opened_type(builder, instance, source);
-            (
-                Op::OpenExistentialMetatype,
-                types.metatype(opened, repr),
-                types.metatype(opened, crate::types::MetatypeRepr::Formal),
-            )
+    let instance = if let TypeKind::ExistentialMetatype { instance, .. } = *types.kind(existential) { instance } else { existential };
+    let opened = opened_type(builder, instance, source);
+    let (op, formal) = match representation(types, existential) {
+        Representation::Metatype => (Op::OpenExistentialMetatype, types.metatype(opened, MetatypeRepr::Formal)),
+        Representation::Class => (Op::OpenExistentialRef, opened),
+        Representation::Opaque => {
+            let access = [Imm::Flag(Flag::ImmutableAccess)];
+            let address = builder.value(Op::OpenExistentialAddr, &[source], &access, SilType::address(opened));
+            return emit(builder, address, opened);
         }
-        _ => {
-            let opened = opened_type(builder, existential, source);
-            match representation(types, existential) {
-                Representation::Class => (Op::OpenExistentialRef, opened, opened),
-                Representation::Opaque => {
-                    let access = [Imm::Flag(Flag::ImmutableAccess)];
-                    let address = builder.value(Op::OpenExistentialAddr, &[source], &access, SilType::address(opened));
-                    return emit(builder, address, opened);
-                }
-                Representation::Error => {
-                    let boxed = builder.load_borrow(source);
-                    let address = builder.convert(Op::OpenExistentialBox, boxed, SilType::address(opened));
-                    emit(builder, address, opened);
-                    return builder.end_borrow(boxed);
-                }
-            }
+        Representation::Error => {
+            let boxed = builder.load_borrow(source);
+            let address = builder.convert(Op::OpenExistentialBox, boxed, SilType::address(opened));
+            emit(builder, address, opened);
+            return builder.end_borrow(boxed);
         }
     };
+    let opened = types.lower_opaque(formal);
     let value = builder.load_copy(source);
     let value = builder.convert(op, value, SilType::object(opened));
     let temporary = builder.alloc_stack(opened);

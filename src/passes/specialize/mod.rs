@@ -31,8 +31,8 @@ pub(crate) use reachability::{
 
 use crate::base::{Diagnostics, Span};
 use crate::passes::mandatory;
-use crate::sil::{Body, Callee, FuncId, Imm, Inlining, Library, Module, Op};
-use crate::types::{TypeId, Types};
+use crate::sil::{Body, Callee, FuncId, Imm, Inlining, InstId, Library, Module, Op};
+use crate::types::{DeclId, SignatureId, TypeId, Types};
 
 /// What specialization reads and extends.
 pub(crate) struct Program<'a> {
@@ -55,14 +55,6 @@ impl Specializer {
     /// Specializes and links all that `roots` reach.
     pub(crate) fn run(&mut self, program: Program<'_>, roots: &[FuncId]) {
         Run::new(self, program, Scope::WholeProgram).reach_all(roots);
-    }
-
-    /// The specialization of one function, with all that it reaches.
-    pub(crate) fn specialize(&mut self, program: Program<'_>, callee: Callee, span: Span) -> Option<FuncId> {
-        let mut run = Run::new(self, program, Scope::WholeProgram);
-        let function = run.specialization(callee, span)?;
-        run.reach_all(&[function]);
-        Some(function)
     }
 
     /// Calls the witnesses and methods of one function directly, where they are known. The function may be generic.
@@ -182,7 +174,7 @@ impl<'a> Run<'a> {
 }
 
 /// The types that an instruction mentions.
-fn mentioned_types(types: &Types, body: &Body, inst: crate::sil::InstId) -> smallvec::SmallVec<[TypeId; 8]> {
+fn mentioned_types(types: &Types, body: &Body, inst: InstId) -> smallvec::SmallVec<[TypeId; 8]> {
     let values = body.operands(inst).iter().copied().chain(body.results(inst));
     let mut mentioned: smallvec::SmallVec<_> = values.map(|value| body.ty(value).ty).collect();
     for imm in body.imms(inst) {
@@ -196,13 +188,13 @@ fn mentioned_types(types: &Types, body: &Body, inst: crate::sil::InstId) -> smal
     mentioned
 }
 
-pub(crate) fn is_in_library(types: &Types, decl: crate::types::DeclId) -> bool {
+pub(crate) fn is_in_library(types: &Types, decl: DeclId) -> bool {
     types.ancestors(decl).last().is_some_and(|module| types.decl(module).name == "Swift")
 }
 
 impl Types {
     /// For messages about specialized code, whose types need no signature.
     pub(crate) fn display_concrete(&self, ty: TypeId) -> String {
-        self.display(ty, crate::types::SignatureId::EMPTY)
+        self.display(ty, SignatureId::EMPTY)
     }
 }

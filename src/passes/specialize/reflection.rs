@@ -126,6 +126,14 @@ impl Run<'_> {
                     self.visit(builder, address, member_type(types, ty, field), types.decl(field).name, visitor);
                 }
             }
+            (_, Some(DeclKind::Class)) => {
+                let object = builder.load_borrow(value);
+                for &field in types.fields(ty) {
+                    let address = builder.ref_element_addr(object, field);
+                    self.visit(builder, address, member_type(types, ty, field), types.decl(field).name, visitor);
+                }
+                builder.end_borrow(object);
+            }
             (_, Some(DeclKind::Enum)) if !types.fields(ty).is_empty() => self.visit_case(builder, value, ty, visitor),
             (TypeKind::Existential(_), _) => {
                 with_opened(builder, value, |builder, address, ty| {

@@ -30,6 +30,14 @@ fn key(types: &Types, existential: TypeId) -> TypeId {
     })
 }
 
+/// `print(type(of: x))` puts the metatype of each type in `Any` into `Any`, which would never end. A program that
+/// really makes a deeper one traps when it opens it.
+const MAX_METATYPE_DEPTH: usize = 2;
+
+fn metatype_depth(types: &Types, ty: TypeId) -> usize {
+    if let TypeKind::Metatype { instance, .. } = *types.kind(ty) { 1 + metatype_depth(types, instance) } else { 0 }
+}
+
 impl World {
     pub(super) fn observe(&mut self, types: &Types, body: &Body, inst: InstId) {
         let operand = || body.ty(body.operand(inst, 0)).ty;
@@ -55,6 +63,9 @@ impl World {
             _ => return,
         };
         let concrete = if let TypeKind::DynamicSelf(class) = types.kind(concrete) { *class } else { concrete };
+        if metatype_depth(types, concrete) > MAX_METATYPE_DEPTH {
+            return;
+        }
         self.contents.entry(key(types, existential)).or_default().insert(types.canonical(concrete));
     }
 
