@@ -3,13 +3,13 @@
 //! A cast whose outcome the types decide becomes a plain branch, and the code that it leaves dead is never linked.
 
 use super::dispatch::coerce;
-use super::methods::receiver_class;
 use super::existentials::{satisfies, with_opened, wrap};
+use super::methods::receiver_class;
 use super::{Run, is_in_library, reflection};
 use crate::sil::{BlockId, Body, Builder, Flag, FuncId, Function, Imm, InstId, Linkage, Op, ValueId};
 use crate::types::{
-    Contents, DeclKind, Existential, GenericParam, GenericSignature, MetatypeRepr, ParamConvention, ResultConvention, SignatureId,
-    SilFunctionType, SilParam, SilResult, SilType, TypeId, TypeKind, Types,
+    Contents, DeclKind, Existential, GenericParam, GenericSignature, MetatypeRepr, ParamConvention, ResultConvention,
+    SignatureId, SilFunctionType, SilParam, SilResult, SilType, SubsId, TypeId, TypeKind, Types,
 };
 
 /// The semantics of `<S, T> (@in_guaranteed S) -> @out T?`, for a value whose dynamic type is exactly `S`.
@@ -35,10 +35,13 @@ struct Cast {
 
 impl Run<'_> {
     pub(super) fn expand_casts(&mut self, body: &mut Body) {
-        for inst in body.all_insts().filter(|&inst| is_existential_value_cast(self.types, body, inst)).collect::<Vec<_>>() {
+        for inst in
+            body.all_insts().filter(|&inst| is_existential_value_cast(self.types, body, inst)).collect::<Vec<_>>()
+        {
             cast_in_memory(&mut Builder::before(self.types, body, inst), inst);
         }
-        let is_cast = |&inst: &InstId| matches!(body.op(inst), Op::CheckedCastAddrBr | Op::UnconditionalCheckedCastAddr);
+        let is_cast =
+            |&inst: &InstId| matches!(body.op(inst), Op::CheckedCastAddrBr | Op::UnconditionalCheckedCastAddr);
         let casts: Vec<_> = body.all_insts().filter(is_cast).collect();
         for &inst in &casts {
             self.expand_cast(body, inst);
@@ -138,7 +141,8 @@ impl Run<'_> {
             self.cast_by_dynamic_class(builder, cast);
         } else if !(cast_reference(builder, cast)
             || self.cast_collection(builder, cast)
-            || self.cast_tuple(builder, cast) || self.cast_any_hashable(builder, cast))
+            || self.cast_tuple(builder, cast)
+            || self.cast_any_hashable(builder, cast))
         {
             builder.br(cast.failure, &[]);
         }
@@ -212,7 +216,8 @@ impl Run<'_> {
     /// A subclass may conform where its superclass does not.
     fn cast_by_dynamic_class(&mut self, builder: &mut Builder<'_>, cast: Cast) {
         let (types, class) = (self.types, receiver_class(self.types, cast.source.ty));
-        let mut bound = types.intern(TypeKind::Existential(Box::new(Existential { superclass: Some(class), ..Existential::default() })));
+        let mut bound = types
+            .intern(TypeKind::Existential(Box::new(Existential { superclass: Some(class), ..Existential::default() })));
         if class != cast.source.ty {
             bound = types.intern(TypeKind::ExistentialMetatype { instance: bound, repr: MetatypeRepr::Formal });
         }
@@ -252,19 +257,27 @@ impl Run<'_> {
     /// `AnyHashable` is a struct, but is cast as the existential that it stands for.
     fn cast_any_hashable(&mut self, builder: &mut Builder<'_>, cast: Cast) -> bool {
         let (types, Cast { source, destination, .. }) = (self.types, cast);
-        let as_wrapper = |ty| types.as_nominal(ty).map(|it| it.0).filter(|&it| types.decl(it).name == "AnyHashable" && is_in_library(types, it));
+        let as_wrapper = |ty| {
+            types
+                .as_nominal(ty)
+                .map(|it| it.0)
+                .filter(|&it| types.decl(it).name == "AnyHashable" && is_in_library(types, it))
+        };
         if let Some(base) = as_wrapper(source.ty).and_then(|wrapper| types.member_named(wrapper, "base".into())) {
             let source = Place { address: builder.field(source.address, base), ty: types.decl(base).ty() };
             self.cast(builder, Cast { source, ..cast });
             return true;
         }
-        let initializer = as_wrapper(destination.ty).and_then(|_| self.library.member(destination.ty, "init(_:)"));
-        let (subs, signature) = (types.subs(&[source.ty]), initializer.map_or(SignatureId::EMPTY, |it| types.decl(it.decl).signature()));
-        let is_hashable = types.signature(signature).requirements.iter().all(|it| types.satisfies(it.map_types(|ty| types.subst(ty, signature, subs)), SignatureId::EMPTY));
-        let Some(function) = initializer.filter(|_| is_hashable).and_then(|it| self.library.function(self.module, it)) else {
+        let initializer =
+            as_wrapper(destination.ty).and_then(|_| self.library.function_with_semantics(self.module, "cast.hashable"));
+        let subs = types.subs(&[source.ty]);
+        let Some(function) = initializer.filter(|&it| meets_requirements(types, self.module[it].ty, subs)) else {
             return false;
         };
-        let (copy, metatype) = (builder.alloc_stack(builder.type_of(source.address)), builder.metatype(destination.ty, MetatypeRepr::Thin));
+        let (copy, metatype) = (
+            builder.alloc_stack(builder.type_of(source.address)),
+            builder.metatype(destination.ty, MetatypeRepr::Thin),
+        );
         builder.copy_addr(source.address, copy, &[Flag::Init]);
         builder.call(self.module, function, subs, &[destination.address, copy, metatype]);
         builder.dealloc_stack(copy);
@@ -300,12 +313,14 @@ impl Run<'_> {
 fn is_existential_value_cast(types: &Types, body: &Body, inst: InstId) -> bool {
     let target = body.imms(inst).iter().rev().find_map(|imm| if let Imm::Formal(ty) = *imm { Some(ty) } else { None });
     matches!(body.op(inst), Op::CheckedCastBr | Op::UnconditionalCheckedCast)
-        && target.is_some_and(|ty| matches!(types.kind(ty), TypeKind::Existential(_) | TypeKind::ExistentialMetatype { .. }))
+        && target
+            .is_some_and(|ty| matches!(types.kind(ty), TypeKind::Existential(_) | TypeKind::ExistentialMetatype { .. }))
 }
 
 /// Casts a copy in memory instead. That only decides: the result is the same pointer as the operand.
 fn cast_in_memory(builder: &mut Builder<'_>, inst: InstId) {
-    let (value, successors) = (builder.body.operand(inst, 0), builder.body.successors(builder.block()).collect::<Vec<_>>());
+    let (value, successors) =
+        (builder.body.operand(inst, 0), builder.body.successors(builder.block()).collect::<Vec<_>>());
     let is_forced = builder.body.op(inst) == Op::UnconditionalCheckedCast;
     let outcomes: Vec<_> = match is_forced {
         true => vec![Some(builder.body.result(inst))],
@@ -324,7 +339,11 @@ fn cast_in_memory(builder: &mut Builder<'_>, inst: InstId) {
         imms.insert(0, Imm::Flag(Flag::TakeAlways));
         imms.extend(successors.iter().copied().map(Imm::Block));
     }
-    builder.effect(if is_forced { Op::UnconditionalCheckedCastAddr } else { Op::CheckedCastAddrBr }, &[source, destination], &imms);
+    builder.effect(
+        if is_forced { Op::UnconditionalCheckedCastAddr } else { Op::CheckedCastAddrBr },
+        &[source, destination],
+        &imms,
+    );
     for (index, outcome) in outcomes.into_iter().enumerate() {
         if !is_forced {
             builder.position = builder.body.start_of(successors[index]);
@@ -340,6 +359,12 @@ fn cast_in_memory(builder: &mut Builder<'_>, inst: InstId) {
         }
     }
     builder.body.remove(inst);
+}
+
+fn meets_requirements(types: &Types, function: TypeId, subs: SubsId) -> bool {
+    let signature = types.as_sil_function(function).map_or(SignatureId::EMPTY, |it| it.signature);
+    let mut requirements = types.signature(signature).requirements.iter();
+    requirements.all(|it| types.satisfies(it.map_types(|ty| types.subst(ty, signature, subs)), SignatureId::EMPTY))
 }
 
 /// For an instance or a metatype.
