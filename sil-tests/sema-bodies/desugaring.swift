@@ -35,3 +35,6 @@ print(Proxy().cells)
 func bump(_ pointer: UnsafeMutablePointer<Int>) { pointer.pointee += 1 }
 bump(&index)
 print(index)
+
+let partial: PartialKeyPath<Grid> = \.cells
+print(grid[keyPath: partial])

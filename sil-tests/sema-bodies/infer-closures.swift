@@ -60,3 +60,10 @@ func steps() -> some Sequence<(index: Int, value: Double)> { (0..<3).map { ($0, 
 func roll(using generator: inout any RandomNumberGenerator) -> Int? { [1, 2].randomElement(using: &generator) }
 
 struct Unmakeable { init?() { nil } }
+
+// When no default of the literal suits the statements, they decide its type.
+var sum = [1, 2].reduce(0) { sum, count in
+    let weight = Float(count)
+    return sum + weight
+}
+check(&sum, Float.self)

@@ -36,6 +36,11 @@ impl Checker<'_> {
         Some(self.types.nominal(self.library(name)?, args))
     }
 
+    pub(super) fn library_functions(&self, name: Symbol) -> Rc<[DeclId]> {
+        let module = self.sema.module_named("Swift".into(), self.context);
+        module.map(|module| self.sema.lookup_in_module(module, name, module)).unwrap_or_default().into()
+    }
+
     fn library_name(&self, ty: TypeId) -> Option<&'static str> {
         let decl = self.types.decl(self.types.as_nominal(ty)?.0);
         let parent = self.types.decl(decl.parent?);

@@ -11,6 +11,7 @@ use super::draft::{
 use super::overload::Base;
 use super::relate::is_inout;
 use super::state::{Change, Flags, Role};
+use crate::base::Symbol;
 use crate::sema::body::Purpose;
 use crate::sema::body::arguments::{Matching, Source};
 use crate::sema::tree::Literal;
@@ -256,6 +257,9 @@ impl<'a> Solver<'_, 'a> {
                 if used.name.name == "subscript" && arguments.labels[..] == ["keyPath"] =>
             {
                 let (path, value) = (arguments.values[0], self.fresh(used.span));
+                if let Some(read) = self.read_partial_key_path(used, path) {
+                    return Some(self.forward(id, read));
+                }
                 let wanted = self.checker.library_type("KeyPath", &[self.drafts[used.target.base()?].ty, value])?;
                 if !self.pass_argument(id, path, &FunctionParam::new(wanted), false) {
                     return Some(false);
@@ -283,6 +287,23 @@ impl<'a> Solver<'_, 'a> {
         };
         self.record(Change::Resolve(id, Rc::new(resolution)));
         Some(self.give_result(used, value))
+    }
+
+    /// A `PartialKeyPath` gives an `Any`, and is never written through.
+    fn read_partial_key_path(&mut self, used: &Use<'a>, path: DraftId) -> Option<DraftId> {
+        let (class, _) = self.types.as_nominal(self.head(self.drafts[path].ty))?;
+        self.checker.library("PartialKeyPath").filter(|&partial| partial == class)?;
+        let name = ast::Ident { name: "_getAtPartialKeyPath".into(), ..used.name };
+        let arguments = Arguments {
+            labels: ["root", "keyPath"].into_iter().map(Symbol::new).collect(),
+            ..Arguments::unlabelled(&[used.target.base()?, path])
+        };
+        Some(self.add_use(
+            Target::Free(self.checker.library_functions(name.name)),
+            (name, None),
+            Some(arguments),
+            used.span,
+        ))
     }
 
     /// `value[dynamicMember: "name"]`, or the same with `\.name` if that is what the subscript takes.

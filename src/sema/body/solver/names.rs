@@ -47,9 +47,8 @@ impl<'a> Checker<'a> {
         expected: Expected,
         span: Span,
     ) -> Expr {
-        let (sema, name) = (self.sema, ast::Ident { name: name.into(), span });
-        let modules = sema.module_named("Swift".into(), self.context).into_iter();
-        let found: Rc<[DeclId]> = modules.flat_map(|module| sema.lookup_in_module(module, name.name, module)).collect();
+        let name = ast::Ident { name: name.into(), span };
+        let found = self.library_functions(name.name);
         self.infer(span, expected, &|solver| {
             let arguments = solver.operands(arguments);
             solver.add_use(Target::Free(Rc::clone(&found)), (name, None), Some(arguments), span)

@@ -100,12 +100,13 @@ impl Solver<'_, '_> {
 
     fn guess_at_last(&mut self, group: &[usize]) -> bool {
         let bounds = self.gather_bounds(group);
-        if let Some(guess) = self.last_guess(&bounds) {
-            return self.try_guess(group, guess);
-        }
-        // Only a closure's own statements can tell the rest of its parameters' types now.
+        let guessed = self.last_guess(&bounds).map(|guess| self.try_guess(group, guess));
+        // Failing that, only a closure's own statements can tell the rest of its parameters' types.
         if let Some(index) = self.find(group, |_, it| matches!(it, Constraint::Statements(_))) {
-            return self.attempt(group, |this| this.run_statements(index));
+            return guessed == Some(true) || self.attempt(group, |this| this.run_statements(index));
+        }
+        if let Some(is_solved) = guessed {
+            return is_solved;
         }
         match self.fallback_guess(&bounds) {
             Some(guess) => self.try_guess(group, guess),
