@@ -95,10 +95,6 @@ impl Mangler<'_> {
             DeclKind::Module => self.module(id),
             DeclKind::Extension => self.extension(id),
             DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Protocol => self.nominal(id),
-            DeclKind::TypeAlias | DeclKind::AssociatedType => {
-                self.qualified_name(id);
-                self.out.put("a");
-            }
             DeclKind::Func => {
                 self.qualified_name(id);
                 self.declared_type(id, decl.ty(), false);
@@ -120,18 +116,11 @@ impl Mangler<'_> {
                 self.storage(storage, accessor_code(kind));
                 self.mark_if_static(storage);
             }
-            DeclKind::Closure | DeclKind::AutoClosure => {
-                self.context_of(id);
-                self.signature = decl.signature();
-                self.closure(decl.ty(), decl.discriminator, decl.kind == DeclKind::AutoClosure);
+            DeclKind::TypeAlias | DeclKind::AssociatedType => {
+                self.qualified_name(id);
+                self.out.put("a");
             }
         }
-    }
-
-    pub(super) fn closure(&mut self, ty: TypeId, discriminator: u32, is_implicit: bool) {
-        self.ty(ty);
-        self.out.put(if is_implicit { "fu" } else { "fU" });
-        self.out.index(discriminator as usize);
     }
 
     fn context_of(&mut self, decl: DeclId) {
@@ -321,8 +310,7 @@ impl Mangler<'_> {
 }
 
 fn has_locals(kind: DeclKind) -> bool {
-    use DeclKind::{Accessor, AutoClosure, Closure, Deinit, Func, Init};
-    matches!(kind, Func | Init | Deinit | Accessor(_) | Closure | AutoClosure)
+    matches!(kind, DeclKind::Func | DeclKind::Init | DeclKind::Deinit | DeclKind::Accessor(_))
 }
 
 fn accessor_code(kind: AccessorKind) -> &'static str {

@@ -30,14 +30,19 @@ fn write(types: &Types, out: Writer, parts: impl FnOnce(&mut Mangler), suffix: &
     mangler.out.text + suffix
 }
 
-/// A function, accessor, initializer, closure, default argument or addressor.
+/// A function, accessor, initializer, default argument or addressor.
 pub(crate) fn function(types: &Types, function: DeclRef) -> String {
     write(types, Writer::new(), |it| it.decl_ref(function), "")
 }
 
-/// A closure without a declaration, in the function or module that has the name `parent`.
+/// A closure in the function or module that has the name `parent`.
 pub(crate) fn closure(types: &Types, parent: &str, ty: TypeId, discriminator: u32, is_implicit: bool) -> String {
-    write(types, Writer::continuing(parent), |it| it.closure(ty, discriminator, is_implicit), "")
+    let parts = |it: &mut Mangler| {
+        it.ty(ty);
+        it.out.put(if is_implicit { "fu" } else { "fU" });
+        it.out.index(discriminator as usize);
+    };
+    write(types, Writer::continuing(parent), parts, "")
 }
 
 /// The storage of a global or static variable.
@@ -53,11 +58,6 @@ pub(crate) fn global_initializer(types: &Types, variable: DeclId) -> String {
 /// The token that says whether a lazy global is initialized.
 pub(crate) fn global_token(types: &Types, variable: DeclId) -> String {
     write(types, Writer::new(), |it| it.qualified_name(variable), "_Wz")
-}
-
-/// The function that destroys the stored properties of a class.
-pub(crate) fn field_destroyer(types: &Types, class: DeclId) -> String {
-    write(types, Writer::new(), |it| it.entity(class), "fE")
 }
 
 /// A type alone, for the names of things that belong to it.
@@ -112,49 +112,14 @@ impl Differentiated<'_> {
         self.named(types, if kind == DerivativeKind::Jvp { "TJd" } else { "TJp" })
     }
 
-    /// The thunk that stands for a method's JVP or VJP in a vtable.
-    pub(crate) fn vtable_thunk(self, types: &Types, kind: DerivativeKind) -> String {
-        self.named(types, if kind == DerivativeKind::Jvp { "TJVf" } else { "TJVr" })
-    }
-
-    /// The differentiability witness.
-    pub(crate) fn witness(self, types: &Types) -> String {
-        self.named(types, "WJr")
-    }
-
-    /// The thunk that offers this derivative as one of type `to`, with respect to fewer parameters.
-    pub(crate) fn subset_thunk(self, types: &Types, kind: DerivativeKind, to: TypeId, params: &IndexSet) -> String {
-        let code = if kind == DerivativeKind::Jvp { "TJSf" } else { "TJSr" };
-        write(types, Writer::continuing(self.name), |it| it.ty(to), &self.subset_suffix(code, params))
-    }
-
-    /// The same for the linear map, whose type is `from`.
-    pub(crate) fn linear_subset_thunk(
-        self,
-        types: &Types,
-        kind: DerivativeKind,
-        from: TypeId,
-        params: &IndexSet,
-    ) -> String {
-        let code = if kind == DerivativeKind::Jvp { "TJSd" } else { "TJSp" };
-        write(types, Writer::new(), |it| it.ty(from), &self.subset_suffix(code, params))
-    }
-
     fn named(self, types: &Types, code: &str) -> String {
         let signature = if self.config.signature.is_empty() { self.ty.signature } else { self.config.signature };
         let parts = |it: &mut Mangler| {
             it.generic_signature(signature, SignatureId::EMPTY);
         };
-        write(types, Writer::continuing(self.name), parts, &self.indices(code))
-    }
-
-    fn indices(self, code: &str) -> String {
         let params = index_subset(&self.config.params, self.ty.params.len());
-        format!("{code}{params}p{}r", index_subset(&self.config.results, self.ty.semantic_results().count()))
-    }
-
-    fn subset_suffix(self, code: &str, params: &IndexSet) -> String {
-        format!("{}{}P", self.indices(code), index_subset(params, self.ty.params.len()))
+        let results = index_subset(&self.config.results, self.ty.semantic_results().count());
+        write(types, Writer::continuing(self.name), parts, &format!("{code}{params}p{results}r"))
     }
 }
 

@@ -51,7 +51,9 @@ func ${op}_${F.builtin}(_: Builtin.${F.builtin}) -> Builtin.${F.builtin}
 %for op in oeq une olt ole ogt oge
 func fcmp_${op}_${F.builtin}(_: Builtin.${F.builtin}, _: Builtin.${F.builtin}) -> Builtin.Int1
 %end
-func int_fma_${F.builtin}(_: Builtin.${F.builtin}, _: Builtin.${F.builtin}, _: Builtin.${F.builtin}) -> Builtin.${F.builtin}
+func int_fma_${F.builtin}(
+    _: Builtin.${F.builtin}, _: Builtin.${F.builtin}, _: Builtin.${F.builtin}
+) -> Builtin.${F.builtin}
 func sitofp_Int64_${F.builtin}(_: Builtin.Int64) -> Builtin.${F.builtin}
 func uitofp_Int64_${F.builtin}(_: Builtin.Int64) -> Builtin.${F.builtin}
 func fptosi_${F.builtin}_Int64(_: Builtin.${F.builtin}) -> Builtin.Int64

@@ -29,8 +29,6 @@ pub(crate) enum DeclKind {
     /// Its parent is the property or subscript.
     Accessor(AccessorKind),
     Case,
-    Closure,
-    AutoClosure,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

@@ -1,4 +1,4 @@
-// Long loops whose gradients keep about the square root of their steps in memory, at the price of running each step twice.
+// Long loops whose gradients keep about the square root of their steps in memory. Each step runs twice.
 
 /// Applies `step` to the state `steps` times. It is given the parameters, and the number of the step from 0.
 func withCheckpoints<State: Differentiable, Parameters: Differentiable>(
@@ -38,7 +38,8 @@ func _vjpWithCheckpoints<State: Differentiable, Parameters: Differentiable>(
         var total = Parameters.TangentVector.zero
         for checkpoint in checkpoints.reversed() {
             let range: Range<Int> = checkpoint.steps
-            let back = pullback(at: checkpoint.start, parameters, of: { (s: State, p: Parameters) -> State in _run(s, p, range, step) })
+            let back = pullback(
+                at: checkpoint.start, parameters, of: { (s: State, p: Parameters) -> State in _run(s, p, range, step) })
             let (earlier, share) = back(adjoint)
             adjoint = earlier
             total += share

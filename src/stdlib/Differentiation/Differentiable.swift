@@ -39,7 +39,8 @@ extension SIMD${V}: AdditiveArithmetic where Scalar: FloatingPoint {
 %end
 }
 
-extension SIMD${V}: Differentiable where Scalar: Differentiable & BinaryFloatingPoint, Scalar.TangentVector: BinaryFloatingPoint {
+extension SIMD${V}: Differentiable
+where Scalar: Differentiable & BinaryFloatingPoint, Scalar.TangentVector: BinaryFloatingPoint {
     typealias TangentVector = SIMD${V}<Scalar>
 }
 
@@ -139,7 +140,9 @@ extension Array.DifferentiableView: ExpressibleByArrayLiteral, CustomStringConve
 }
 
 extension Array.DifferentiableView: Equatable where Element: Differentiable & Equatable {
-    static func == (lhs: Array<Element>.DifferentiableView, rhs: Array<Element>.DifferentiableView) -> Bool { lhs.base == rhs.base }
+    static func == (lhs: Array<Element>.DifferentiableView, rhs: Array<Element>.DifferentiableView) -> Bool {
+        lhs.base == rhs.base
+    }
 }
 
 extension Array.DifferentiableView: AdditiveArithmetic where Element: AdditiveArithmetic & Differentiable {
@@ -161,7 +164,9 @@ extension Array.DifferentiableView: AdditiveArithmetic where Element: AdditiveAr
         for index in 0..<count { lhs.base[index] ${op}= rhs.base[index] }
     }
 
-    static func ${op} (lhs: Array<Element>.DifferentiableView, rhs: Array<Element>.DifferentiableView) -> Array<Element>.DifferentiableView {
+    static func ${op} (
+        lhs: Array<Element>.DifferentiableView, rhs: Array<Element>.DifferentiableView
+    ) -> Array<Element>.DifferentiableView {
         var result = lhs
         result ${op}= rhs
         return result

@@ -15,7 +15,9 @@ struct Date: Comparable, Hashable {
     var timeIntervalSinceReferenceDate: Double { timeIntervalSince1970 - 978_307_200 }
     func timeIntervalSince(_ date: Date) -> Double { timeIntervalSince1970 - date.timeIntervalSince1970 }
     func distance(to other: Date) -> Double { other.timeIntervalSince(self) }
-    func addingTimeInterval(_ interval: Double) -> Date { Date(timeIntervalSince1970: timeIntervalSince1970 + interval) }
+    func addingTimeInterval(_ interval: Double) -> Date {
+        Date(timeIntervalSince1970: timeIntervalSince1970 + interval)
+    }
     func hash(into hasher: inout Hasher) { hasher.combine(timeIntervalSince1970) }
     static func == (lhs: Date, rhs: Date) -> Bool { lhs.timeIntervalSince1970 == rhs.timeIntervalSince1970 }
     static func < (lhs: Date, rhs: Date) -> Bool { lhs.timeIntervalSince1970 < rhs.timeIntervalSince1970 }
@@ -70,7 +72,9 @@ struct KeyPathComparator<Compared> {
 
     init<Value: Comparable>(_ keyPath: KeyPath<Compared, Value>, order: SortOrder = .forward) {
         let key: (Compared) -> Value = keyPath._get
-        _precedes = { (a: Compared, b: Compared) -> Bool in order == SortOrder.forward ? key(a) < key(b) : key(b) < key(a) }
+        _precedes = {
+            (a: Compared, b: Compared) -> Bool in order == SortOrder.forward ? key(a) < key(b) : key(b) < key(a)
+        }
     }
 }
 

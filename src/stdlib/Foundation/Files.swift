@@ -51,7 +51,9 @@ struct Data: RandomAccessCollection, MutableCollection, RangeReplaceableCollecti
     mutating func append(_ other: Data) { _bytes += other._bytes }
     mutating func append(_ byte: __owned UInt8) { _bytes.append(byte) }
 
-    mutating func replaceSubrange<C: Collection>(_ subrange: Range<Int>, with newElements: __owned C) where C.Element == UInt8 {
+    mutating func replaceSubrange<C: Collection>(
+        _ subrange: Range<Int>, with newElements: __owned C
+    ) where C.Element == UInt8 {
         _bytes.replaceSubrange(subrange, with: newElements)
     }
 }
@@ -84,14 +86,14 @@ struct _FileError: LocalizedError, CustomStringConvertible {
 /// Opens a file, runs `body`, and closes it. Throws unless all of that succeeds.
 func _withFile(_ path: String, mode: String, _ body: (FileHandle) -> Void) throws {
     let terminated: String = path._terminated + mode._terminated
-    let file: Builtin.RawPointer = _fopen(terminated._start, Builtin.gepRaw_Word(terminated._start, (path._length + 1)._word))
+    let file = _fopen(terminated._start, Builtin.gepRaw_Word(terminated._start, (path._length + 1)._word))
     Builtin.fixLifetime(terminated._owner)
     if _address(file) != 0 {
         body(FileHandle(_file: file))
         let failed: Bool = _ferror(file) != 0
         if _fclose(file) == 0 && !failed { return }
     }
-    throw _FileError(description: "The file “" + path + (mode == "r" ? "” could not be read." : "” could not be written."))
+    throw _FileError(description: "The file “" + path + "” could not be " + (mode == "r" ? "read." : "written."))
 }
 
 extension String {

@@ -21,8 +21,7 @@ extension String {
         var formatter = _Formatter(format: format, arguments: arguments, offset: 0, nextArgument: 0)
         self = ""
         while formatter.offset < format._length {
-            let byte: Int = formatter.take()
-            if byte == 37 { append(formatter.convert()) } else { _appendByte(byte) }
+            if formatter.skip("%") { append(formatter.convert()) } else { _appendByte(formatter.take()) }
         }
     }
 }
@@ -72,14 +71,14 @@ struct _Formatter {
     mutating func number() -> Int {
         if skip("*"), case .integer(let given) = argument() { return given }
         var value: Int = 0
-        while _digitValue(format._byteOrZero(offset)) < 10 { value = value * 10 + take() - 48 }
+        while _digitValue(format._byteOrZero(offset)) < 10 { value = value * 10 + _digitValue(take()) }
         return value
     }
 
     mutating func readOptions() -> _FormatOptions {
         var options = _FormatOptions()
         let start = offset
-        let position: Int = format._byteOrZero(offset) == 42 ? 0 : number()
+        let position: Int = _digitValue(format._byteOrZero(offset)) < 10 ? number() : 0
         if skip("$") { nextArgument = position - 1 } else { offset = start }
         while true {
             if skip("-") {
@@ -110,45 +109,49 @@ struct _Formatter {
     /// Reads what follows a `%`.
     mutating func convert() -> String {
         let options: _FormatOptions = readOptions()
-        let letter: Int = take()
-        if letter == 37 || letter == 0 { return letter == 0 ? "" : "%" }
+        let byte: Int = take()
+        let letter = Unicode.Scalar(_code: _lowercase(byte))
+        if letter == "%" || byte == 0 { return byte == 0 ? "" : "%" }
+        let text: String
         switch argument() {
-        case .integer(let value): return _format(integer: value, letter, options)
-        case .real(let value): return _format(real: value, letter, options)
-        case .text(let text): return text
+        case .integer(let value): text = _format(integer: value, letter, options)
+        case .real(let value): text = _format(real: value, letter, options)
+        case .text(let value): text = value
         }
+        return letter.value._bits == byte || letter == "c" ? text : text.uppercased()
     }
 }
 
-func _format(integer value: Int, _ letter: Int, _ given: _FormatOptions) -> String {
+func _format(integer value: Int, _ letter: Unicode.Scalar, _ given: _FormatOptions) -> String {
     var options = given
-    if letter == 99 { return options.padded("", Unicode.Scalar(_code: value & 255).description) }
-    let lower: Int = letter | 32
-    let isSigned: Bool = lower == 100 || lower == 105 || letter == 64
-    Builtin.condfail_message((!isSigned && lower != 117 && lower != 120 && lower != 111)._value, "The format does not take an integer here")
+    if letter == "@" { return value.description }
+    if letter == "c" { return options.padded("", Unicode.Scalar(_code: value & 255).description) }
+    let isSigned: Bool = letter == "d" || letter == "i"
+    let radix: Int = letter == "x" ? 16 : (letter == "o" ? 8 : 10)
+    let isKnown: Bool = isSigned || radix != 10 || letter == "u"
+    Builtin.condfail_message((!isKnown)._value, "The format does not take an integer here")
     // Without a length modifier, C reads 32 bits.
-    let bits: Int = options.isWide || letter == 64 ? value : (isSigned ? Int32(_bits: value)._bits : value & 0xFFFF_FFFF)
+    let bits: Int = options.isWide ? value : (isSigned ? Int32(_bits: value)._bits : value & 0xFFFF_FFFF)
     let isNegative: Bool = isSigned && bits < 0
-    let radix: Int = lower == 120 ? 16 : (lower == 111 ? 8 : 10)
-    let digits: String = _integerText(isNegative ? 0 &- bits : bits, isNegative: false, radix: radix, uppercase: letter != lower)
+    let digits: String = _integerText(isNegative ? 0 &- bits : bits, isNegative: false, radix: radix, uppercase: false)
     var prefix: String = isNegative ? "-" : (isSigned ? options.positiveSign : "")
-    if options.isAlternate && bits != 0 && radix != 10 { prefix = radix == 8 ? "0" : (letter == lower ? "0x" : "0X") }
+    if options.isAlternate && bits != 0 && radix != 10 { prefix = radix == 8 ? "0" : "0x" }
     if options.precision >= 0 { options.padsWithZeros = false }
     return options.padded(prefix, _zeros(options.precision - digits._length) + digits)
 }
 
-func _format(real value: Double, _ letter: Int, _ given: _FormatOptions) -> String {
+func _format(real value: Double, _ letter: Unicode.Scalar, _ given: _FormatOptions) -> String {
     var options = given
-    if letter == 64 { return value.description }
-    let lower: Int = letter | 32
-    Builtin.condfail_message((lower < 101 || lower > 103)._value, "The format does not take a floating-point number here")
+    if letter == "@" { return value.description }
+    let isKnown: Bool = letter == "e" || letter == "f" || letter == "g"
+    Builtin.condfail_message((!isKnown)._value, "The format does not take a floating-point number here")
     var body: String = value.isNaN ? "nan" : "inf"
     if value.isFinite {
-        body = _ExactDecimal(value.magnitude).text(lower, precision: options.precision < 0 ? 6 : options.precision, keepsZeros: options.isAlternate)
+        let precision: Int = options.precision < 0 ? 6 : options.precision
+        body = _ExactDecimal(value.magnitude).text(letter, precision: precision, keepsZeros: options.isAlternate)
     } else {
         options.padsWithZeros = false
     }
-    if letter != lower { body = body.uppercased() }
     return options.padded(value._hasSignBit ? "-" : options.positiveSign, body)
 }
 
@@ -183,19 +186,22 @@ struct _ExactDecimal {
         point = digits._length + Swift.min(exponent, 0)
     }
 
-    func digit(_ index: Int) -> Int { index._isOutside(digits._length) ? 48 : digits._byte(index) }
+    /// Zero outside the digits.
+    func digit(_ index: Int) -> Int { index._isOutside(digits._length) ? 0 : _digitValue(digits._byte(index)) }
 
     /// Keeps that many digits, rounding a tie to even.
     func rounded(to count: Int) -> _ExactDecimal {
         if count >= digits._length { return self }
         var result = self
-        var roundsUp: Bool = digit(count) > 53 || (digit(count) == 53 && digit(count - 1) & 1 == 1)
-        for index in Swift.max(count + 1, 0)..<digits._length where digit(count) == 53 && digit(index) != 48 { roundsUp = true }
+        var roundsUp: Bool = digit(count) > 5 || (digit(count) == 5 && digit(count - 1) & 1 == 1)
+        for index in Swift.max(count + 1, 0)..<digits._length where digit(count) == 5 && digit(index) != 0 {
+            roundsUp = true
+        }
         var kept: Int = Swift.max(count, 0)
-        while roundsUp && digit(kept - 1) == 57 { kept -= 1 }
+        while roundsUp && digit(kept - 1) == 9 { kept -= 1 }
         result.digits = digits._bytes(0, roundsUp ? Swift.max(kept - 1, 0) : kept)
         if roundsUp {
-            result.digits._appendByte(digit(kept - 1) + 1)
+            result.digits += (digit(kept - 1) + 1).description
             if kept == 0 { result.point += 1 }
         }
         return result
@@ -206,19 +212,20 @@ struct _ExactDecimal {
         var text: String = ""
         for index in Swift.min(whole - 1, 0)..<whole + places {
             if index == whole { text += "." }
-            text._appendByte(digit(index))
+            text._appendByte(48 + digit(index))
         }
         return text
     }
 
     /// As `%e`, `%f` or `%g` writes it.
-    func text(_ letter: Int, precision: Int, keepsZeros: Bool) -> String {
-        let significant: Int = letter == 101 ? precision + 1 : (letter == 102 ? point + precision : Swift.max(precision, 1))
+    func text(_ letter: Unicode.Scalar, precision: Int, keepsZeros: Bool) -> String {
+        let significant: Int =
+            letter == "e" ? precision + 1 : (letter == "f" ? point + precision : Swift.max(precision, 1))
         let near: _ExactDecimal = rounded(to: significant)
-        let isScientific: Bool = letter == 101 || (letter == 103 && (near.point < -3 || near.point > significant))
+        let isScientific: Bool = letter == "e" || (letter == "g" && (near.point < -3 || near.point > significant))
         let whole: Int = isScientific ? 1 : near.point
-        var places: Int = letter == 103 ? significant - whole : precision
-        while letter == 103 && !keepsZeros && places > 0 && near.digit(whole + places - 1) == 48 { places -= 1 }
+        var places: Int = letter == "g" ? significant - whole : precision
+        while letter == "g" && !keepsZeros && places > 0 && near.digit(whole + places - 1) == 0 { places -= 1 }
         return near.positional(whole: whole, places: places) + (isScientific ? _exponentText(near.point - 1) : "")
     }
 }

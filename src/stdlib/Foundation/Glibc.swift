@@ -1,6 +1,8 @@
-// The C library's mathematics, and a little of its I/O. Doubles call C directly, under the names whose derivatives the compiler knows.
+// The C library's mathematics, and a little of its I/O.
+// Doubles call C directly, under the names whose derivatives the compiler knows.
 
-%for f in sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 expm1 log log2 log10 log1p logb cbrt erf erfc tgamma lgamma
+%let trigonometry = sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh
+%for f in ${trigonometry} exp exp2 expm1 log log2 log10 log1p logb cbrt erf erfc tgamma lgamma
 @_silgen_name("${f}") func ${f}(_ x: Double) -> Double
 @_silgen_name("${f}f") func ${f}f(_ x: Float) -> Float
 @_transparent func ${f}(_ x: Float) -> Float { ${f}f(x) }
@@ -17,7 +19,8 @@
 @_transparent func ${f}(_ x: Double) -> Double { x.${f.1} }
 @_transparent func ${f}f(_ x: Float) -> Float { x.${f.1} }
 %end
-%for f in sqrt:squareRoot() fabs:magnitude round:rounded() floor:rounded(.down) ceil:rounded(.up) trunc:rounded(.towardZero) rint:rounded(.toNearestOrEven)
+%let rounding = floor:rounded(.down) ceil:rounded(.up) trunc:rounded(.towardZero) rint:rounded(.toNearestOrEven)
+%for f in sqrt:squareRoot() fabs:magnitude round:rounded() ${rounding}
 @_transparent func ${f}<T: FloatingPoint>(_ x: T) -> T { x.${f.1} }
 %end
 @_transparent func fmod<T: FloatingPoint>(_ x: T, _ y: T) -> T { x.truncatingRemainder(dividingBy: y) }
@@ -27,7 +30,9 @@
 
 func lround(_ x: Double) -> Int { Int(x.rounded()) }
 func ldexp(_ x: Double, _ n: Int32) -> Double { _ldexp64(x, n) }
-func scalbn<T: FloatingPoint>(_ x: T, _ n: Int) -> T { T(sign: FloatingPointSign.plus, exponent: T.Exponent(n), significand: x) }
+func scalbn<T: FloatingPoint>(_ x: T, _ n: Int) -> T {
+    T(sign: FloatingPointSign.plus, exponent: T.Exponent(n), significand: x)
+}
 
 func modf<T: FloatingPoint>(_ x: T) -> (T, T) {
     let whole: T = x.rounded(FloatingPointRoundingRule.towardZero)
@@ -39,12 +44,18 @@ func frexp(_ x: Double) -> (Double, Int) {
     return (Double(signOf: x, magnitudeOf: x.significand) / 2, x.exponent + 1)
 }
 
-%for c in M_PI:3.141592653589793 M_PI_2:1.5707963267948966 M_PI_4:0.7853981633974483 M_1_PI:0.3183098861837907 M_2_PI:0.6366197723675814 M_E:2.718281828459045
-@_transparent var ${c}: Double { ${c.1} }
-%end
-%for c in M_SQRT2:1.4142135623730951 M_SQRT1_2:0.7071067811865476 M_LN2:0.6931471805599453 M_LN10:2.302585092994046 M_LOG2E:1.4426950408889634 M_LOG10E:0.4342944819032518
-@_transparent var ${c}: Double { ${c.1} }
-%end
+@_transparent var M_PI: Double { 3.141592653589793 }
+@_transparent var M_PI_2: Double { 1.5707963267948966 }
+@_transparent var M_PI_4: Double { 0.7853981633974483 }
+@_transparent var M_1_PI: Double { 0.3183098861837907 }
+@_transparent var M_2_PI: Double { 0.6366197723675814 }
+@_transparent var M_E: Double { 2.718281828459045 }
+@_transparent var M_SQRT2: Double { 1.4142135623730951 }
+@_transparent var M_SQRT1_2: Double { 0.7071067811865476 }
+@_transparent var M_LN2: Double { 0.6931471805599453 }
+@_transparent var M_LN10: Double { 2.302585092994046 }
+@_transparent var M_LOG2E: Double { 1.4426950408889634 }
+@_transparent var M_LOG10E: Double { 0.4342944819032518 }
 
 // MARK: The process
 
@@ -64,8 +75,12 @@ func abort() -> Never { _abortProgram() }
 @_silgen_name("usleep") @discardableResult func usleep(_ microseconds: UInt32) -> Int32
 @_silgen_name("sleep") @discardableResult func sleep(_ seconds: UInt32) -> UInt32
 
-func atof(_ text: String) -> Double { text.withCString({ (start: UnsafePointer<CChar>) -> Double in _strtod(start._rawValue, _null) }) }
-func atoi(_ text: String) -> Int32 { Int32(_bits: text.withCString({ (start: UnsafePointer<CChar>) -> Int in _atol(start._rawValue) })) }
+func atof(_ text: String) -> Double {
+    text.withCString({ (start: UnsafePointer<CChar>) -> Double in _strtod(start._rawValue, _null) })
+}
+func atoi(_ text: String) -> Int32 {
+    Int32(_bits: text.withCString({ (start: UnsafePointer<CChar>) -> Int in _atol(start._rawValue) }))
+}
 
 func time(_ result: UnsafeMutablePointer<Int>?) -> Int {
     let seconds: Int = _now(wallClock: true) / 1_000_000_000

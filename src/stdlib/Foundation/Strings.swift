@@ -11,8 +11,12 @@ struct CharacterSet {
     static var punctuationCharacters: CharacterSet { CharacterSet(_isPunctuation) }
     static var newlines: CharacterSet { CharacterSet(charactersIn: "\n\u{B}\u{C}\r\u{85}\u{2028}\u{2029}") }
     static var decimalDigits: CharacterSet { CharacterSet(charactersIn: "0123456789") }
-    static var uppercaseLetters: CharacterSet { CharacterSet({ (scalar: Int) -> Bool in _lowercase(scalar) != scalar }) }
-    static var lowercaseLetters: CharacterSet { CharacterSet({ (scalar: Int) -> Bool in _uppercase(scalar) != scalar }) }
+    static var uppercaseLetters: CharacterSet {
+        CharacterSet({ (scalar: Int) -> Bool in _lowercase(scalar) != scalar })
+    }
+    static var lowercaseLetters: CharacterSet {
+        CharacterSet({ (scalar: Int) -> Bool in _uppercase(scalar) != scalar })
+    }
     static var whitespacesAndNewlines: CharacterSet { whitespaces.union(newlines) }
     static var alphanumerics: CharacterSet { letters.union(decimalDigits) }
 
@@ -36,7 +40,8 @@ extension StringProtocol {
     }
 
     func replacingOccurrences<Target: StringProtocol, Replacement: StringProtocol>(
-        of target: Target, with replacement: Replacement, options: String.CompareOptions = [], range: Range<String.Index>? = nil
+        of target: Target, with replacement: Replacement, options: String.CompareOptions = [],
+        range: Range<String.Index>? = nil
     ) -> String {
         var result: String = ""
         var start = startIndex
@@ -47,11 +52,14 @@ extension StringProtocol {
         return result + _part(start, endIndex)._text
     }
 
-    func _matches(of pattern: String, options: String.CompareOptions, range: Range<String.Index>?) -> [Range<String.Index>] {
+    func _matches(
+        of pattern: String, options: String.CompareOptions, range: Range<String.Index>?
+    ) -> [Range<String.Index>] {
         let within: SubSequence = self[range ?? startIndex..<endIndex]
         if pattern.isEmpty { return [] }
         if !options.contains(String.CompareOptions.caseInsensitive) { return within.ranges(of: pattern) }
-        return within._text._caseFolded.ranges(of: pattern._caseFolded).map({ (found: Range<String.Index>) -> Range<String.Index> in
+        let folded: [Range<String.Index>] = within._text._caseFolded.ranges(of: pattern._caseFolded)
+        return folded.map({ (found: Range<String.Index>) -> Range<String.Index> in
             within._range(found.lowerBound._offset, found.upperBound._offset)
         })
     }
@@ -59,7 +67,7 @@ extension StringProtocol {
     func components(separatedBy separators: CharacterSet) -> [String] {
         var parts: [String] = [""]
         for scalar in _text.unicodeScalars {
-            if separators.contains(scalar) { parts.append("") } else { parts[parts.count - 1]._appendScalar(scalar.value._bits) }
+            if separators.contains(scalar) { parts.append("") } else { parts[parts.count - 1] += scalar.description }
         }
         return parts
     }
@@ -69,7 +77,9 @@ extension StringProtocol {
         var start: Int = 0
         var end: Int = text._length
         while start < end && set._contains(text._scalar(start)) { start += text._scalarLength(start) }
-        while start < end && set._contains(text._scalar(text._scalarStart(before: end))) { end = text._scalarStart(before: end) }
+        while start < end && set._contains(text._scalar(text._scalarStart(before: end))) {
+            end = text._scalarStart(before: end)
+        }
         return text._bytes(start, end)
     }
 

@@ -277,7 +277,9 @@ extension ${A}: _ArrayProtocol, ExpressibleByArrayLiteral, CustomStringConvertib
 
     init(arrayLiteral elements: Element...) { self.init(_whole: elements) }
     init<S: Sequence>(_ s: S) where S.Element == Element { self.init(_whole: Array<Element>(s)) }
-    init(repeating repeatedValue: Element, count: Int) { self.init(_whole: Array<Element>(repeating: repeatedValue, count: count)) }
+    init(repeating repeatedValue: Element, count: Int) {
+        self.init(_whole: Array<Element>(repeating: repeatedValue, count: count))
+    }
 %end
 }
 

@@ -91,7 +91,9 @@ struct Array<Element> {
     @_semantics("array.reserve_capacity")
     mutating func reserveCapacity(_ minimumCapacity: Int) {
         let count = _count
-        if minimumCapacity > count { Array<Element>._makeRoom(&_storage, count: count, minimumCapacity: minimumCapacity) }
+        if minimumCapacity > count {
+            Array<Element>._makeRoom(&_storage, count: count, minimumCapacity: minimumCapacity)
+        }
     }
 
     var capacity: Int { _storage._isNil ? 0 : _header._capacity }

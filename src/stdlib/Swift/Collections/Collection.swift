@@ -49,7 +49,9 @@ extension Collection where SubSequence == Slice<Self> {
 }
 
 extension Collection where Indices == DefaultIndices<Self> {
-    var indices: DefaultIndices<Self> { DefaultIndices<Self>(_elements: self, startIndex: startIndex, endIndex: endIndex) }
+    var indices: DefaultIndices<Self> {
+        DefaultIndices<Self>(_elements: self, startIndex: startIndex, endIndex: endIndex)
+    }
 }
 
 extension Collection {
@@ -68,14 +70,16 @@ extension Collection {
     func formIndex(_ i: inout Index, offsetBy distance: Int) { i = index(i, offsetBy: distance) }
 
     func index(_ i: Index, offsetBy distance: Int) -> Index {
-        Builtin.condfail_message((distance < 0)._value, "Only BidirectionalCollections can be advanced by a negative amount")
+        Builtin.condfail_message(
+            (distance < 0)._value, "Only BidirectionalCollections can be advanced by a negative amount")
         var position = i
         for _ in 0..<distance { formIndex(after: &position) }
         return position
     }
 
     func index(_ i: Index, offsetBy distance: Int, limitedBy limit: Index) -> Index? {
-        Builtin.condfail_message((distance < 0)._value, "Only BidirectionalCollections can be advanced by a negative amount")
+        Builtin.condfail_message(
+            (distance < 0)._value, "Only BidirectionalCollections can be advanced by a negative amount")
         return _index(i, forwardBy: distance, limitedBy: limit)
     }
 
@@ -129,7 +133,9 @@ extension Collection {
     subscript<R: RangeExpression>(r: R) -> SubSequence where R.Bound == Index { self[r.relative(to: self)] }
     subscript(x: (UnboundedRange_) -> Void) -> SubSequence { _part(startIndex, endIndex) }
 
-    @_transparent func _part(_ start: Index, _ end: Index) -> SubSequence { self[Range<Index>(_lower: start, upper: end)] }
+    @_transparent func _part(_ start: Index, _ end: Index) -> SubSequence {
+        self[Range<Index>(_lower: start, upper: end)]
+    }
 
     __consuming func prefix(upTo end: Index) -> SubSequence { self[startIndex..<end] }
     __consuming func prefix(through position: Index) -> SubSequence { self[startIndex..<index(after: position)] }

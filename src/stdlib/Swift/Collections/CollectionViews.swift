@@ -99,7 +99,9 @@ struct DefaultIndices<Elements: Collection>: Collection {
     var indices: DefaultIndices<Elements> { self }
     func index(after i: Elements.Index) -> Elements.Index { _elements.index(after: i) }
     func index(_ i: Elements.Index, offsetBy n: Int) -> Elements.Index { _elements.index(i, offsetBy: n) }
-    func distance(from start: Elements.Index, to end: Elements.Index) -> Int { _elements.distance(from: start, to: end) }
+    func distance(from start: Elements.Index, to end: Elements.Index) -> Int {
+        _elements.distance(from: start, to: end)
+    }
     subscript(i: Elements.Index) -> Elements.Index { i }
 
     subscript(bounds: Range<Elements.Index>) -> DefaultIndices<Elements> {

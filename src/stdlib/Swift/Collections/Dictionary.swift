@@ -165,11 +165,15 @@ extension Dictionary: ExpressibleByDictionaryLiteral {
         }
     }
 
-    mutating func merge(_ other: __owned [Key: Value], uniquingKeysWith combine: (Value, Value) throws -> Value) rethrows {
+    mutating func merge(
+        _ other: __owned [Key: Value], uniquingKeysWith combine: (Value, Value) throws -> Value
+    ) rethrows {
         for entry in other { try _merge(entry.key, entry.value, combine) }
     }
 
-    mutating func merge<S: Sequence>(_ other: __owned S, uniquingKeysWith combine: (Value, Value) throws -> Value) rethrows
+    mutating func merge<S: Sequence>(
+        _ other: __owned S, uniquingKeysWith combine: (Value, Value) throws -> Value
+    ) rethrows
     where S.Element == (Key, Value) {
         for (key, value) in other { try _merge(key, value, combine) }
     }
@@ -217,7 +221,9 @@ extension Dictionary: Collection, CustomStringConvertible, CustomDebugStringConv
     var startIndex: _HashIndex { _keys.startIndex }
     var endIndex: _HashIndex { _keys.endIndex }
     func index(after i: _HashIndex) -> _HashIndex { _keys.index(after: i) }
-    subscript(position: _HashIndex) -> (key: Key, value: Value) { (key: _keys[position], value: _values[position._position]) }
+    subscript(position: _HashIndex) -> (key: Key, value: Value) {
+        (key: _keys[position], value: _values[position._position])
+    }
 
     var description: String { _describePairs(self) }
     var debugDescription: String { _describePairs(self) }

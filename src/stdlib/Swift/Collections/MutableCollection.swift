@@ -32,7 +32,8 @@ extension MutableCollection {
 
     mutating func _overwrite<C: Collection>(_ bounds: Range<Index>, with elements: C) where C.Element == Element {
         let differ: Bool = distance(from: bounds.lowerBound, to: bounds.upperBound) != elements.count
-        Builtin.condfail_message(differ._value, "Cannot replace a slice of a MutableCollection with a slice of a different size")
+        Builtin.condfail_message(
+            differ._value, "Cannot replace a slice of a MutableCollection with a slice of a different size")
         var position: Index = bounds.lowerBound
         for element in elements {
             self[position] = element

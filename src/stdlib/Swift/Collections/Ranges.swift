@@ -59,7 +59,9 @@ extension ${R}: Equatable, CustomStringConvertible, CustomDebugStringConvertible
     }
 
     var description: String { String(describing: lowerBound) + "${R.1}" + String(describing: upperBound) }
-    var debugDescription: String { "${R}(" + String(reflecting: lowerBound) + "${R.1}" + String(reflecting: upperBound) + ")" }
+    var debugDescription: String {
+        "${R}(" + String(reflecting: lowerBound) + "${R.1}" + String(reflecting: upperBound) + ")"
+    }
 }
 
 extension ${R}: Hashable where Bound: Hashable {
@@ -137,7 +139,9 @@ where Bound: Strideable, Bound.Stride: SignedInteger {
     var startIndex: Index { Index(_bound: lowerBound, _isEnd: false) }
     var endIndex: Index { Index(_bound: upperBound, _isEnd: true) }
     var count: Int { lowerBound.distance(to: upperBound)._bits + 1 }
-    func index(after i: Index) -> Index { i._bound < upperBound ? Index(_bound: i._bound._moved(by: 1), _isEnd: false) : endIndex }
+    func index(after i: Index) -> Index {
+        i._bound < upperBound ? Index(_bound: i._bound._moved(by: 1), _isEnd: false) : endIndex
+    }
     func index(before i: Index) -> Index { Index(_bound: i._isEnd ? i._bound : i._bound._moved(by: -1), _isEnd: false) }
     subscript(position: Index) -> Bound { position._bound }
 

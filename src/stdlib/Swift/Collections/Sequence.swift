@@ -216,7 +216,8 @@ extension Sequence where Element: Equatable {
     __consuming func split(
         separator: Element, maxSplits: Int = Int.max, omittingEmptySubsequences: Bool = true
     ) -> [ArraySlice<Element>] {
-        Array<Element>(self).split(separator: separator, maxSplits: maxSplits, omittingEmptySubsequences: omittingEmptySubsequences)
+        Array<Element>(self).split(
+            separator: separator, maxSplits: maxSplits, omittingEmptySubsequences: omittingEmptySubsequences)
     }
 
     func elementsEqual<OtherSequence: Sequence>(_ other: OtherSequence) -> Bool where OtherSequence.Element == Element {

@@ -1,4 +1,5 @@
-// Sets, and the hash table that dictionaries share with them. Elements keep their order of insertion, until one is removed.
+// Sets, and the hash table that dictionaries share with them.
+// Elements keep their order of insertion, until one is removed.
 
 struct Set<Element: Hashable> {
     var _elements: [Element]
@@ -199,7 +200,9 @@ extension Set: SetAlgebra {
 
     __consuming func intersection(_ other: Set<Element>) -> Set<Element> { _keeping(true, in: other) }
     __consuming func subtracting(_ other: Set<Element>) -> Set<Element> { _keeping(false, in: other) }
-    func isSubset(of other: Set<Element>) -> Bool { _elements.allSatisfy({ (member: Element) -> Bool in other.contains(member) }) }
+    func isSubset(of other: Set<Element>) -> Bool {
+        _elements.allSatisfy({ (member: Element) -> Bool in other.contains(member) })
+    }
 
     __consuming func union<S: Sequence>(_ other: __owned S) -> Set<Element> where S.Element == Element {
         var result = self
@@ -235,7 +238,9 @@ extension Set: SetAlgebra {
     }
 
     func isSubset<S: Sequence>(of other: S) -> Bool where S.Element == Element { isSubset(of: Set<Element>(other)) }
-    func isSuperset<S: Sequence>(of other: S) -> Bool where S.Element == Element { Set<Element>(other).isSubset(of: self) }
+    func isSuperset<S: Sequence>(of other: S) -> Bool where S.Element == Element {
+        Set<Element>(other).isSubset(of: self)
+    }
 
     func isDisjoint<S: Sequence>(with other: S) -> Bool where S.Element == Element {
         other.allSatisfy({ (element: Element) -> Bool in !self.contains(element) })

@@ -7,7 +7,9 @@ protocol SetAlgebra<Element>: Equatable, ExpressibleByArrayLiteral {
     __consuming func union(_ other: __owned Self) -> Self
     __consuming func intersection(_ other: Self) -> Self
     __consuming func symmetricDifference(_ other: __owned Self) -> Self
-    @discardableResult mutating func insert(_ newMember: __owned Element) -> (inserted: Bool, memberAfterInsert: Element)
+    @discardableResult mutating func insert(
+        _ newMember: __owned Element
+    ) -> (inserted: Bool, memberAfterInsert: Element)
     @discardableResult mutating func remove(_ member: Element) -> Element?
     @discardableResult mutating func update(with newMember: __owned Element) -> Element?
     mutating func formUnion(_ other: __owned Self)

@@ -24,7 +24,9 @@ func _abort(_ text: String) -> Never {
 }
 
 @_transparent
-func fatalError(_ message: @autoclosure () -> String = String(), file: StaticString = #file, line: UInt = #line) -> Never {
+func fatalError(
+    _ message: @autoclosure () -> String = String(), file: StaticString = #file, line: UInt = #line
+) -> Never {
     _fail("Fatal error", message(), file: file, line: line)
 }
 
@@ -96,7 +98,8 @@ func _diagnoseUnexpectedNilOptional(
 func _unimplementedInitializer(
     className: StaticString, initName: StaticString, file: StaticString, line: UInt, column: UInt
 ) -> Never {
-    _fail("Fatal error", "Use of unimplemented initializer '\(initName)' for class '\(className)'", file: file, line: line)
+    let message: String = "Use of unimplemented initializer '\(initName)' for class '\(className)'"
+    _fail("Fatal error", message, file: file, line: line)
 }
 
 func _findStringSwitchCase(cases: [StaticString], string: String) -> Int {

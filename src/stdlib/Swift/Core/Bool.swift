@@ -22,7 +22,9 @@ extension Bool: _ExpressibleByBuiltinBooleanLiteral, ExpressibleByBooleanLiteral
         return Bool(_value: Builtin.xor_Int1(operand._value, one._value))
     }
 
-    @_transparent static func == (lhs: Bool, rhs: Bool) -> Bool { Bool(_value: Builtin.cmp_eq_Int1(lhs._value, rhs._value)) }
+    @_transparent static func == (lhs: Bool, rhs: Bool) -> Bool {
+        Bool(_value: Builtin.cmp_eq_Int1(lhs._value, rhs._value))
+    }
 
     @_transparent static func && (lhs: Bool, rhs: @autoclosure () throws -> Bool) rethrows -> Bool {
         if lhs { return try rhs() }

@@ -105,6 +105,7 @@ struct AnyHashable: Hashable, CustomStringConvertible, CustomDebugStringConverti
     let _hash: Int
     let _equals: (Any) -> Bool
 
+    @_semantics("cast.hashable")
     init<H: Hashable>(_ base: H) {
         self.base = base
         _hash = _hashValue(for: base)

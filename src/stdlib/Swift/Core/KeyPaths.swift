@@ -32,7 +32,8 @@ class KeyPath<Root, Value>: PartialKeyPath<Root> {
     override func _readAny(_ root: Root) -> Any { _get(root) }
 
     final func appending<Appended>(path: KeyPath<Value, Appended>) -> KeyPath<Root, Appended> {
-        KeyPath<Root, Appended>(_id: _spelling(followedBy: path), get: { (root: Root) -> Appended in path._get(self._get(root)) })
+        KeyPath<Root, Appended>(
+            _id: _spelling(followedBy: path), get: { (root: Root) -> Appended in path._get(self._get(root)) })
     }
 }
 
@@ -75,13 +76,16 @@ func _makeWritableKeyPath<Root, Value>(
 func _makeReferenceWritableKeyPath<Root, Value>(
     id: String, get: @escaping (Root) -> Value, set: @escaping (Root, Value) -> Void
 ) -> ReferenceWritableKeyPath<Root, Value> {
-    ReferenceWritableKeyPath<Root, Value>(_id: id, get: get, set: { (root: inout Root, value: Value) -> Void in set(root, value) })
+    ReferenceWritableKeyPath<Root, Value>(
+        _id: id, get: get, set: { (root: inout Root, value: Value) -> Void in set(root, value) })
 }
 
 // What the `keypath` instruction becomes. The spelling is a C string.
 
 @_semantics("keypath.KeyPath")
-func _instantiateKeyPath<Root, Value>(_ spelling: Builtin.RawPointer, _ get: @escaping (Root) -> Value) -> KeyPath<Root, Value> {
+func _instantiateKeyPath<Root, Value>(
+    _ spelling: Builtin.RawPointer, _ get: @escaping (Root) -> Value
+) -> KeyPath<Root, Value> {
     KeyPath<Root, Value>(_id: String(_static: spelling), get: get)
 }
 

@@ -22,7 +22,10 @@ protocol _ExpressibleByBuiltinUnicodeScalarLiteral {
 }
 
 protocol _ExpressibleByBuiltinExtendedGraphemeClusterLiteral: _ExpressibleByBuiltinUnicodeScalarLiteral {
-    init(_builtinExtendedGraphemeClusterLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word, isASCII: Builtin.Int1)
+    init(
+        _builtinExtendedGraphemeClusterLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word,
+        isASCII: Builtin.Int1
+    )
 }
 
 protocol _ExpressibleByBuiltinStringLiteral: _ExpressibleByBuiltinExtendedGraphemeClusterLiteral {
@@ -60,7 +63,9 @@ protocol ExpressibleByExtendedGraphemeClusterLiteral: ExpressibleByUnicodeScalar
 
 extension ExpressibleByExtendedGraphemeClusterLiteral
 where ExtendedGraphemeClusterLiteralType == UnicodeScalarLiteralType {
-    init(unicodeScalarLiteral value: ExtendedGraphemeClusterLiteralType) { self.init(extendedGraphemeClusterLiteral: value) }
+    init(unicodeScalarLiteral value: ExtendedGraphemeClusterLiteralType) {
+        self.init(extendedGraphemeClusterLiteral: value)
+    }
 }
 
 protocol ExpressibleByStringLiteral: ExpressibleByExtendedGraphemeClusterLiteral {

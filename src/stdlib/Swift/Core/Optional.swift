@@ -114,7 +114,9 @@ enum Result<Success, Failure: Error> {
         }
     }
 
-    func flatMapError<NewFailure: Error>(_ transform: (Failure) -> Result<Success, NewFailure>) -> Result<Success, NewFailure> {
+    func flatMapError<NewFailure: Error>(
+        _ transform: (Failure) -> Result<Success, NewFailure>
+    ) -> Result<Success, NewFailure> {
         switch self {
         case .success(let value): return .success(value)
         case .failure(let error): return transform(error)

@@ -35,7 +35,9 @@ extension ${F}: BinaryFloatingPoint, _ExpressibleByBuiltinIntegerLiteral, _Expre
     @_transparent init(_builtinFloatLiteral value: Builtin.FPIEEE80) {
         self = ${F}(_value: Builtin.fptrunc_FPIEEE80_${F.builtin}(value))
     }
-    @_transparent init(integerLiteral value: Int64) { self = ${F}(_value: Builtin.sitofp_Int64_${F.builtin}(value._value)) }
+    @_transparent init(integerLiteral value: Int64) {
+        self = ${F}(_value: Builtin.sitofp_Int64_${F.builtin}(value._value))
+    }
     @_transparent init(floatLiteral value: ${F}) { self = value }
     @_transparent init() { self = 0.0 }
     @_transparent init(_ value: Int) { self = ${F}(_value: Builtin.sitofp_Int64_${F.builtin}(value._value)) }
@@ -50,7 +52,8 @@ extension ${F}: BinaryFloatingPoint, _ExpressibleByBuiltinIntegerLiteral, _Expre
 
     init<Source: BinaryInteger>(_ value: Source) {
         let bits = value._bits._value
-        self = ${F}(_value: Source.isSigned ? Builtin.sitofp_Int64_${F.builtin}(bits) : Builtin.uitofp_Int64_${F.builtin}(bits))
+        self = ${F}(_value: Source.isSigned
+            ? Builtin.sitofp_Int64_${F.builtin}(bits) : Builtin.uitofp_Int64_${F.builtin}(bits))
     }
 
     init?<Source: BinaryInteger>(exactly value: Source) {
@@ -62,13 +65,21 @@ extension ${F}: BinaryFloatingPoint, _ExpressibleByBuiltinIntegerLiteral, _Expre
     // MARK: Arithmetic
 
 %for op in +:fadd -:fsub *:fmul /:fdiv
-    @_transparent static func ${op} (lhs: ${F}, rhs: ${F}) -> ${F} { ${F}(_value: Builtin.${op.1}_${F.builtin}(lhs._value, rhs._value)) }
-    @_transparent static func ${op}= (lhs: inout ${F}, rhs: ${F}) { lhs = ${F}(_value: Builtin.${op.1}_${F.builtin}(lhs._value, rhs._value)) }
+    @_transparent static func ${op} (lhs: ${F}, rhs: ${F}) -> ${F} {
+        ${F}(_value: Builtin.${op.1}_${F.builtin}(lhs._value, rhs._value))
+    }
+    @_transparent static func ${op}= (lhs: inout ${F}, rhs: ${F}) {
+        lhs = ${F}(_value: Builtin.${op.1}_${F.builtin}(lhs._value, rhs._value))
+    }
 %end
 %for op in ==:oeq !=:une <:olt <=:ole >:ogt >=:oge
-    @_transparent static func ${op} (lhs: ${F}, rhs: ${F}) -> Bool { Bool(_value: Builtin.fcmp_${op.1}_${F.builtin}(lhs._value, rhs._value)) }
+    @_transparent static func ${op} (lhs: ${F}, rhs: ${F}) -> Bool {
+        Bool(_value: Builtin.fcmp_${op.1}_${F.builtin}(lhs._value, rhs._value))
+    }
 %end
-    @_transparent static prefix func - (operand: ${F}) -> ${F} { ${F}(_value: Builtin.fneg_${F.builtin}(operand._value)) }
+    @_transparent static prefix func - (operand: ${F}) -> ${F} {
+        ${F}(_value: Builtin.fneg_${F.builtin}(operand._value))
+    }
     @_transparent mutating func negate() { self = -self }
     @_transparent var magnitude: ${F} { ${F}(_value: Builtin.int_fabs_${F.builtin}(_value)) }
     @_transparent func squareRoot() -> ${F} { ${F}(_value: Builtin.int_sqrt_${F.builtin}(_value)) }
@@ -117,8 +128,12 @@ extension ${F}: BinaryFloatingPoint, _ExpressibleByBuiltinIntegerLiteral, _Expre
 
     // MARK: Representation
 
-    @_transparent init(bitPattern: UInt${F.bits}) { self = ${F}(_value: Builtin.bitcast_Int${F.bits}_${F.builtin}(bitPattern._value)) }
-    @_transparent var bitPattern: UInt${F.bits} { UInt${F.bits}(_value: Builtin.bitcast_${F.builtin}_Int${F.bits}(_value)) }
+    @_transparent init(bitPattern: UInt${F.bits}) {
+        self = ${F}(_value: Builtin.bitcast_Int${F.bits}_${F.builtin}(bitPattern._value))
+    }
+    @_transparent var bitPattern: UInt${F.bits} {
+        UInt${F.bits}(_value: Builtin.bitcast_${F.builtin}_Int${F.bits}(_value))
+    }
 
     init(sign: FloatingPointSign, exponentBitPattern: UInt, significandBitPattern: UInt${F.bits}) {
         let exponent: Int = exponentBitPattern._bits & ((1 &<< ${F.exponentBits}) &- 1)
@@ -136,7 +151,9 @@ extension ${F}: BinaryFloatingPoint, _ExpressibleByBuiltinIntegerLiteral, _Expre
     static var exponentBitCount: Int { ${F.exponentBits} }
     static var significandBitCount: Int { ${F.significandBits} }
     var exponentBitPattern: UInt { UInt(_bits: magnitude.bitPattern._bits &>> ${F.significandBits}) }
-    var significandBitPattern: UInt${F.bits} { UInt${F.bits}(_bits: bitPattern._bits & ((1 &<< ${F.significandBits}) &- 1)) }
+    var significandBitPattern: UInt${F.bits} {
+        UInt${F.bits}(_bits: bitPattern._bits & ((1 &<< ${F.significandBits}) &- 1))
+    }
     @_transparent var _hasSignBit: Bool { Int${F.bits}(bitPattern: bitPattern) < Int${F.bits}.zero }
     var sign: FloatingPointSign { _hasSignBit ? FloatingPointSign.minus : FloatingPointSign.plus }
     var exponent: Int { isZero ? Int.min : (isFinite ? _ilogb${F.bits}(self)._bits : Int.max) }

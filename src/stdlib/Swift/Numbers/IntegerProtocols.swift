@@ -107,9 +107,13 @@ extension FixedWidthInteger {
 
     init<T: BinaryFloatingPoint>(_ source: T) {
         let x: Double = source._double
-        Builtin.condfail_message((!x.isFinite)._value, "Value cannot be converted to an integer because it is either infinite or NaN")
-        Builtin.condfail_message((!Self._holds(integerPartOf: x))._value, "Value cannot be converted to an integer because it is outside the representable range")
-        self.init(_bits: Int(_value: Self.isSigned ? Builtin.fptosi_FPIEEE64_Int64(x._value) : Builtin.fptoui_FPIEEE64_Int64(x._value)))
+        Builtin.condfail_message(
+            (!x.isFinite)._value, "Value cannot be converted to an integer because it is either infinite or NaN")
+        Builtin.condfail_message(
+            (!Self._holds(integerPartOf: x))._value,
+            "Value cannot be converted to an integer because it is outside the representable range")
+        let bits = Self.isSigned ? Builtin.fptosi_FPIEEE64_Int64(x._value) : Builtin.fptoui_FPIEEE64_Int64(x._value)
+        self.init(_bits: Int(_value: bits))
     }
 
     init?<T: BinaryFloatingPoint>(exactly source: T) {
@@ -156,7 +160,8 @@ extension FixedWidthInteger {
         }
         let negates: Bool = isNegative != _isNegative
         let quotient = Self(_bits: negates ? 0 &- low._bits : low._bits)
-        Builtin.condfail_message((quotient._bits != 0 && quotient._isNegative != negates)._value, "Quotient is not representable")
+        Builtin.condfail_message(
+            (quotient._bits != 0 && quotient._isNegative != negates)._value, "Quotient is not representable")
         return (quotient, Self(_bits: isNegative ? 0 &- high._bits : high._bits))
     }
 
@@ -235,7 +240,8 @@ extension SignedInteger where Self: FixedWidthInteger {
         self.init(_bits: source._bits)
         let changed: Bool = _bits != source._bits
         Builtin.condfail_message(changed._and(source._isNegative)._value, "Not enough bits to represent a signed value")
-        Builtin.condfail_message(changed._or(source._exceedsInt)._value, "Not enough bits to represent the passed value")
+        Builtin.condfail_message(
+            changed._or(source._exceedsInt)._value, "Not enough bits to represent the passed value")
     }
 
     init?<T: BinaryInteger>(exactly source: T) {

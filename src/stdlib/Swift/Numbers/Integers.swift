@@ -31,9 +31,12 @@ extension ${T}: FixedWidthInteger, UnsignedInteger, _ExpressibleByBuiltinInteger
     @_transparent init(_ source: Double) {
         let low: Bool = source <= ${T.below}
         let high: Bool = source >= ${T.above}
-        Builtin.condfail_message((!source.isFinite)._value, "Double value cannot be converted to ${T} because it is either infinite or NaN")
-        Builtin.condfail_message(low._value, "Double value cannot be converted to ${T} because the result would be less than ${T}.min")
-        Builtin.condfail_message(high._value, "Double value cannot be converted to ${T} because the result would be greater than ${T}.max")
+        Builtin.condfail_message(
+            (!source.isFinite)._value, "Double value cannot be converted to ${T} because it is either infinite or NaN")
+        Builtin.condfail_message(
+            low._value, "Double value cannot be converted to ${T} because the result would be less than ${T}.min")
+        Builtin.condfail_message(
+            high._value, "Double value cannot be converted to ${T} because the result would be greater than ${T}.max")
         self = ${T}(_bits: Int(_value: Builtin.fpto${T.sign}i_FPIEEE64_Int64(source._value)))
     }
     @_transparent init(_ source: Float) { self = ${T}(source._double) }
@@ -44,7 +47,9 @@ extension ${T}: FixedWidthInteger, UnsignedInteger, _ExpressibleByBuiltinInteger
     @_transparent static var bitWidth: Int { ${T.bits} }
 
 %for op in ==:eq !=:ne <:${T.sign}lt <=:${T.sign}le >:${T.sign}gt >=:${T.sign}ge
-    @_transparent static func ${op} (lhs: ${T}, rhs: ${T}) -> Bool { Bool(_value: Builtin.cmp_${op.1}_Int${T.bits}(lhs._value, rhs._value)) }
+    @_transparent static func ${op} (lhs: ${T}, rhs: ${T}) -> Bool {
+        Bool(_value: Builtin.cmp_${op.1}_Int${T.bits}(lhs._value, rhs._value))
+    }
 %end
 
 %for op in +:add:addingReportingOverflow:_ -:sub:subtractingReportingOverflow:_ *:mul:multipliedReportingOverflow:by
@@ -71,13 +76,16 @@ extension ${T}: FixedWidthInteger, UnsignedInteger, _ExpressibleByBuiltinInteger
     @_transparent static func % (lhs: ${T}, rhs: ${T}) -> ${T} {
         Builtin.condfail_message((rhs == ${T}.zero)._value, "Division by zero in remainder operation")
 %if ${T.sign} == s
-        Builtin.condfail_message((lhs == ${T}.min)._and(rhs == -1)._value, "Division results in an overflow in remainder operation")
+        Builtin.condfail_message(
+            (lhs == ${T}.min)._and(rhs == -1)._value, "Division results in an overflow in remainder operation")
 %end
         return ${T}(_value: Builtin.${T.sign}rem_Int${T.bits}(lhs._value, rhs._value))
     }
 
 %for op in &+:add &-:sub &*:mul &:and |:or ^:xor
-    @_transparent static func ${op} (lhs: ${T}, rhs: ${T}) -> ${T} { ${T}(_value: Builtin.${op.1}_Int${T.bits}(lhs._value, rhs._value)) }
+    @_transparent static func ${op} (lhs: ${T}, rhs: ${T}) -> ${T} {
+        ${T}(_value: Builtin.${op.1}_Int${T.bits}(lhs._value, rhs._value))
+    }
 %end
 %for op in + - * / % & | ^
     @_transparent static func ${op}= (lhs: inout ${T}, rhs: ${T}) { lhs = lhs ${op} rhs }

@@ -51,13 +51,17 @@ extension SIMD {
 
     static var scalarCount: Int { Self().scalarCount }
     var indices: Range<Int> { 0..<scalarCount }
-    var description: String { _typeName(Self.self, qualified: false) + _lanesText(self.indices.map({ (lane: Int) -> Scalar in self[lane] })) }
+    var description: String {
+        _typeName(Self.self, qualified: false) + _lanesText(self.indices.map({ (lane: Int) -> Scalar in self[lane] }))
+    }
 
     func hash(into hasher: inout Hasher) {
         for lane in indices { hasher.combine(self[lane]) }
     }
 
-    func _mapped(_ transform: (Scalar) -> Scalar) -> Self { _combined(self, { (x: Scalar, _: Scalar) -> Scalar in transform(x) }) }
+    func _mapped(_ transform: (Scalar) -> Scalar) -> Self {
+        _combined(self, { (x: Scalar, _: Scalar) -> Scalar in transform(x) })
+    }
 
     func _tested(_ other: Self, _ test: (Scalar, Scalar) -> Bool) -> SIMDMask<MaskStorage> {
         var mask = SIMDMask<MaskStorage>()
@@ -71,7 +75,9 @@ extension SIMD {
     }
 
 %for op in == !=
-    static func .${op} (a: Self, b: Self) -> SIMDMask<MaskStorage> { a._tested(b, { (x: Scalar, y: Scalar) -> Bool in x ${op} y }) }
+    static func .${op} (a: Self, b: Self) -> SIMDMask<MaskStorage> {
+        a._tested(b, { (x: Scalar, y: Scalar) -> Bool in x ${op} y })
+    }
     static func .${op} (a: Self, b: Scalar) -> SIMDMask<MaskStorage> { a .${op} Self(_all: b) }
 %end
 
@@ -81,9 +87,26 @@ extension SIMD {
         return result
     }
 
-    func replacing(with other: Scalar, where mask: SIMDMask<MaskStorage>) -> Self { replacing(with: Self(_all: other), where: mask) }
-    mutating func replace(with other: Self, where mask: SIMDMask<MaskStorage>) { self = replacing(with: other, where: mask) }
-    mutating func replace(with other: Scalar, where mask: SIMDMask<MaskStorage>) { self = replacing(with: other, where: mask) }
+    func replacing(with other: Scalar, where mask: SIMDMask<MaskStorage>) -> Self {
+        replacing(with: Self(_all: other), where: mask)
+    }
+    mutating func replace(with other: Self, where mask: SIMDMask<MaskStorage>) {
+        self = replacing(with: other, where: mask)
+    }
+    mutating func replace(with other: Scalar, where mask: SIMDMask<MaskStorage>) {
+        self = replacing(with: other, where: mask)
+    }
+}
+
+extension SIMD where Scalar: SIMDScalar {
+%for V in 2 3 4 8
+    /// The lanes that `index` names, each taken modulo the number of lanes.
+    subscript<Index: FixedWidthInteger>(index: SIMD${V}<Index>) -> SIMD${V}<Scalar> {
+        var result = SIMD${V}<Scalar>()
+        for lane in 0..<${V} { result[lane] = self[Int(index[lane]) % scalarCount] }
+        return result
+    }
+%end
 }
 
 /// `(1, 2, 3)`
@@ -94,15 +117,21 @@ func _lanesText<T>(_ lanes: [T]) -> String {
 
 extension SIMD where Scalar: Comparable {
 %for op in < <= > >=
-    static func .${op} (a: Self, b: Self) -> SIMDMask<MaskStorage> { a._tested(b, { (x: Scalar, y: Scalar) -> Bool in x ${op} y }) }
+    static func .${op} (a: Self, b: Self) -> SIMDMask<MaskStorage> {
+        a._tested(b, { (x: Scalar, y: Scalar) -> Bool in x ${op} y })
+    }
     static func .${op} (a: Self, b: Scalar) -> SIMDMask<MaskStorage> { a .${op} Self(_all: b) }
 %end
 %for f in min max
     func ${f}() -> Scalar { _folded({ (x: Scalar, y: Scalar) -> Scalar in Swift.${f}(x, y) }) }
 %end
 
-    func clamped(lowerBound: Self, upperBound: Self) -> Self { pointwiseMin(upperBound, pointwiseMax(lowerBound, self)) }
-    mutating func clamp(lowerBound: Self, upperBound: Self) { self = clamped(lowerBound: lowerBound, upperBound: upperBound) }
+    func clamped(lowerBound: Self, upperBound: Self) -> Self {
+        pointwiseMin(upperBound, pointwiseMax(lowerBound, self))
+    }
+    mutating func clamp(lowerBound: Self, upperBound: Self) {
+        self = clamped(lowerBound: lowerBound, upperBound: upperBound)
+    }
 }
 
 %for f in Min:min Max:max
@@ -118,10 +147,18 @@ extension SIMD where Scalar: ${K} {
 
 %for op in ${K.1} ${K.2} ${K.3} ${K.4}
     static func ${op} (a: Self, b: Self) -> Self { a._combined(b, { (x: Scalar, y: Scalar) -> Scalar in x ${op} y }) }
-    static func ${op} (a: Self, b: Scalar) -> Self { a._combined(Self(_all: b), { (x: Scalar, y: Scalar) -> Scalar in x ${op} y }) }
-    static func ${op} (a: Scalar, b: Self) -> Self { Self(_all: a)._combined(b, { (x: Scalar, y: Scalar) -> Scalar in x ${op} y }) }
-    static func ${op}= (a: inout Self, b: Self) { a = a._combined(b, { (x: Scalar, y: Scalar) -> Scalar in x ${op} y }) }
-    static func ${op}= (a: inout Self, b: Scalar) { a = a._combined(Self(_all: b), { (x: Scalar, y: Scalar) -> Scalar in x ${op} y }) }
+    static func ${op} (a: Self, b: Scalar) -> Self {
+        a._combined(Self(_all: b), { (x: Scalar, y: Scalar) -> Scalar in x ${op} y })
+    }
+    static func ${op} (a: Scalar, b: Self) -> Self {
+        Self(_all: a)._combined(b, { (x: Scalar, y: Scalar) -> Scalar in x ${op} y })
+    }
+    static func ${op}= (a: inout Self, b: Self) {
+        a = a._combined(b, { (x: Scalar, y: Scalar) -> Scalar in x ${op} y })
+    }
+    static func ${op}= (a: inout Self, b: Scalar) {
+        a = a._combined(Self(_all: b), { (x: Scalar, y: Scalar) -> Scalar in x ${op} y })
+    }
 %end
 }
 
@@ -129,7 +166,9 @@ extension SIMD where Scalar: ${K} {
 extension SIMD where Scalar: FixedWidthInteger {
 %for op in % & | ^ &<< &>>
     static func ${op} (a: Self, b: Self) -> Self { a._combined(b, { (x: Scalar, y: Scalar) -> Scalar in x ${op} y }) }
-    static func ${op} (a: Self, b: Scalar) -> Self { a._combined(Self(_all: b), { (x: Scalar, y: Scalar) -> Scalar in x ${op} y }) }
+    static func ${op} (a: Self, b: Scalar) -> Self {
+        a._combined(Self(_all: b), { (x: Scalar, y: Scalar) -> Scalar in x ${op} y })
+    }
 %end
     func wrappedSum() -> Scalar { _folded({ (x: Scalar, y: Scalar) -> Scalar in x &+ y }) }
 }
@@ -169,7 +208,8 @@ extension SIMD where Scalar: BinaryFloatingPoint, Scalar.RawSignificand: FixedWi
 %end
 }
 
-struct SIMDMask<Storage: SIMD>: Equatable, CustomStringConvertible where Storage.Scalar: FixedWidthInteger & SignedInteger {
+struct SIMDMask<Storage: SIMD>: Equatable, CustomStringConvertible
+where Storage.Scalar: FixedWidthInteger & SignedInteger {
     /// -1 in each lane that is true.
     var _storage: Storage
 }
@@ -190,7 +230,9 @@ extension SIMDMask {
     static func == (a: SIMDMask<Storage>, b: SIMDMask<Storage>) -> Bool { a._storage == b._storage }
     static prefix func .! (a: SIMDMask<Storage>) -> SIMDMask<Storage> { a .^ SIMDMask<Storage>(repeating: true) }
 %for op in & | ^
-    static func .${op} (a: SIMDMask<Storage>, b: SIMDMask<Storage>) -> SIMDMask<Storage> { SIMDMask<Storage>(_storage: a._storage ${op} b._storage) }
+    static func .${op} (a: SIMDMask<Storage>, b: SIMDMask<Storage>) -> SIMDMask<Storage> {
+        SIMDMask<Storage>(_storage: a._storage ${op} b._storage)
+    }
 %end
 }
 

@@ -47,7 +47,9 @@ extension SIMD4 {
     @_transparent init(_ v0: Scalar, _ v1: Scalar, _ v2: Scalar, _ v3: Scalar) { self.init(x: v0, y: v1, z: v2, w: v3) }
     @_transparent init(_all v: Scalar) { self.init(x: v, y: v, z: v, w: v) }
     init(_ xyz: SIMD3<Scalar>, _ w: Scalar) { self.init(x: xyz.x, y: xyz.y, z: xyz.z, w: w) }
-    init(lowHalf: SIMD2<Scalar>, highHalf: SIMD2<Scalar>) { self.init(x: lowHalf.x, y: lowHalf.y, z: highHalf.x, w: highHalf.y) }
+    init(lowHalf: SIMD2<Scalar>, highHalf: SIMD2<Scalar>) {
+        self.init(x: lowHalf.x, y: lowHalf.y, z: highHalf.x, w: highHalf.y)
+    }
 
 %for H in lowHalf:x:y highHalf:z:w evenHalf:x:z oddHalf:y:w
     var ${H}: SIMD2<Scalar> {
@@ -97,7 +99,9 @@ extension SIMD${V} {
     }
 
 %if ${V} == 8
-    init(_ v0: Scalar, _ v1: Scalar, _ v2: Scalar, _ v3: Scalar, _ v4: Scalar, _ v5: Scalar, _ v6: Scalar, _ v7: Scalar) {
+    init(
+        _ v0: Scalar, _ v1: Scalar, _ v2: Scalar, _ v3: Scalar, _ v4: Scalar, _ v5: Scalar, _ v6: Scalar, _ v7: Scalar
+    ) {
         self.init(lowHalf: SIMD4<Scalar>(v0, v1, v2, v3), highHalf: SIMD4<Scalar>(v4, v5, v6, v7))
     }
 %else

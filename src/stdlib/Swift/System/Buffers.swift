@@ -65,7 +65,9 @@ extension ${B}: MutableCollection {}
 
 %end
 %end
-func withUnsafe${M}Bytes<T, Result>(of value: inout T, _ body: (Unsafe${M}RawBufferPointer) throws -> Result) rethrows -> Result {
+func withUnsafe${M}Bytes<T, Result>(
+    of value: inout T, _ body: (Unsafe${M}RawBufferPointer) throws -> Result
+) rethrows -> Result {
     try body(Unsafe${M}RawBufferPointer(_start: Builtin.addressof(&value), count: MemoryLayout<T>.size))
 }
 
@@ -83,7 +85,7 @@ extension UnsafeMutableBufferPointer {
     init(mutating other: UnsafeBufferPointer<Element>) { self.init(_start: other._start, count: other.count) }
 
     static func allocate(capacity count: Int) -> UnsafeMutableBufferPointer<Element> {
-        UnsafeMutableBufferPointer<Element>(_start: UnsafeMutablePointer<Element>.allocate(capacity: count)._rawValue, count: count)
+        UnsafeMutableBufferPointer<Element>(start: .allocate(capacity: count), count: count)
     }
 
     var _pointer: UnsafeMutablePointer<Element> { UnsafeMutablePointer<Element>(_rawValue: _start) }
@@ -102,7 +104,9 @@ extension UnsafeMutableBufferPointer {
         return (iterator, index)
     }
 
-    func initialize<C: Collection>(fromContentsOf source: C) -> Int where C.Element == Element { initialize(from: source).index }
+    func initialize<C: Collection>(fromContentsOf source: C) -> Int where C.Element == Element {
+        initialize(from: source).index
+    }
 
     @discardableResult
     func deinitialize() -> UnsafeMutableRawBufferPointer {
@@ -123,7 +127,9 @@ extension UnsafeMutableRawBufferPointer {
         return UnsafeMutableRawBufferPointer(_start: start._rawValue, count: byteCount)
     }
 
-    func storeBytes<T>(of value: T, toByteOffset offset: Int = 0, as type: T.Type) { Builtin.initialize(value, _slot(offset)) }
+    func storeBytes<T>(of value: T, toByteOffset offset: Int = 0, as type: T.Type) {
+        Builtin.initialize(value, _slot(offset))
+    }
 }
 
 extension Array {
@@ -172,7 +178,8 @@ extension ${A} {
     mutating func withUnsafeMutableBytes<R>(_ body: (UnsafeMutableRawBufferPointer) throws -> R) rethrows -> R {
         _base._makeMutable()
         defer { Builtin.fixLifetime(_base._storage) }
-        return try body(UnsafeMutableRawBufferPointer(_start: _firstElement, count: count * MemoryLayout<Element>.stride))
+        let size: Int = count * MemoryLayout<Element>.stride
+        return try body(UnsafeMutableRawBufferPointer(_start: _firstElement, count: size))
     }
 }
 
@@ -181,7 +188,9 @@ extension ${A} {
 
 %for P in UnsafePointer<T> UnsafeRawPointer UnsafeMutablePointer<T> UnsafeMutableRawPointer
 @_transparent func _pointerArgument<T>(_ value: inout T) -> ${P} { ${P}(_rawValue: Builtin.addressof(&value)) }
-@_transparent func _pointerArgument<T>(_ pointer: UnsafeMutablePointer<T>) -> ${P} { ${P}(_rawValue: pointer._rawValue) }
+@_transparent func _pointerArgument<T>(_ pointer: UnsafeMutablePointer<T>) -> ${P} {
+    ${P}(_rawValue: pointer._rawValue)
+}
 
 func _pointerArgument<T>(_ array: inout [T]) -> ${P} {
     array._makeMutable()

@@ -29,11 +29,15 @@ struct Duration: AdditiveArithmetic, Comparable, Hashable, CustomStringConvertib
     static func ${op} (lhs: Duration, rhs: Duration) -> Bool { lhs._nanoseconds ${op} rhs._nanoseconds }
 %end
 %for op in + -
-    static func ${op} (lhs: Duration, rhs: Duration) -> Duration { Duration(_nanoseconds: lhs._nanoseconds ${op} rhs._nanoseconds) }
+    static func ${op} (lhs: Duration, rhs: Duration) -> Duration {
+        Duration(_nanoseconds: lhs._nanoseconds ${op} rhs._nanoseconds)
+    }
 %end
 %for op in * /
     static func ${op} (lhs: Duration, rhs: Int) -> Duration { Duration(_nanoseconds: lhs._nanoseconds ${op} rhs) }
-    static func ${op} (lhs: Duration, rhs: Double) -> Duration { Duration.nanoseconds(Double(lhs._nanoseconds) ${op} rhs) }
+    static func ${op} (lhs: Duration, rhs: Double) -> Duration {
+        Duration.nanoseconds(Double(lhs._nanoseconds) ${op} rhs)
+    }
 %end
     static func / (lhs: Duration, rhs: Duration) -> Double { Double(lhs._nanoseconds) / Double(rhs._nanoseconds) }
 }

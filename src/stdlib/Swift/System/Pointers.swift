@@ -22,7 +22,9 @@ extension _Pointer {
         self.init(_rawValue: Builtin.inttoptr_Word(bitPattern._word))
     }
 
-    @_transparent func advanced(by n: Int) -> Self { Self(_rawValue: Builtin.gepRaw_Word(_rawValue, (n &* Self._stride)._word)) }
+    @_transparent func advanced(by n: Int) -> Self {
+        Self(_rawValue: Builtin.gepRaw_Word(_rawValue, (n &* Self._stride)._word))
+    }
     func distance(to end: Self) -> Int { (_address(end._rawValue) &- _address(_rawValue)) / Self._stride }
     func successor() -> Self { advanced(by: 1) }
     func predecessor() -> Self { advanced(by: -1) }
@@ -46,7 +48,9 @@ extension _Pointer {
 struct OpaquePointer: Equatable {
     var _rawValue: Builtin.RawPointer
 
-    static func == (lhs: OpaquePointer, rhs: OpaquePointer) -> Bool { _address(lhs._rawValue) == _address(rhs._rawValue) }
+    static func == (lhs: OpaquePointer, rhs: OpaquePointer) -> Bool {
+        _address(lhs._rawValue) == _address(rhs._rawValue)
+    }
 }
 
 extension OpaquePointer {
@@ -65,10 +69,14 @@ struct ${M.1}<Pointee>: _Pointer {
 
 extension ${M.1} {
     @_transparent static var _stride: Int { MemoryLayout<Pointee>.stride }
-    @_transparent func _slot(_ index: Int) -> Builtin.RawPointer { Builtin.gep_Word(_rawValue, index._word, Pointee.self) }
+    @_transparent func _slot(_ index: Int) -> Builtin.RawPointer {
+        Builtin.gep_Word(_rawValue, index._word, Pointee.self)
+    }
     init(_ other: UnsafeMutablePointer<Pointee>) { self.init(_rawValue: other._rawValue) }
 
-    func withMemoryRebound<T, Result>(to type: T.Type, capacity: Int, _ body: (${M.1}<T>) throws -> Result) rethrows -> Result {
+    func withMemoryRebound<T, Result>(
+        to type: T.Type, capacity: Int, _ body: (${M.1}<T>) throws -> Result
+    ) rethrows -> Result {
         try body(${M.1}<T>(_rawValue: _rawValue))
     }
 }
@@ -82,7 +90,9 @@ extension ${M.2} {
     @_transparent static var _stride: Int { 1 }
     init<P: _Pointer>(_ other: P) { self.init(_rawValue: other._rawValue) }
     func load<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T { Builtin.load(advanced(by: offset)._rawValue) }
-    func loadUnaligned<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T { Builtin.load(advanced(by: offset)._rawValue) }
+    func loadUnaligned<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T {
+        Builtin.load(advanced(by: offset)._rawValue)
+    }
     func assumingMemoryBound<T>(to: T.Type) -> ${M.1}<T> { ${M.1}<T>(_rawValue: _rawValue) }
 
     @discardableResult

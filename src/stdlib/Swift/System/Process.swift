@@ -9,7 +9,9 @@
 @_silgen_name("adc_abort") func _abortProgram() -> Never
 @_silgen_name("adc_os") func _operatingSystem() -> Int32
 
-@_silgen_name("fwrite") func _fwrite(_ bytes: Builtin.RawPointer, _ size: Int, _ count: Int, _ file: Builtin.RawPointer) -> Int
+@_silgen_name("fwrite") func _fwrite(
+    _ bytes: Builtin.RawPointer, _ size: Int, _ count: Int, _ file: Builtin.RawPointer
+) -> Int
 @_silgen_name("fflush") func _fflush(_ file: Builtin.RawPointer) -> Int32
 @_silgen_name("getc") func _getc(_ file: Builtin.RawPointer) -> Int32
 @_silgen_name("strlen") func _strlen(_ text: Builtin.RawPointer) -> Int

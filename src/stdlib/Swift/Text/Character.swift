@@ -11,18 +11,24 @@ extension Character: _ExpressibleByBuiltinExtendedGraphemeClusterLiteral, Expres
     typealias UnicodeScalarLiteralType = Character
 
     @_transparent
-    init(_builtinExtendedGraphemeClusterLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word, isASCII: Builtin.Int1) {
+    init(
+        _builtinExtendedGraphemeClusterLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word,
+        isASCII: Builtin.Int1
+    ) {
         self = Character(_text: String(_start: start, _length: Int(_word: utf8CodeUnitCount), _owner: .none))
     }
 
-    init(_builtinUnicodeScalarLiteral value: Builtin.Int32) { self.init(Unicode.Scalar(_builtinUnicodeScalarLiteral: value)) }
+    init(_builtinUnicodeScalarLiteral value: Builtin.Int32) {
+        self.init(Unicode.Scalar(_builtinUnicodeScalarLiteral: value))
+    }
     @_transparent init(extendedGraphemeClusterLiteral value: Character) { self = value }
     init(_ content: Unicode.Scalar) { self = Character(_text: content.description) }
 
     init(_ s: String) {
         Builtin.condfail_message(s.isEmpty._value, "Can't form a Character from an empty String")
         let isSeveral: Bool = s._characterEnd(0) < s._length
-        Builtin.condfail_message(isSeveral._value, "Can't form a Character from a String containing more than one extended grapheme cluster")
+        Builtin.condfail_message(
+            isSeveral._value, "Can't form a Character from a String containing more than one extended grapheme cluster")
         self = Character(_text: s)
     }
 
@@ -64,15 +70,20 @@ extension Character: _ExpressibleByBuiltinExtendedGraphemeClusterLiteral, Expres
     var isPunctuation: Bool { _isPunctuation(_first) }
     var isMathSymbol: Bool { _isAmong(_first, "+<=>|~^¬±×÷") || (_first >= 0x2200 && _first <= 0x22FF) }
     var isCurrencySymbol: Bool { _isAmong(_first, "$¢£¤¥") || (_first >= 0x20A0 && _first <= 0x20C0) }
-    var isSymbol: Bool { isMathSymbol || isCurrencySymbol || _isAmong(_first, "`©®°") || (_first >= 0x2190 && _first <= 0x2BFF) || _first >= 0x1_F000 }
+    var isSymbol: Bool {
+        isMathSymbol || isCurrencySymbol || _isAmong(_first, "`©®°")
+            || (_first >= 0x2190 && _first <= 0x2BFF) || _first >= 0x1_F000
+    }
 
     var wholeNumberValue: Int? {
         if _text._scalarLength(0) != _text._length { return nil }
         let scalar = _first
         // The zeros of ASCII, Arabic, Persian, Devanagari and the full-width forms.
-        let zero: Int = scalar < 0x660 ? 0x30 : (scalar < 0x6F0 ? 0x660 : (scalar < 0x966 ? 0x6F0 : (scalar < 0xFF10 ? 0x966 : 0xFF10)))
-        if (scalar - zero)._isOutside(10) { return nil }
-        return scalar - zero
+        for zero in ("0\u{660}\u{6F0}\u{966}\u{FF10}" as String).unicodeScalars {
+            let digit: Int = scalar - zero.value._bits
+            if digit < 10 { return digit < 0 ? nil : digit }
+        }
+        return nil
     }
 
     var hexDigitValue: Int? {
@@ -82,7 +93,9 @@ extension Character: _ExpressibleByBuiltinExtendedGraphemeClusterLiteral, Expres
     }
 }
 
-func _isAmong(_ scalar: Int, _ scalars: String) -> Bool { scalars.unicodeScalars.contains(Unicode.Scalar(_code: scalar)) }
+func _isAmong(_ scalar: Int, _ scalars: String) -> Bool {
+    scalars.unicodeScalars.contains(Unicode.Scalar(_code: scalar))
+}
 
 func _isSpace(_ scalar: Int) -> Bool {
     if scalar < 0x80 { return scalar == 32 || scalar == 9 }

@@ -97,7 +97,9 @@ func _dump(_ value: Any, name: String?, indent: Int, depth: Int, seen: inout [In
     }
     _write(line + "\n", to: _standardOutput())
     if !expands { return }
-    for child in mirror.children { _dump(child.value, name: child.label, indent: indent + 2, depth: depth - 1, seen: &seen) }
+    for child in mirror.children {
+        _dump(child.value, name: child.label, indent: indent + 2, depth: depth - 1, seen: &seen)
+    }
 }
 
 func _summary(_ value: Any, _ mirror: Mirror) -> String {
@@ -111,7 +113,9 @@ func _summary(_ value: Any, _ mirror: Mirror) -> String {
     case .dictionary: return count + " key/value pair" + plural
     case .tuple: return "(" + count + " element" + plural + ")"
     case .struct, .class, .enum:
-        if value is any CustomDebugStringConvertible || value is any CustomStringConvertible { return _debugDescribe(value) }
+        if value is any CustomDebugStringConvertible || value is any CustomStringConvertible {
+            return _debugDescribe(value)
+        }
         let name: String = _typeName(mirror.subjectType, qualified: true)
         if style != .enum { return name }
         guard let label = mirror.children.first?.label else { return _debugDescribe(value) }

@@ -4,7 +4,9 @@
 @_silgen_name("strtod") func _strtod(_ text: Builtin.RawPointer, _ end: Builtin.RawPointer) -> Double
 @_silgen_name("strtof") func _strtof(_ text: Builtin.RawPointer, _ end: Builtin.RawPointer) -> Float
 
-func _decimal(_ bits: Int, isNegative: Bool) -> String { _integerText(bits, isNegative: isNegative, radix: 10, uppercase: false) }
+func _decimal(_ bits: Int, isNegative: Bool) -> String {
+    _integerText(bits, isNegative: isNegative, radix: 10, uppercase: false)
+}
 
 /// `bits` is read as unsigned unless `isNegative`.
 func _integerText(_ bits: Int, isNegative: Bool, radix: Int, uppercase: Bool) -> String {
@@ -17,7 +19,8 @@ func _integerText(_ bits: Int, isNegative: Bool, radix: Int, uppercase: Bool) ->
         let quotient = Int(_value: Builtin.udiv_Int64(rest._value, radix._value))
         let digit: Int = rest &- quotient &* radix
         start = start &- 1
-        Builtin.initialize(UInt8(_bits: digit &+ (digit < 10 ? 48 : (uppercase ? 55 : 87))), Builtin.gepRaw_Word(buffer._start, start._word))
+        let byte = UInt8(_bits: digit &+ (digit < 10 ? 48 : (uppercase ? 55 : 87)))
+        Builtin.initialize(byte, Builtin.gepRaw_Word(buffer._start, start._word))
         rest = quotient
     } while rest != 0
     if isNegative {
@@ -62,7 +65,8 @@ func _parseFloat(_ text: String, significandBits: Int) -> Double? {
     let terminated: String = text._terminated
     var end: Int = 0
     let value: Double = significandBits == 52
-        ? _strtod(terminated._start, Builtin.addressof(&end)) : _strtof(terminated._start, Builtin.addressof(&end))._double
+        ? _strtod(terminated._start, Builtin.addressof(&end))
+        : _strtof(terminated._start, Builtin.addressof(&end))._double
     Builtin.fixLifetime(terminated._owner)
     if end != _address(terminated._start) &+ text._length { return .none }
     return .some(value)

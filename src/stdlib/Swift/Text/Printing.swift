@@ -27,7 +27,9 @@ func ${f}(_ items: Any..., separator: String = " ", terminator: String = "\n") {
 }
 
 @_semantics("autodiff.nonvarying")
-func ${f}<Target: TextOutputStream>(_ items: Any..., separator: String = " ", terminator: String = "\n", to output: inout Target) {
+func ${f}<Target: TextOutputStream>(
+    _ items: Any..., separator: String = " ", terminator: String = "\n", to output: inout Target
+) {
     output.write(_${f}Text(items, separator, terminator))
 }
 
@@ -70,7 +72,9 @@ struct DefaultStringInterpolation: StringInterpolationProtocol, TextOutputStream
     @_disfavoredOverload @_semantics("autodiff.opaque")
     mutating func appendInterpolation<T: TextOutputStreamable>(_ value: T) { _text.append(_describe(value)) }
     @_disfavoredOverload @_semantics("autodiff.opaque")
-    mutating func appendInterpolation<T: CustomStringConvertible & TextOutputStreamable>(_ value: T) { _text.append(_describe(value)) }
+    mutating func appendInterpolation<T: CustomStringConvertible & TextOutputStreamable>(_ value: T) {
+        _text.append(_describe(value))
+    }
     @_disfavoredOverload
     mutating func appendInterpolation(_ value: Any.Type) { _text.append(_typeName(value, qualified: false)) }
 }

@@ -15,7 +15,9 @@ extension String: _ExpressibleByBuiltinStringLiteral {
         static func == (lhs: Index, rhs: Index) -> Bool { lhs._offset == rhs._offset }
         static func < (lhs: Index, rhs: Index) -> Bool { lhs._offset < rhs._offset }
         func hash(into hasher: inout Hasher) { hasher._mix(_offset) }
-        func utf16Offset<S: StringProtocol>(in s: S) -> Int { s._text._bytes(0, _offset - s.startIndex._offset).utf16.count }
+        func utf16Offset<S: StringProtocol>(in s: S) -> Int {
+            s._text._bytes(0, _offset - s.startIndex._offset).utf16.count
+        }
     }
 
     struct Iterator: IteratorProtocol {
@@ -32,11 +34,16 @@ extension String: _ExpressibleByBuiltinStringLiteral {
     }
 
     @_transparent
-    init(_builtinExtendedGraphemeClusterLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word, isASCII: Builtin.Int1) {
+    init(
+        _builtinExtendedGraphemeClusterLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word,
+        isASCII: Builtin.Int1
+    ) {
         self.init(_builtinStringLiteral: start, utf8CodeUnitCount: utf8CodeUnitCount, isASCII: isASCII)
     }
 
-    init(_builtinUnicodeScalarLiteral value: Builtin.Int32) { self = Unicode.Scalar(_builtinUnicodeScalarLiteral: value).description }
+    init(_builtinUnicodeScalarLiteral value: Builtin.Int32) {
+        self = Unicode.Scalar(_builtinUnicodeScalarLiteral: value).description
+    }
     @_transparent init(stringLiteral value: String) { self = value }
     @_transparent init(stringInterpolation: DefaultStringInterpolation) { self = stringInterpolation._text }
     init(_ other: String) { self = other }
@@ -139,7 +146,9 @@ extension String: _ExpressibleByBuiltinStringLiteral {
     static func += (lhs: inout String, rhs: String) { lhs.append(rhs) }
 
     func hasPrefix(_ prefix: String) -> Bool { _has(prefix, at: 0) && _isBoundary(prefix._length) }
-    func hasSuffix(_ suffix: String) -> Bool { _has(suffix, at: _length - suffix._length) && _isBoundary(_length - suffix._length) }
+    func hasSuffix(_ suffix: String) -> Bool {
+        _has(suffix, at: _length - suffix._length) && _isBoundary(_length - suffix._length)
+    }
 
     func lowercased() -> String {
         var result: String = ""
@@ -167,12 +176,9 @@ extension String: _ExpressibleByBuiltinStringLiteral {
         var offset: Int = 0
         while offset < _length {
             let byte: Int = _byte(offset)
-            if byte == 34 || byte == 39 || byte == 92 { text._appendByte(92) }
-            if byte >= 32 && byte != 127 {
-                text._appendByte(byte)
-            } else {
-                text.append(byte == 0 ? "\\0" : (byte == 9 ? "\\t" : (byte == 10 ? "\\n" : (byte == 13 ? "\\r" : _escape(byte, digits: 2)))))
-            }
+            let isQuoteOrBackslash: Bool = byte == 34 || byte == 39 || byte == 92
+            if isQuoteOrBackslash { text.append("\\") }
+            if byte >= 32 && byte != 127 { text._appendByte(byte) } else { text.append(_escape(control: byte)) }
             offset = offset &+ 1
         }
         text._appendByte(34)
@@ -248,7 +254,9 @@ extension ${S}: StringProtocol, RangeReplaceableCollection, CustomDebugStringCon
 extension StringProtocol {
 %for op in == != < <= > >=
     @_disfavoredOverload
-    static func ${op} <RHS: StringProtocol>(lhs: Self, rhs: RHS) -> Bool { lhs._text._compare(rhs._text, composing: true) ${op} 0 }
+    static func ${op} <RHS: StringProtocol>(lhs: Self, rhs: RHS) -> Bool {
+        lhs._text._compare(rhs._text, composing: true) ${op} 0
+    }
 %end
 
     func hasPrefix<Prefix: StringProtocol>(_ prefix: Prefix) -> Bool { _text.hasPrefix(prefix._text) }
@@ -304,7 +312,8 @@ extension StringProtocol {
     }
 
     func replacing(_ other: String, with replacement: String, maxReplacements: Int = Int.max) -> String {
-        split(separator: other, maxSplits: maxReplacements, omittingEmptySubsequences: false).joined(separator: replacement)
+        split(separator: other, maxSplits: maxReplacements, omittingEmptySubsequences: false)
+            .joined(separator: replacement)
     }
 
     func trimmingPrefix(_ prefix: String) -> SubSequence {

@@ -16,7 +16,9 @@ struct String {
 extension String {
     @_transparent init() { self = "" }
 
-    @_transparent init(_builtinStringLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word, isASCII: Builtin.Int1) {
+    @_transparent init(
+        _builtinStringLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word, isASCII: Builtin.Int1
+    ) {
         self = String(_start: start, _length: Int(_word: utf8CodeUnitCount), _owner: .none)
     }
 
@@ -47,7 +49,9 @@ extension String {
     /// Makes it safe to write that many bytes after the end.
     mutating func _reserve(_ extra: Int) {
         let needed: Int = _length + extra
-        if Bool(_value: Builtin.isUnique(&_owner)), let owner = _owner, _address(_start) &+ needed <= owner._limit { return }
+        if Bool(_value: Builtin.isUnique(&_owner)), let owner = _owner, _address(_start) &+ needed <= owner._limit {
+            return
+        }
         let capacity: Int = needed + _length + 16
         let storage = Builtin.allocWithTailElems_1(_StringStorage.self, capacity._word, UInt8.self)
         let start = Builtin.projectTailElems(storage, UInt8.self)
@@ -128,7 +132,9 @@ extension StaticString: _ExpressibleByBuiltinStringLiteral, ExpressibleByStringL
     }
 
 %end
-    init(_builtinUnicodeScalarLiteral value: Builtin.Int32) { _abort("Fatal error: a StaticString needs a string literal") }
+    init(_builtinUnicodeScalarLiteral value: Builtin.Int32) {
+        _abort("Fatal error: a StaticString needs a string literal")
+    }
     @_transparent init(stringLiteral value: StaticString) { self = value }
     var utf8CodeUnitCount: Int { _count }
     var description: String { String(_start: _start, _length: _count, _owner: .none) }

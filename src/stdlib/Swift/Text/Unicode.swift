@@ -11,8 +11,8 @@ enum Unicode {
 
 typealias UnicodeScalar = Unicode.Scalar
 
-extension Unicode.Scalar: _ExpressibleByBuiltinUnicodeScalarLiteral, ExpressibleByUnicodeScalarLiteral, Hashable, Comparable,
-    CustomStringConvertible, CustomDebugStringConvertible
+extension Unicode.Scalar: _ExpressibleByBuiltinUnicodeScalarLiteral, ExpressibleByUnicodeScalarLiteral, Hashable,
+    Comparable, CustomStringConvertible, CustomDebugStringConvertible
 {
     typealias UnicodeScalarLiteralType = Unicode.Scalar
 
@@ -41,7 +41,8 @@ extension Unicode.Scalar: _ExpressibleByBuiltinUnicodeScalarLiteral, Expressible
     }
 
     var debugDescription: String {
-        isASCII ? description.debugDescription : "\"" + _escape(value._bits, digits: value._bits > 0xFFFF ? 8 : 4) + "\""
+        if isASCII { return description.debugDescription }
+        return "\"" + _escape(value._bits, digits: value._bits > 0xFFFF ? 8 : 4) + "\""
     }
 }
 
@@ -60,6 +61,13 @@ extension UInt32 {
 func _escape(_ scalar: Int, digits: Int) -> String {
     let hex: String = _integerText(scalar, isNegative: false, radix: 16, uppercase: true)
     return "\\u{" + _zeros(digits - hex._length) + hex + "}"
+}
+
+func _escape(control byte: Int) -> String {
+    if byte == 0 { return "\\0" }
+    if byte == 9 { return "\\t" }
+    if byte == 10 { return "\\n" }
+    return byte == 13 ? "\\r" : _escape(byte, digits: 2)
 }
 
 extension String {
@@ -162,7 +170,9 @@ extension String {
         var offset: Int = 1
         while offset < _length {
             var entry: Int = _byte(offset) == 0xCC ? 0 : table._length
-            while entry < table._length && !_has(table._bytes(entry, entry &+ 3), at: offset &- 1) { entry = entry &+ 5 }
+            while entry < table._length && !_has(table._bytes(entry, entry &+ 3), at: offset &- 1) {
+                entry = entry &+ 5
+            }
             if entry < table._length {
                 result.append(_bytes(copied, offset &- 1))
                 result.append(table._bytes(entry &+ 3, entry &+ 5))
