@@ -9,7 +9,7 @@ const ITERATION_LIMIT: usize = 16;
 /// The most instructions that unrolling may add, not counting those that make no code.
 const SIZE_LIMIT: usize = 200;
 /// The same for a loop whose counter sets the length of a loop within it, which is then known too.
-const TRIANGLE_LIMIT: usize = 600;
+const TRIANGLE_LIMIT: usize = 800;
 
 pub(in crate::passes) fn run(editor: &mut Editor<'_>) -> bool {
     let (regions, changed) = regions(editor);

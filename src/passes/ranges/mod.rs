@@ -40,6 +40,10 @@ pub(super) fn run(editor: &mut Editor<'_>) -> bool {
 }
 
 fn visit(editor: &mut Editor<'_>, facts: &mut Facts, inst: InstId) -> bool {
+    if let Some(chosen) = known_choice(editor, facts, inst) {
+        editor.body.replace(inst, chosen);
+        return true;
+    }
     let op = editor.body.op(inst);
     if !matches!(op, Op::CondFail | Op::CondBr) {
         describe(editor, facts, inst);
@@ -51,6 +55,17 @@ fn visit(editor: &mut Editor<'_>, facts: &mut Facts, inst: InstId) -> bool {
         assume(editor, facts, condition, false);
     }
     outcome.is_some_and(|holds| editor.decide(inst, holds))
+}
+
+/// The operand that a `select` is known to give.
+fn known_choice(editor: &Editor<'_>, facts: &Facts, inst: InstId) -> Option<ValueId> {
+    let &[condition, if_true, if_false] = editor.body.operands(inst) else { return None };
+    (editor.body.builtin(inst)? == Builtin::Select).then_some(())?;
+    // A maximum may take either of two equal values.
+    let is_greater = comparison(editor, condition, true) == Some((Builtin::CmpSgt, if_true, if_false))
+        && facts.proves(Builtin::CmpSge, if_true, if_false);
+    let holds = is_greater || outcome(editor, facts, condition)?;
+    Some(if holds { if_true } else { if_false })
 }
 
 /// The comparison that a condition stands for when it `holds`, or when it does not.
