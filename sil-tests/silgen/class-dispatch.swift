@@ -1,3 +1,5 @@
+// RUN: adc compile -emit-silgen -enable-sil-verify-all -o %t %s
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/class-dispatch.out
 // Overrides whose types differ from their slots', dynamic Self, and conformances that subclasses inherit.
 protocol Named { init(); static var label: String { get }; func copy() -> Self; var size: Int { get set } }
 extension Named { func describe() -> String { "\(Self.label) \(Self.self) \(size)" } }

@@ -1,3 +1,5 @@
+// RUN: adc compile -emit-silgen -enable-sil-verify-all -o %t %s
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/failing-initializers.out
 // Initializers that fail at each stage free exactly what they have made.
 final class Tag {
     let name: String

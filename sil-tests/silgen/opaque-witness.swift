@@ -1,3 +1,5 @@
+// RUN: adc compile -emit-silgen -enable-sil-verify-all -o %t %s
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/opaque-witness.out
 // An opaque result that is the witness of an associated type.
 struct Evens: Sequence {
     func makeIterator() -> some IteratorProtocol<Int> { stride(from: 0, to: 6, by: 2).makeIterator() }

@@ -1,3 +1,5 @@
+// RUN: adc compile -emit-silgen -enable-sil-verify-all -o %t %s
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/patterns.out
 // Matching on address-only and indirect enums, shared case bodies, and leaving scopes early.
 indirect enum Tree<T> { case leaf, node(Tree, value: T, Tree) }
 enum Either<A, B> { case left(A), right(B), both(A, B), neither }

@@ -1,3 +1,5 @@
+// RUN: adc compile -emit-silgen -enable-sil-verify-all -o %t %s
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/reabstraction.out
 // Functions, tuples and metatypes on their way into and out of generic code.
 struct Box<T> { var value: T }
 func identity<T>(_ value: T) -> T { value }

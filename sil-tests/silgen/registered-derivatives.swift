@@ -1,3 +1,5 @@
+// RUN: adc compile -emit-silgen -enable-sil-verify-all -o %t %s
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/registered-derivatives.out
 // Registered derivatives of members, with the tangent of `self` in its place. Each is wrong on purpose, to be told apart.
 import _Differentiation
 

@@ -1,3 +1,5 @@
+// RUN: adc compile -emit-silgen -enable-sil-verify-all -o %t %s
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/short-circuits.out
 // `&&`, `||` and `??` evaluate their right sides only when they must, as values and as conditions.
 struct Failure: Error {}
 func trace(_ name: String, _ value: Bool) -> Bool { print(name, terminator: " "); return value }

@@ -1,3 +1,5 @@
+// RUN: adc compile -emit-silgen -enable-sil-verify-all -o %t %s
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/storage.out
 // Writeback order, coroutine accessors, and local, wrapped and static storage.
 struct Failure: Error {}
 struct Cell {

@@ -1,3 +1,5 @@
+// RUN: adc compile -emit-silgen -enable-sil-verify-all -o %t %s
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/struct-initializers.out
 // Initial values run unless an initializer delegates or takes the property, and `self` may be assigned as a whole.
 func traced(_ value: Int) -> Int { print("initial", value); return value }
 struct Range2 {

@@ -11,7 +11,9 @@ impl<'t> Emitter<'_, 't> {
     /// Converts between formal types, to an existential or an existential metatype.
     pub(super) fn erase(&mut self, value: Value, from: TypeId, to: TypeId, into: Option<ValueId>) -> Value {
         let lowered = self.lower(to);
-        if matches!(self.types.kind(from), TypeKind::Existential(_) | TypeKind::ExistentialMetatype { .. }) {
+        let is_metatype = |ty| matches!(self.types.kind(ty), TypeKind::ExistentialMetatype { .. });
+        // Opening a metatype on its way into `Any` would let `type(of:)` make ever more types to specialize for.
+        if matches!(self.types.kind(from), TypeKind::Existential(_)) || is_metatype(from) && is_metatype(to) {
             return self.scoped(lowered, into, |this, into| {
                 let (opened, ty) = this.open_anew(value, from);
                 this.erase(opened, ty, to, into)

@@ -3,7 +3,7 @@
 use super::SilGen;
 use crate::base::Symbol;
 use crate::sil::{Callee, FuncId, Library, Linkage, Module};
-use crate::types::{AccessorKind, DeclId, DeclKind, DeclRef, Entry, SubsId, TypeId};
+use crate::types::{AccessorKind, DeclId, DeclKind, DeclRef, Entry, SubsId};
 
 impl Library for SilGen<'_> {
     fn link(&self, module: &mut Module, function: FuncId) -> bool {
