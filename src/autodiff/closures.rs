@@ -91,6 +91,12 @@ impl Closure {
         }
     }
 
+    /// The function that the user would name it by: for a thunk, the one that it wraps.
+    fn namesake(&self) -> Option<FuncId> {
+        let Self::Made { operands, .. } = self else { return None };
+        operands.last().and_then(Self::namesake).or_else(|| self.function())
+    }
+
     pub(super) fn captures(&self) -> Vec<SilParam> {
         match self {
             Self::Capture(param) => vec![*param],
@@ -177,7 +183,7 @@ impl Context<'_> {
             ..SilFunctionType::thin(called.params.clone(), called.results.clone())
         };
         ty.params.extend(closure.captures());
-        let name = closure.function().map_or("adc_closure", |function| self.module[function].name.as_str());
+        let name = closure.namesake().map_or("adc_closure", |function| self.module[function].name.as_str());
         let entry = self.declare(&format!("{name}_entry"), ty.clone(), span);
         self.module[entry].is_thunk = true;
         self.entries.insert((closure.clone(), signature), entry);
