@@ -5,7 +5,8 @@
 use super::dispatch::coerce;
 use super::existentials::{satisfies, with_opened, wrap};
 use super::methods::receiver_class;
-use super::{Run, is_in_library, reflection};
+use super::type_tests::fold_known_cases;
+use super::{Run, is_in_library};
 use crate::sil::{BlockId, Body, Builder, Flag, FuncId, Function, Imm, InstId, Linkage, Op, ValueId};
 use crate::types::{
     Contents, DeclKind, Existential, GenericParam, GenericSignature, MetatypeRepr, ParamConvention, ResultConvention,
@@ -46,7 +47,11 @@ impl Run<'_> {
         for &inst in &casts {
             self.expand_cast(body, inst);
         }
-        if reflection::fold_type_tests(self.module, self.types, body) || !casts.is_empty() {
+        if self.fold_type_tests(body) || !casts.is_empty() {
+            remove_unreachable_blocks(body);
+        }
+        if !casts.is_empty() {
+            fold_known_cases(self.types, body);
             remove_unreachable_blocks(body);
         }
     }

@@ -20,6 +20,7 @@ mod methods;
 mod opened;
 mod reachability;
 mod reflection;
+mod type_tests;
 mod world;
 
 use cranelift_entity::SecondaryMap;

@@ -7,18 +7,17 @@ use super::casts::{EXACT_CAST, remove_unreachable_blocks};
 use super::dispatch::coerce;
 use super::existentials::with_opened;
 use crate::base::Symbol;
-use crate::sil::builtin::Builtin;
-use crate::sil::{Body, Builder, Flag, FuncId, Module, Op, ValueId};
+use crate::sil::{Body, Builder, Flag, FuncId, Op, ValueId};
 use crate::types::{
-    Contents, DeclId, DeclKind, DeclRef, MetatypeRepr, ReferenceKind, Requirement, SilType, SubsId, TupleElement,
-    TypeId, TypeKind, Types,
+    DeclId, DeclKind, DeclRef, MetatypeRepr, ReferenceKind, Requirement, SilType, SubsId, TupleElement, TypeId,
+    TypeKind, Types,
 };
 
-const KIND: &str = "reflection.kind";
+pub(super) const KIND: &str = "reflection.kind";
 const CHILDREN: &str = "reflection.children";
 
 /// The numbers that the library gives the kinds of type.
-fn kind_number(types: &Types, ty: TypeId) -> i64 {
+pub(super) fn kind_number(types: &Types, ty: TypeId) -> i64 {
     match (types.kind(ty), types.nominal_kind(ty)) {
         _ if types.optional_payload(ty).is_some() => 8,
         (_, Some(DeclKind::Struct)) => 1,
@@ -29,50 +28,6 @@ fn kind_number(types: &Types, ty: TypeId) -> i64 {
         (TypeKind::Metatype { .. } | TypeKind::ExistentialMetatype { .. }, _) => 6,
         (TypeKind::Existential(_), _) => 7,
         _ => 0,
-    }
-}
-
-/// Decides the branches on a type's kind or triviality, so that the code for other types is not linked. Returns
-/// whether there were any.
-pub(super) fn fold_type_tests(module: &Module, types: &Types, body: &mut Body) -> bool {
-    let mut has_tests = false;
-    for inst in body.all_insts().collect::<Vec<_>>() {
-        let &[ty] = types.list(body.subs(inst)) else { continue };
-        let number = match body.op(inst) {
-            _ if types.has(ty, Contents::OPENED) => continue,
-            Op::Apply if body.direct_callee(inst).is_some_and(|it| module[it].has_semantics(KIND)) => {
-                kind_number(types, ty)
-            }
-            Op::Builtin if body.builtin(inst) == Some(Builtin::IsPod) => types.is_trivial(ty, body.signature).into(),
-            _ => continue,
-        };
-        let result_type = body.ty(body.result(inst)).ty;
-        let literal = Builder::before(types, body, inst).integer(result_type, number);
-        body.replace(inst, literal);
-        has_tests = true;
-    }
-    for block in body.blocks().filter(|_| has_tests).collect::<Vec<_>>() {
-        let branch = body.terminator(block);
-        if let (Op::CondBr, &[condition]) = (body.op(branch), body.operands(branch))
-            && let Some(value) = constant(body, condition)
-            && let Some(target) = { body.successors(block).nth((value == 0).into()) }
-        {
-            Builder::before(types, body, branch).br(target, &[]);
-            body.remove(branch);
-        }
-    }
-    has_tests
-}
-
-/// Looks through the wrappers of scalars, and tests for equality.
-fn constant(body: &Body, value: ValueId) -> Option<i64> {
-    let inst = body.defining_inst(value)?;
-    match (body.op(inst), body.builtin(inst), body.operands(inst)) {
-        (Op::Struct | Op::StructExtract | Op::MoveValue, _, &[only]) => constant(body, only),
-        (_, Some(test @ (Builtin::CmpEq | Builtin::CmpNe)), &[left, right]) => {
-            Some(-i64::from((constant(body, left)? == constant(body, right)?) == (test == Builtin::CmpEq)))
-        }
-        _ => body.int_constant(value),
     }
 }
 
