@@ -43,7 +43,7 @@ impl BitOrAssign for Regions {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
-pub(super) struct Summary {
+pub(crate) struct Summary {
     pub(super) reads: Regions,
     pub(super) writes: Regions,
     /// It may leave an object that existed before with more references.
@@ -52,6 +52,25 @@ pub(super) struct Summary {
 
 impl Summary {
     pub(super) const ANYTHING: Self = Self { reads: Regions::ALL, writes: Regions::ALL, retains: true };
+
+    /// What a function may do, given the summaries of its callees.
+    pub(crate) fn of_function(aliases: &Aliases<'_>, id: FuncId, body: &Body) -> Self {
+        let mut summary = Self::default();
+        let is_recursion = |inst: InstId| body.op(inst).is_call() && body.direct_callee(inst) == Some(id);
+        for inst in body.all_insts() {
+            if !is_recursion(inst) {
+                summary |= aliases.hidden_effects(body, inst);
+            }
+            for (address, writes) in aliases.accesses(body, inst) {
+                let root = aliases.place(body, address).root;
+                if !matches!(root, Root::Stack(_) | Root::Exclusive(_)) {
+                    summary.reads |= Regions::of(root);
+                    summary.writes |= if writes { Regions::of(root) } else { Regions::default() };
+                }
+            }
+        }
+        summary
+    }
 }
 
 impl BitOrAssign for Summary {
@@ -136,26 +155,7 @@ impl Summaries {
         }
     }
 
-    /// Works out the summary of a function from those of its callees, and leaves it to `record` to keep it.
-    pub(crate) fn summarize(aliases: &Aliases<'_>, id: FuncId, body: &Body) -> Self {
-        let mut summary = Summary::default();
-        let is_recursion = |inst: InstId| body.op(inst).is_call() && body.direct_callee(inst) == Some(id);
-        for inst in body.all_insts() {
-            if !is_recursion(inst) {
-                summary |= aliases.hidden_effects(body, inst);
-            }
-            for (address, writes) in aliases.accesses(body, inst) {
-                let root = aliases.place(body, address).root;
-                if !matches!(root, Root::Stack(_) | Root::Exclusive(_)) {
-                    summary.reads |= Regions::of(root);
-                    summary.writes |= if writes { Regions::of(root) } else { Regions::default() };
-                }
-            }
-        }
-        Self(FxHashMap::from_iter([(id, summary)]))
-    }
-
-    pub(crate) fn record(&mut self, more: Self) {
-        self.0.extend(more.0);
+    pub(crate) fn record(&mut self, id: FuncId, summary: Summary) {
+        self.0.insert(id, summary);
     }
 }

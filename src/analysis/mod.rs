@@ -12,7 +12,7 @@ mod shapes;
 pub(crate) use alias::Aliases;
 pub(crate) use call_graph::CallGraph;
 pub(crate) use dominators::{Dominators, reverse_post_order};
-pub(crate) use effects::Summaries;
+pub(crate) use effects::{Summaries, Summary};
 pub(crate) use liveness::{DeadEnds, Liveness, any_between};
 pub(crate) use loops::{Loop, LoopId, Loops};
 pub(crate) use place::{Place, Root, Step};

@@ -2,9 +2,8 @@
 
 use super::edit::{Analyses, Editor};
 use super::{Context, Pass, copies, lower, mandatory, specialize};
-use crate::analysis::Summaries;
-use crate::base::OrderedSet;
-use crate::sil::{Body, FuncId};
+use crate::analysis::Summary;
+use crate::sil::FuncId;
 
 /// How far a pipeline takes a module.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -108,27 +107,13 @@ impl Context<'_> {
         if self.optimize {
             self.run(Pass::Globals);
         }
-        self.optimize_from(&self.module.function_ids());
+        for &function in self.fresh_call_graph().components().iter().flatten() {
+            self.optimize_function(function);
+        }
         specialize::keep_only_reachable(self.module, self.types);
     }
 
-    /// Optimizes, callees first, all that `roots` reach and that has not been optimized yet. At `-Onone` that is only
-    /// to inline what must be, and to clean up after it.
-    pub(crate) fn optimize_from(&mut self, roots: &[FuncId]) {
-        for function in self.bottom_up(roots) {
-            self.optimize_function(function);
-        }
-    }
-
-    fn bottom_up(&mut self, roots: &[FuncId]) -> Vec<FuncId> {
-        let (mut reached, mut next) = (roots.iter().copied().collect::<OrderedSet<_>>(), 0);
-        while let Some(&function) = reached.get_index(next) {
-            reached.extend(self.module[function].body().into_iter().flat_map(Body::referenced_functions));
-            next += 1;
-        }
-        self.fresh_call_graph().components().iter().flatten().copied().filter(|it| reached.contains(it)).collect()
-    }
-
+    /// At `-Onone` this only inlines what must be, and cleans up after it.
     fn optimize_function(&mut self, function: FuncId) {
         if self.has_failed() || !self.optimized.insert(function) {
             return;
@@ -156,6 +141,7 @@ impl Context<'_> {
         }
     }
 
+    /// Optimizes a function's loops, once nothing will inline it any more.
     fn finish(&mut self, function: FuncId) {
         let analyses = &mut Analyses::default();
         for group in FINISH {
@@ -174,8 +160,8 @@ impl Context<'_> {
     }
 
     fn summarize(&mut self, function: FuncId) {
-        if let Some(summary) = self.edit(function, |it| Summaries::summarize(&it.aliases(), function, it.body)) {
-            self.facts.summaries.record(summary);
+        if let Some(summary) = self.edit(function, |it| Summary::of_function(&it.aliases(), function, it.body)) {
+            self.facts.summaries.record(function, summary);
         }
     }
 

@@ -2,7 +2,7 @@
 //! this one see each on its own.
 
 use super::edit::Editor;
-use crate::sil::{Builder, InstId, Op, ValueId};
+use crate::sil::{Builder, InstId, Op, Use, ValueId};
 
 pub(super) fn run(editor: &mut Editor<'_>) -> bool {
     if editor.body.has_ownership {
@@ -73,7 +73,7 @@ fn isolate_reallocation(editor: &mut Editor<'_>, call: InstId) -> Option<()> {
     let temporary = builder.alloc_stack(builder.type_of(address));
     let old = builder.load_take(address);
     builder.store_init(old, temporary);
-    builder.body.set_operand(crate::sil::Use { inst: call, index: 1 }, temporary);
+    builder.body.set_operand(Use { inst: call, index: 1 }, temporary);
     let mut builder = editor.after(call);
     let new = builder.load_take(temporary);
     builder.store_init(new, address);

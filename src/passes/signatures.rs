@@ -3,7 +3,7 @@
 //! The body moves to a function of the new type, and the old function becomes a thunk that callers inline.
 
 use super::{Context, inline};
-use crate::sil::{Body, Builder, FuncId, Inlining, Position, ValueId};
+use crate::sil::{Body, Builder, FuncId, Inlining, Op, Position, ValueId};
 use crate::types::{Coroutine, ParamConvention, Representation, SignatureId, SilFunctionType, SubsId, TypeId};
 
 /// Larger values are cheaper to pass by address.
@@ -28,9 +28,8 @@ pub(super) fn run(context: &mut Context<'_>, id: FuncId) -> Option<Vec<FuncId>> 
     (direct.decl, direct.has_registered_derivative) = (None, false);
     direct.set_body(adapter(context, (&new, ty), (old, id), has_ownership));
     let (old_ty, direct) = (function.ty, context.module.add_function(direct));
-    let inlined = context.edit(direct, |editor| {
-        editor.insts_of(crate::sil::Op::Apply).into_iter().all(|call| inline::inline_call(editor, call))
-    });
+    let inlined = context
+        .edit(direct, |editor| editor.insts_of(Op::Apply).into_iter().all(|call| inline::inline_call(editor, call)));
     if inlined != Some(true) {
         context.module.remove_function(direct);
         return None;

@@ -11,7 +11,9 @@ use super::{hold_captures, origin, release_captures};
 use crate::passes::edit::Editor;
 use crate::passes::{Context, inline};
 use crate::sil::{Body, Builder, FuncId, InstId, Op, Position, ValueId};
-use crate::types::{ParamConvention, Representation, SilFunctionType, SilParam, SilType, SubsId, TypeId, Types};
+use crate::types::{
+    ParamConvention, Representation, SignatureId, SilFunctionType, SilParam, SilType, SubsId, TypeId, Types,
+};
 
 /// How often a specialization is specialized again. A recursive function may wrap its closure without end.
 const DEPTH_LIMIT: usize = 6;
@@ -81,7 +83,7 @@ fn candidate(context: &Context<'_>, body: &Body, call: InstId) -> Option<(Key, u
 
 /// How the specialization takes a capture: as a borrowed value, unless it is the address of a variable.
 fn capture_param(types: &Types, captured: SilParam) -> Option<SilParam> {
-    let signature = crate::types::SignatureId::EMPTY;
+    let signature = SignatureId::EMPTY;
     if captured.convention.is_inout() {
         return Some(SilParam::new(captured.ty, ParamConvention::InoutAliasable));
     }

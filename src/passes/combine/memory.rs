@@ -1,5 +1,6 @@
 //! Rules for addresses and casts.
 
+use crate::analysis::Root;
 use crate::passes::edit::Editor;
 use crate::passes::mem2reg;
 use crate::sil::{Flag, InstId, Op};
@@ -32,7 +33,7 @@ pub(super) fn cancel_casts(editor: &mut Editor<'_>, cast: InstId) -> Option<()> 
     };
     let original = body.operand(body.defined_by(operand, inverse)?, 0);
     // In OSSA an interior address must stay within its object's borrow, which the pointer was free to outlive.
-    let is_interior = || !matches!(editor.aliases().place(body, original).root, crate::analysis::Root::Stack(_));
+    let is_interior = || !matches!(editor.aliases().place(body, original).root, Root::Stack(_));
     let is_bound = body.has_ownership && (editor.is_owned(operand) || body.ty(original).is_address && is_interior());
     (!is_bound && editor.same_type(body.ty(original), body.ty(result))).then(|| editor.replace(cast, original))
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::analysis::{DeadEnds, Liveness};
 use crate::base::Span;
 use crate::passes::edit::{Editor, lifetime_users};
-use crate::sil::{Builder, InstId, Op, Position, Use, ValueId};
+use crate::sil::{Builder, Effects, InstId, Op, Position, Use, ValueId};
 
 pub(super) fn run(editor: &mut Editor<'_>) -> bool {
     let dead_ends = DeadEnds::new(editor.body);
@@ -78,24 +78,14 @@ fn canonicalize(editor: &mut Editor<'_>, root: ValueId, dead_ends: &DeadEnds) ->
     let mut takers = FxHashSet::default();
     let is_last = |inst| liveness.last_users.contains(&inst) && !web.readers.contains(&inst);
     web.consumers.retain(|operand| !(is_last(operand.inst) && takers.insert(operand.inst)));
-    let mut ends: Vec<_> = liveness.dead_successors.iter().map(|&block| editor.body.start_of(block)).collect();
-    for &user in liveness.last_users.iter().filter(|user| !takers.contains(*user)) {
-        match editor.body.op(user) {
-            Op::DestroyValue => ends.push(Position::Before(user)),
-            // Its successors have other predecessors, and no place to destroy the value.
-            Op::Br => return None,
-            _ => ends.extend(editor.positions_after(user)),
-        }
-    }
-    if users.is_empty() {
-        ends.extend(editor.position_of(root));
-    }
+    let ends = if users.is_empty() { vec![editor.position_of(root)?] } else { ends(editor, &liveness, &takers)? };
     let destroys: FxHashSet<_> = web.destroys.iter().copied().collect();
     let (mut kept, mut added) = (FxHashSet::default(), Vec::new());
     for end in ends {
         let Position::Before(first) = end else { continue };
+        // Destroys that follow one another count as one place, or they would trade places for ever.
         let following = std::iter::successors(Some(first), |&it| editor.body.next_inst(it));
-        match following.take_while(|&it| is_cleanup(editor, it)).find(|it| destroys.contains(it)) {
+        match following.take_while(|&it| editor.body.op(it) == Op::DestroyValue).find(|it| destroys.contains(it)) {
             Some(destroy) if !(has_borrows && in_dead_end(editor, first)) => _ = kept.insert(destroy),
             _ if !in_dead_end(editor, first) => added.push(end),
             _ => {}
@@ -118,15 +108,24 @@ fn canonicalize(editor: &mut Editor<'_>, root: ValueId, dead_ends: &DeadEnds) ->
     Some(())
 }
 
-/// Destroys that follow one another count as one place, or they would trade places for ever.
-fn is_cleanup(editor: &Editor<'_>, inst: InstId) -> bool {
-    matches!(editor.body.op(inst), Op::DestroyValue)
+/// Where the value has to be destroyed, given the last users that take it over.
+fn ends(editor: &Editor<'_>, liveness: &Liveness, takers: &FxHashSet<InstId>) -> Option<Vec<Position>> {
+    let mut ends: Vec<_> = liveness.dead_successors.iter().map(|&block| editor.body.start_of(block)).collect();
+    for &user in liveness.last_users.iter().filter(|user| !takers.contains(*user)) {
+        match editor.body.op(user) {
+            Op::DestroyValue => ends.push(Position::Before(user)),
+            // Its successors have other predecessors, and no place to destroy the value.
+            Op::Br => return None,
+            _ => ends.extend(editor.positions_after(user)),
+        }
+    }
+    Some(ends)
 }
 
 /// Whether the destroy comes just after a use that only stores or wraps a copy, and so cannot be the last release.
 fn follows_consumer(editor: &Editor<'_>, web: &Web, destroy: InstId) -> bool {
     let body = &*editor.body;
     let earlier = std::iter::successors(body.previous_inst(destroy), |&it| body.previous_inst(it));
-    let cannot_release = |&inst: &InstId| !body.effects(inst).includes(crate::sil::Effects::RELEASES);
+    let cannot_release = |&inst: &InstId| !body.effects(inst).includes(Effects::RELEASES);
     earlier.take(8).take_while(cannot_release).any(|inst| web.consumers.iter().any(|it| it.inst == inst))
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::companion_slot;
 use crate::passes::edit::Editor;
-use crate::sil::{Builder, Flag, InstId, Op, Ownership, ValueId};
+use crate::sil::{Builder, Flag, InstId, Op, Ownership, Use, ValueId};
 use crate::types::{DeclId, DeclKind, SilType};
 
 /// Gives the new slots.
@@ -124,7 +124,7 @@ fn select_on_value(editor: &mut Editor<'_>, select: InstId) {
     let slot = editor.body.operand(select, 0);
     let value = editor.before(select).load_borrow(slot);
     editor.body.set_op(select, Op::SelectEnum);
-    editor.body.set_operand(crate::sil::Use { inst: select, index: 0 }, value);
+    editor.body.set_operand(Use { inst: select, index: 0 }, value);
     editor.after(select).end_borrow(value);
 }
 
