@@ -27,7 +27,11 @@ fn failure(action: &str, path: &Path, error: &io::Error) -> Stop {
 pub(super) fn read_text(path: &Path) -> Outcome<String> {
     let bytes = read_bytes(path).map_err(|error| failure("read", path, &error))?;
     let text = decode(bytes, &display_name(path))?;
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+    Ok(if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text
+    })
 }
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
@@ -89,11 +93,16 @@ fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
 
 /// Writes to a file, or without one, to standard output.
 pub(super) fn write_output(path: Option<&Path>, bytes: &[u8]) -> Outcome {
+    stream_output(path, |out| out.write_all(bytes))
+}
+
+/// Like `write_output`, for what is made in parts.
+pub(super) fn stream_output(path: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
     match path.filter(|path| !is_stream(path)) {
-        Some(path) => write_file(path, bytes, 0o666),
+        Some(path) => replace(path, 0o666, write).map_err(|error| failure("write", path, &error)),
         None => {
             let mut stdout = io::stdout().lock();
-            let written = stdout.write_all(bytes).and_then(|()| stdout.flush());
+            let written = write(&mut stdout).and_then(|()| stdout.flush());
             written.map_err(|error| failure("write", Path::new("<stdout>"), &error))
         }
     }
@@ -101,19 +110,19 @@ pub(super) fn write_output(path: Option<&Path>, bytes: &[u8]) -> Outcome {
 
 /// Replaces a file in one step, so that a failure leaves the old one.
 pub(super) fn write_file(path: &Path, bytes: &[u8], mode: u32) -> Outcome {
-    replace(path, bytes, mode).map_err(|error| failure("write", path, &error))
+    replace(path, mode, |out| out.write_all(bytes)).map_err(|error| failure("write", path, &error))
 }
 
-fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+fn replace(path: &Path, mode: u32, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     // A device or a pipe must be written to, not replaced.
     if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        return fs::write(path, bytes);
+        return write(&mut File::create(path)?);
     }
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut draft =
         tempfile::Builder::new().prefix(".adc").permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
-    draft.as_file_mut().write_all(bytes)?;
+    write(draft.as_file_mut())?;
     draft.persist(&target)?;
     Ok(())
 }

@@ -62,11 +62,9 @@ builtins! {
 
 impl Builtin {
     /// The operation in a builtin's name. Its types are those of the operands and the result.
-    pub(crate) fn from_name(mut name: &str) -> Option<Self> {
-        while let Some((stem, _)) = name.rsplit_once('_').filter(|(_, last)| last.starts_with(char::is_uppercase)) {
-            name = stem;
-        }
-        Self::from_stem(name)
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
+        let first_type = name.as_bytes().windows(2).position(|pair| pair[0] == b'_' && pair[1].is_ascii_uppercase());
+        Self::from_stem(&name[..first_type.unwrap_or(name.len())])
     }
 
     pub(crate) fn name(self, types: &[BuiltinType]) -> Symbol {

@@ -219,7 +219,7 @@ impl Body {
     }
 
     pub(crate) fn set_imms(&mut self, inst: InstId, imms: &[Imm]) {
-        for old in std::mem::replace(&mut self.insts[inst].imms, imms.into()) {
+        for old in std::mem::replace(&mut self.insts[inst].imms, SmallVec::from_slice(imms)) {
             if let Imm::Block(successor) = old {
                 let incoming = &mut self.blocks[successor].incoming;
                 if let Some(at) = incoming.iter().rposition(|&other| other == inst) {

@@ -46,6 +46,11 @@ impl Types {
         text
     }
 
+    /// Whether it is `repeat T`, which stands for any number of a tuple's elements.
+    pub(crate) fn is_pack_expansion(&self, ty: TypeId) -> bool {
+        matches!(self.kind(ty), TypeKind::Wrapped { prefix, .. } if *prefix == "repeat")
+    }
+
     /// The type that a declaration is a member of, looking through an extension.
     pub(crate) fn enclosing_type_decl(&self, decl: DeclId) -> Option<DeclId> {
         let parent = self.decl(decl).parent.filter(|_| !self.decl(decl).modifiers.is_local)?;
@@ -114,7 +119,9 @@ impl<'a> TypePrinter<'a> {
                 self.arguments(self.types.list(args));
             }
             TypeKind::Tuple(elements) => {
-                self.put("(");
+                // Without a label, one element would read as a type in parentheses.
+                let is_lone = matches!(**elements, [only] if only.label.is_empty() && !self.types.is_pack_expansion(only.ty));
+                self.put(if is_lone { "(_ : " } else { "(" });
                 self.separated(elements, ", ", |this, element| {
                     if !element.label.is_empty() {
                         this.put_display(format_args!("{}: ", element.label));

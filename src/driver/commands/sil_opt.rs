@@ -12,7 +12,7 @@ use crate::driver::process::Outcome;
 use crate::driver::validity::Verifier;
 use crate::driver::workbench::dot::Graph;
 use crate::passes::{Goal, Pass};
-use crate::sil::print::{PrintOptions, print_module};
+use crate::sil::print::{PrintOptions, stream_module};
 use crate::sil::{Library, Module};
 
 /// Read SIL, verify it, run passes on it in the order given, and print it
@@ -79,12 +79,16 @@ impl SilOpt {
                     operand_types: self.sil_print_types,
                     sorted: self.emit_sorted_sil,
                 };
-                let print = || print_module(&module, &compilation.types, &compilation.sources, &options);
-                let text = graphs::draw(&self.graphs, compilation, &module)
-                    .unwrap_or_else(|| compilation.stage("printing", print));
+                if let Some(graph) = graphs::draw(&self.graphs, compilation, &module) {
+                    return files::write_output(self.output.as_deref(), graph.as_bytes());
+                }
                 // The process is about to end, and freeing a large module takes a good part of the run.
-                std::mem::forget(module);
-                files::write_output(self.output.as_deref(), text.as_bytes())
+                let module = std::mem::ManuallyDrop::new(module);
+                let Compilation { types, sources, .. } = compilation;
+                files::stream_output(self.output.as_deref(), |out| {
+                    let write = |part: &str| out.write_all(part.as_bytes());
+                    compilation.stage("printing", || stream_module(&module, types, sources, &options, write))
+                })
             })
         })
     }

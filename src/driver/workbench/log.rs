@@ -28,7 +28,8 @@ fn starts_item(line: &str) -> bool {
 pub(in crate::driver) fn foreign_line(text: &str) -> Option<usize> {
     let is_foreign = |line: &&str| !scan_line(line).0.is_empty() && !starts_item(line) && !line.starts_with("/*");
     let before_stage = text.find("\nsil_stage ").map_or("", |at| &text[..at]);
-    let title = || text.lines().find(|line| title_of(line).is_some());
+    let has_titles = memchr::memmem::find(text.as_bytes(), b"*** SIL ").is_some();
+    let title = || text.lines().take_while(|_| has_titles).find(|line| title_of(line).is_some());
     let line = before_stage.lines().find(|line| !scan_line(line).0.is_empty()).filter(is_foreign).or_else(title)?;
     Some(line.as_ptr().addr() - text.as_ptr().addr())
 }

@@ -32,9 +32,16 @@ impl Default for BodyState<'_> {
 
 impl<'a> Parser<'a> {
     /// Reads up to and including the closing brace. There is no body if any of it is faulty.
-    pub(super) fn blocks(&mut self, body: Body) -> Parsed<Option<Body>> {
-        self.enter_generic_scope(body.signature);
-        self.body.body.recycle(body);
+    pub(super) fn blocks(&mut self, signature: SignatureId, has_ownership: bool) -> Parsed<Option<Body>> {
+        self.enter_generic_scope(signature);
+        (self.body.body.signature, self.body.body.has_ownership) = (signature, has_ownership);
+        let is_sound = self.fill_body();
+        let body = self.body.body.take_contents();
+        Ok(is_sound?.then_some(body))
+    }
+
+    /// Gives whether there was no fault.
+    fn fill_body(&mut self) -> Parsed<bool> {
         self.body.current = None;
         self.body.blocks.clear();
         self.body.blocks.shrink_to(256);
@@ -57,11 +64,11 @@ impl<'a> Parser<'a> {
         if self.body.body.first_block.is_none() && !is_faulty {
             return Err(self.cursor.fault_at(opening, "a body needs at least one block"));
         }
-        Ok((!is_faulty && self.diagnostics.error_count() == errors).then(|| self.body.body.clone()))
+        Ok(!is_faulty && self.diagnostics.error_count() == errors)
     }
 
     fn label_or_instruction(&mut self) -> Parsed<()> {
-        if is_at_label(self.cursor) {
+        if self.cursor.peek() != b'%' && is_at_label(self.cursor) {
             return self.label();
         }
         // The first block needs no label.
@@ -181,16 +188,25 @@ fn is_at_label(mut cursor: Cursor<'_>) -> bool {
 }
 
 impl Body {
-    /// Becomes `fresh`, but keeps its allocations. Each body is built in this one and then copied, which leaves it no
-    /// spare capacity.
-    fn recycle(&mut self, fresh: Self) {
-        let Self { mut values, mut insts, mut blocks, mut operands, mut links, .. } =
-            std::mem::replace(self, Self::new(fresh.signature, false));
-        values.clear();
-        insts.clear();
-        blocks.clear();
-        operands.clear();
-        links.clear();
-        *self = Self { values, insts, blocks, operands, links, ..fresh };
+    /// Moves all into a body without spare capacity, and keeps the allocations for the next one to be built in.
+    fn take_contents(&mut self) -> Self {
+        fn take<T, Store: From<Vec<T>> + Into<Vec<T>>>(store: &mut Store) -> Store {
+            let mut items = std::mem::replace(store, Vec::new().into()).into();
+            let mut exact = Vec::with_capacity(items.len());
+            exact.append(&mut items);
+            *store = items.into();
+            exact.into()
+        }
+        Self {
+            values: take(&mut self.values),
+            insts: take(&mut self.insts),
+            blocks: take(&mut self.blocks),
+            operands: take(&mut self.operands),
+            links: take(&mut self.links),
+            first_block: std::mem::take(&mut self.first_block),
+            last_block: std::mem::take(&mut self.last_block),
+            live_insts: std::mem::take(&mut self.live_insts),
+            ..*self
+        }
     }
 }

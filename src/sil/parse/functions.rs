@@ -4,7 +4,7 @@ use super::Parser;
 use super::cursor::{Cursor, Fault, Parsed};
 use super::outline::{Item, ItemKind};
 use crate::base::{Diagnostic, Span, Symbol};
-use crate::sil::{Body, FuncId, Function, Global, GlobalId, Inlining, Linkage};
+use crate::sil::{FuncId, Function, Global, GlobalId, Inlining, Linkage};
 use crate::types::{SignatureId, TypeId};
 
 /// What the first reading of an item found, and the offset at which the second goes on.
@@ -132,7 +132,7 @@ impl<'a> Parser<'a> {
                 self.cursor.resume(end);
                 if self.cursor.eat(b'=') {
                     self.cursor.expect(b'{')?;
-                    self.module[id].initializer = self.blocks(Body::new(SignatureId::EMPTY, false))?;
+                    self.module[id].initializer = self.blocks(SignatureId::EMPTY, false)?;
                 }
                 Ok(())
             }
@@ -158,7 +158,7 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         let signature = self.types.as_sil_function(self.module[id].ty).map_or(SignatureId::EMPTY, |ty| ty.signature);
-        if let Some(body) = self.blocks(Body::new(signature, has_ownership))? {
+        if let Some(body) = self.blocks(signature, has_ownership)? {
             self.module[id].set_body(body);
         }
         Ok(())

@@ -144,6 +144,12 @@ impl<'a> Parser<'a> {
     fn pieces(&mut self, pieces: &[Piece], draft: &mut Draft) -> Parsed<()> {
         for piece in pieces {
             match piece {
+                Piece::Text(_, tokens)
+                    if let [token] = tokens[..]
+                        && let [byte] = *token.as_bytes() =>
+                {
+                    self.cursor.expect(byte)?
+                }
                 Piece::Text(_, tokens) => tokens.iter().try_for_each(|token| self.cursor.expect_text(token))?,
                 Piece::Hole(hole) => self.hole(*hole, draft)?,
                 Piece::Group { pieces, repeats } => {

@@ -94,8 +94,9 @@ fn takes(hole: Hole, op: Op, imm: Imm) -> bool {
 impl Printer<'_> {
     /// The opcode and what follows it, up to the location.
     pub(super) fn instruction(&mut self, body: &Body, inst: InstId) {
-        let (op, imms) = (body.op(inst), body.imms(inst).iter().rev().copied().collect());
+        let (op, imms) = (body.op(inst), SmallVec::from_slice(body.imms(inst)));
         let mut parts = Parts { body, inst, operands: body.operands(inst), imms, callee: None, successors: 0 };
+        parts.imms.reverse();
         self.put_all([op.name(), " "]);
         self.pieces(op.syntax(), &mut parts);
         if let Some(Imm::Ownership(forwarded)) = parts.take(Hole::Ownership) {

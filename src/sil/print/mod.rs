@@ -9,6 +9,8 @@ mod instruction;
 mod references;
 mod tables;
 
+use std::convert::Infallible;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -25,7 +27,9 @@ use crate::types::{SignatureId, SilType, TypeId, TypePrinter, TypeStyle, Types};
 const COMMENT_COLUMN: usize = 50;
 
 /// How many functions one thread prints at a time. A module with fewer starts no threads.
-const FUNCTIONS_PER_TASK: usize = 512;
+const FUNCTIONS_PER_TASK: usize = 256;
+
+type ScopedFunction<'a> = (&'a [Scope], FuncId);
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct PrintOptions {
@@ -38,11 +42,45 @@ pub(crate) struct PrintOptions {
 }
 
 pub(crate) fn print_module(module: &Module, types: &Types, sources: &SourceMap, options: &PrintOptions) -> String {
-    let mut printer = Printer::new(module, types, sources, *options);
+    let mut text = String::new();
+    let Ok(()) = stream_module::<Infallible>(module, types, sources, options, |part| {
+        text += part;
+        Ok(())
+    });
+    text
+}
+
+/// Hands the text to `sink` in parts, so that a large module is never in memory as text.
+pub(crate) fn stream_module<E>(
+    module: &Module,
+    types: &Types,
+    sources: &SourceMap,
+    options: &PrintOptions,
+    mut sink: impl FnMut(&str) -> Result<(), E>,
+) -> Result<(), E> {
+    let new_printer = || Printer::new(module, types, sources, *options);
+    let mut printer = new_printer();
     printer.preamble();
-    printer.functions();
+    let (functions, last_scopes) = printer.functions_with_scopes();
+    if functions.len() <= FUNCTIONS_PER_TASK {
+        printer.functions(&functions);
+    } else {
+        sink(&std::mem::take(&mut printer.out))?;
+        let mut workers: Vec<_> = std::iter::repeat_with(new_printer).take(2 * rayon::current_num_threads()).collect();
+        for round in functions.chunks(workers.len() * FUNCTIONS_PER_TASK) {
+            workers
+                .par_iter_mut()
+                .zip(round.par_chunks(FUNCTIONS_PER_TASK))
+                .for_each(|(worker, task)| worker.functions(task));
+            for worker in &mut workers {
+                sink(&worker.out)?;
+                worker.out.clear();
+            }
+        }
+    }
+    printer.scopes(last_scopes);
     printer.tables();
-    printer.out
+    sink(&printer.out)
 }
 
 /// One function, without the scopes that it refers to.
@@ -150,6 +188,9 @@ impl<'a> Printer<'a> {
     }
 
     fn quoted(&mut self, text: &str) {
+        if !text.bytes().any(|byte| byte.is_ascii_control() || byte == b'"' || byte == b'\\') {
+            return self.put_all(["\"", text, "\""]);
+        }
         self.put("\"");
         for character in text.chars() {
             match character {
@@ -228,34 +269,23 @@ impl<'a> Printer<'a> {
         self.put("\n\n");
     }
 
-    /// Each function after the scopes that came before it.
-    fn functions(&mut self) {
+    /// Each function with the scopes that came before it, and then the scopes that are left.
+    fn functions_with_scopes(&self) -> (Vec<ScopedFunction<'a>>, &'a [Scope]) {
         let module = self.module;
         let mut scopes = if self.options.debug_info { &module.text.scopes[..] } else { &[] };
-        let mut items = Vec::new();
+        let mut functions = Vec::new();
         for (id, _) in self.in_order(module.functions(), |(_, function)| function.name) {
             let count = scopes.partition_point(|scope| self.options.sorted || scope.position <= id.as_u32() as usize);
-            items.push((scopes.split_off(..count).unwrap_or_default(), id));
+            functions.push((scopes.split_off(..count).unwrap_or_default(), id));
         }
-        let print = |printer: &mut Self, items: &[(&[Scope], FuncId)]| {
-            for &(scopes, function) in items {
-                printer.scopes(scopes);
-                printer.function(function);
-            }
-        };
-        if items.len() <= FUNCTIONS_PER_TASK {
-            print(self, &items);
-        } else {
-            let print_apart = |items| {
-                let mut printer = Self::new(module, self.types, self.sources, self.options);
-                print(&mut printer, items);
-                printer.out
-            };
-            let parts: Vec<String> = items.par_chunks(FUNCTIONS_PER_TASK).map(print_apart).collect();
-            self.out.reserve(parts.iter().map(String::len).sum());
-            parts.into_iter().for_each(|part| self.put(&part));
+        (functions, scopes)
+    }
+
+    fn functions(&mut self, functions: &[ScopedFunction<'_>]) {
+        for &(scopes, function) in functions {
+            self.scopes(scopes);
+            self.function(function);
         }
-        self.scopes(scopes);
     }
 
     fn scopes(&mut self, scopes: &[Scope]) {

@@ -186,8 +186,8 @@ impl<'a> Parser<'a> {
         let ty = match elements.as_slice() {
             [only]
                 if only.label.is_empty()
-                    && !self.cursor.since(starts.1).starts_with("(_ :")
-                    && !self.is_pack_expansion(only.ty) =>
+                    && !["(_ :", "(_:"].iter().any(|it| self.cursor.since(starts.1).starts_with(it))
+                    && !self.types.is_pack_expansion(only.ty) =>
             {
                 only.ty
             }
@@ -197,10 +197,6 @@ impl<'a> Parser<'a> {
         };
         let is_boxed = self.cursor.since(starts.1 + 1).trim_start().starts_with("any ");
         self.suffixes(ty, is_boxed, level)
-    }
-
-    fn is_pack_expansion(&self, ty: TypeId) -> bool {
-        matches!(self.types.kind(ty), TypeKind::Wrapped { prefix, .. } if *prefix == "repeat")
     }
 
     fn unparenthesized_type(&mut self, level: Level) -> Parsed<TypeId> {
