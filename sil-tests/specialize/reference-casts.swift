@@ -13,3 +13,4 @@ for animal in [Animal(), Cat()] {
 print((Cat() as Animal as! any Pet).name)
 let keys: [AnyHashable] = [AnyHashable(1), AnyHashable("two")]
 for key in keys { print(key as? Int ?? 0, key is String) }
+for value in [3, { 4 }] as [Any] { print(value as? AnyHashable == AnyHashable(3)) }
