@@ -244,3 +244,69 @@ impl SilFunctionType {
         [self.pattern, self.signature].into_iter().find(|signature| !signature.is_empty()).unwrap_or(context)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+    use crate::base::Span;
+    use crate::types::{Decl, DeclKind, GenericParam};
+
+    /// A pattern of two `Differentiable` parameters, and two structs whose tangent is the first of them.
+    fn declare(types: &Types) -> (SignatureId, [TypeId; 2]) {
+        let declare = |kind, name: &str, parent| types.declare(Decl::new(kind, name.into(), parent, Span::NONE));
+        let module = Some(declare(DeclKind::Module, "_Differentiation", None));
+        let protocol = declare(DeclKind::Protocol, "Differentiable", module);
+        declare(DeclKind::AssociatedType, "TangentVector", Some(protocol));
+        let decls = ["Scalar", "Point"].map(|name| declare(DeclKind::Struct, name, module));
+        let structs = decls.map(|decl| types.nominal(decl, &[]));
+        for decl in decls {
+            types.decl(decl).fields.get_or_init(Box::default);
+            let conformance = types.add_conformance(decl, protocol, decl);
+            types.conformance(conformance).set_type_witness("TangentVector".into(), structs[0]);
+        }
+        let params = [0, 1].map(|index| GenericParam { depth: 0, index, name: "".into() }).to_vec();
+        let requirements = [0, 1].map(|index| Requirement::Conforms { subject: types.param(0, index), protocol });
+        (types.intern_signature(GenericSignature { params, requirements: requirements.to_vec() }), structs)
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn substituting_commutes_with_taking_the_derivative_type(
+            params in prop::collection::vec((0..4_usize, 0..3_usize), 1..5),
+            results in prop::collection::vec(0..4_usize, 1..3),
+            args in [0..2_usize, 0..2_usize],
+            wrt in 1..16_usize,
+        ) {
+            let types = Types::default();
+            let (pattern, structs) = declare(&types);
+            let choices = [types.param(0, 0), types.param(0, 1), structs[0], structs[1]];
+            let param = |&(ty, convention): &(usize, usize)| {
+                let plain = if ty < 2 { ParamConvention::In } else { ParamConvention::Unowned };
+                SilParam::new(choices[ty], [plain, ParamConvention::InGuaranteed, ParamConvention::Inout][convention])
+            };
+            let result = |&ty: &usize| {
+                SilResult::new(choices[ty], if ty < 2 { ResultConvention::Indirect } else { ResultConvention::Unowned })
+            };
+            let plain = SilFunctionType::thin(params.iter().map(param).collect(), results.iter().map(result).collect());
+            let pattern_args = types.subs(&args.map(|arg| structs[arg]));
+            let original = types.sil_function(SilFunctionType { pattern, pattern_args, ..plain.thickened() });
+            let config = DerivativeConfig {
+                params: (0..params.len()).filter(|&index| index == 0 || (wrt >> index) & 1 == 1).collect(),
+                results: (0..results.len()).collect(),
+                signature: SignatureId::EMPTY,
+            };
+            for kind in [DerivativeKind::Jvp, DerivativeKind::Vjp] {
+                let derive = |ty| types.derivative_type(ty, &config, kind, SignatureId::EMPTY).expect("a derivative type");
+                let substituted = types.edit_sil_function(types.without_pattern(derive(original)), |derivative| {
+                    derivative.results.iter_mut().for_each(|result| result.ty = types.without_pattern(result.ty));
+                });
+                prop_assert_eq!(substituted, derive(types.without_pattern(original)));
+            }
+        }
+    }
+}
