@@ -50,7 +50,9 @@ impl Form {
     pub(super) fn follows_original(&self) -> bool {
         match self {
             Self::Leaf(_, Leaf::Array(_)) | Self::Optional(_) => true,
-            Self::Aggregate(parts) => parts.iter().any(|(it, part)| !matches!(it, Origin::None) && part.follows_original()),
+            Self::Aggregate(parts) => {
+                parts.iter().any(|(it, part)| !matches!(it, Origin::None) && part.follows_original())
+            }
             Self::Leaf(..) | Self::Filler => false,
         }
     }
@@ -69,7 +71,8 @@ impl Shapes<'_> {
     /// that such arrays pass to and from the user's code as they are.
     pub(super) fn storage_type(&self, ty: TypeId, signature: SignatureId) -> TypeId {
         self.addressable_tangent(ty, signature).unwrap_or_else(|| {
-            let leaves: Vec<_> = self.of(ty, signature).leaves.iter().map(|&it| self.leaf_type(it, signature)).collect();
+            let leaves: Vec<_> =
+                self.of(ty, signature).leaves.iter().map(|&it| self.leaf_type(it, signature)).collect();
             self.types.tuple_or_single(&leaves)
         })
     }
@@ -114,7 +117,9 @@ impl Shapes<'_> {
         }
         match shape.leaves[..] {
             [] => Form::Filler,
-            [Leaf::Array(_)] if types.array_element(ty).is_some() && types.array_element(tangent).is_none() => unwrapped(),
+            [Leaf::Array(_)] if types.array_element(ty).is_some() && types.array_element(tangent).is_none() => {
+                unwrapped()
+            }
             [leaf] if types.element_types(tangent).is_none() || types.array_element(tangent).is_some() => {
                 Form::Leaf(offset, leaf)
             }

@@ -67,7 +67,8 @@ pub(super) fn split_edges(types: &Types, body: &mut Body, terminator: InstId) {
 }
 
 pub(super) fn is_exit(body: &Body, block: BlockId) -> bool {
-    body.last_inst(block).is_some_and(|last| matches!(body.op(last), Op::Return | Op::Throw | Op::ThrowAddr | Op::Unwind))
+    body.last_inst(block)
+        .is_some_and(|last| matches!(body.op(last), Op::Return | Op::Throw | Op::ThrowAddr | Op::Unwind))
 }
 
 /// The blocks from which the function can return or throw. The others end in traps, and have no derivative.

@@ -24,7 +24,13 @@ pub(super) fn presize(variant: &mut Variant, emitter: &mut Emitter<'_, '_>) {
             let mut candidates: Vec<_> = variant.loops.around(block).collect();
             for (depth, step) in place.steps.iter().enumerate() {
                 let Index::Element { array, access, index } = step.index else { break };
-                let prefix = Place { steps: place.steps[..depth].into(), offset: step.leaf, len: 1, ty: variant.body.ty(array).ty, root: place.root };
+                let prefix = Place {
+                    steps: place.steps[..depth].into(),
+                    offset: step.leaf,
+                    len: 1,
+                    ty: variant.body.ty(array).ty,
+                    root: place.root,
+                };
                 let is_invariant = |&id: &LoopId| can_size_before(variant, id, &prefix, array, &replaced);
                 candidates.truncate(candidates.iter().copied().take_while(is_invariant).count());
                 let Some(&outermost) = candidates.last() else { break };
@@ -53,7 +59,9 @@ fn replaced_places(variant: &Variant) -> Vec<(BlockId, Place)> {
     let mut replaced = Vec::new();
     for (block, _, action) in variant.all_work() {
         let places = match action {
-            Action::Copy { to: place, .. } | Action::Repeat { array: place, .. } | Action::Append { array: place, .. } => vec![place],
+            Action::Copy { to: place, .. }
+            | Action::Repeat { array: place, .. }
+            | Action::Append { array: place, .. } => vec![place],
             Action::Scalar { .. } | Action::Branch(_) => Vec::new(),
             Action::Call(index) => {
                 let (call, _) = variant.call(*index);
@@ -69,10 +77,19 @@ fn replaced_places(variant: &Variant) -> Vec<(BlockId, Place)> {
 }
 
 fn is_outside(variant: &Variant, id: LoopId, value: ValueId) -> bool {
-    variant.body.defining_block(original_value(&variant.body, value)).is_none_or(|block| !variant.loops.contains(id, block))
+    variant
+        .body
+        .defining_block(original_value(&variant.body, value))
+        .is_none_or(|block| !variant.loops.contains(id, block))
 }
 
-fn can_size_before(variant: &Variant, id: LoopId, place: &Place, array: ValueId, replaced: &[(BlockId, Place)]) -> bool {
+fn can_size_before(
+    variant: &Variant,
+    id: LoopId,
+    place: &Place,
+    array: ValueId,
+    replaced: &[(BlockId, Place)],
+) -> bool {
     // Writing an element leaves the array around it as it is.
     let replaces = |(block, other): &(BlockId, Place)| {
         other.steps.len() <= place.steps.len() && other.overlaps(place) && variant.loops.contains(id, *block)
@@ -104,7 +121,8 @@ fn count_before(variant: &Variant, emitter: &mut Emitter<'_, '_>, id: LoopId, ar
     let (body, header) = (&variant.body, variant.loops[id].header);
     let (base, path) = path_from_outside(variant, id, array).unwrap_or((array, Vec::new()));
     let preheader = variant.dominators.immediate_dominator(header).unwrap_or(header);
-    (emitter.b.position, emitter.b.span) = (Position::Before(body.terminator(preheader)), body.span(body.terminator(preheader)));
+    (emitter.b.position, emitter.b.span) =
+        (Position::Before(body.terminator(preheader)), body.span(body.terminator(preheader)));
     let borrow = (!body.ty(base).is_address).then(|| emitter.b.begin_borrow(base));
     let project = |value, inst| match body.decl_imm(inst) {
         Some(field) => emitter.b.field(value, field),

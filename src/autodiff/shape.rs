@@ -116,7 +116,8 @@ impl<'a> Shapes<'a> {
         let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
         while let Some(ty) = pending.pop().filter(|&ty| self.types.depth(ty) < crate::base::limits::NESTING_DEPTH) {
             let shape = self.of(ty, signature);
-            let uncut = self.part_types(ty).into_iter().zip(&shape.parts).filter(|it| *it.1 != Part::Cut).map(|it| it.0);
+            let uncut =
+                self.part_types(ty).into_iter().zip(&shape.parts).filter(|it| *it.1 != Part::Cut).map(|it| it.0);
             for part in self.element_of(ty).map_or_else(|| uncut.collect(), |element| vec![element]) {
                 if wanted(part) {
                     return true;
@@ -250,7 +251,9 @@ impl<'a> Shapes<'a> {
         match inner(tangent).zip(inner(ty)).filter(|_| same_container) {
             Some((tangent, ty)) => self.is_tangent_of(tangent, ty, signature),
             None if types.as_builtin(ty).is_some() => types.same(ty, tangent),
-            None => types.tangent_space(ty, signature).is_some_and(|it| types.same(it, types.reduce(tangent, signature))),
+            None => {
+                types.tangent_space(ty, signature).is_some_and(|it| types.same(it, types.reduce(tangent, signature)))
+            }
         }
     }
 

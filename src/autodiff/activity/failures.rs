@@ -46,7 +46,8 @@ fn collect<'k>(
 fn local_losses(active: &Active) -> Vec<(crate::sil::InstId, Loss, bool)> {
     let flow = &active.flow;
     let gaps = flow.graph.gaps.iter().filter(|gap| active.nodes[gap.node]);
-    let mut losses: Vec<_> = gaps.map(|gap| (gap.inst, gap.loss, gap.leaves.iter().any(|&it| active.nodes[it]))).collect();
+    let mut losses: Vec<_> =
+        gaps.map(|gap| (gap.inst, gap.loss, gap.leaves.iter().any(|&it| active.nodes[it]))).collect();
     let shared = |place: &crate::autodiff::flow::Place| match place.root {
         Root::Heap(Location::Global(..)) if active.any_active(place) => Some(Loss::Global),
         Root::Heap(Location::Raw(_)) if active.any_active(place) => Some(Loss::RawMemory),

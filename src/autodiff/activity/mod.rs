@@ -90,7 +90,12 @@ struct Analysis<'c, 'a> {
 }
 
 /// `varied` and `useful` are the fields of the class instances among the parameters and the results.
-pub(super) fn analyze(context: &mut Context<'_>, root: &Key, varied: &[Location], useful: &[Location]) -> Outcome<Activity> {
+pub(super) fn analyze(
+    context: &mut Context<'_>,
+    root: &Key,
+    varied: &[Location],
+    useful: &[Location],
+) -> Outcome<Activity> {
     let leaves = |locations: &[Location]| locations.iter().map(|&it| (it, true)).collect();
     let mut analysis = Analysis {
         context,
@@ -118,7 +123,12 @@ pub(super) fn analyze(context: &mut Context<'_>, root: &Key, varied: &[Location]
 }
 
 /// Marks the nodes that `edges` lead to from `pending`, among those that `is_allowed`.
-fn spread(marks: &mut [bool], edges: &[smallvec::SmallVec<[Node; 2]>], mut pending: Vec<Node>, is_allowed: impl Fn(Node) -> bool) -> bool {
+fn spread(
+    marks: &mut [bool],
+    edges: &[smallvec::SmallVec<[Node; 2]>],
+    mut pending: Vec<Node>,
+    is_allowed: impl Fn(Node) -> bool,
+) -> bool {
     let mut changed = false;
     while let Some(node) = pending.pop() {
         if is_allowed(node) && !std::mem::replace(&mut marks[node], true) {
@@ -183,7 +193,11 @@ impl Analysis<'_, '_> {
         let call = &varied.flow.graph.calls[index];
         let outputs = marked(&call.ports, useful, |port| port.is_output);
         let inputs = |is_wanted: &dyn Fn(&Port) -> bool| {
-            call.ports.iter().filter(|port| port.is_input && is_wanted(port)).filter_map(|port| port.node).collect::<Vec<_>>()
+            call.ports
+                .iter()
+                .filter(|port| port.is_input && is_wanted(port))
+                .filter_map(|port| port.node)
+                .collect::<Vec<_>>()
         };
         match &varied.calls[index] {
             Engagement::Body(instance, inputs) if !outputs.is_empty() || !self.useful_heap.is_empty() => {

@@ -68,7 +68,8 @@ impl<'a> Context<'a> {
     /// Adds code to a body that is not in the module.
     pub(super) fn extend<T>(&mut self, body: &mut Body, emit: impl FnOnce(&mut Emitter<'_, 'a>) -> T) -> T {
         let start = body.start_of(body.entry());
-        let mut emitter = Emitter { b: Builder::at(self.types, body, start, Span::NONE), context: self, temporaries: Vec::new() };
+        let mut emitter =
+            Emitter { b: Builder::at(self.types, body, start, Span::NONE), context: self, temporaries: Vec::new() };
         let result = emit(&mut emitter);
         let Emitter { mut b, temporaries, .. } = emitter;
         for exit in b.body.blocks().filter(|&block| is_exit(b.body, block)).collect::<Vec<_>>() {
@@ -159,7 +160,8 @@ impl Emitter<'_, '_> {
 
     /// Adapts arguments to a callee. Parameters past the operands must be metatypes, and are supplied.
     pub(super) fn pass_all(&mut self, callee: &SilFunctionType, operands: &[Operand]) -> Passed {
-        let mut passed = Passed { values: callee.indirect_results().map(|it| self.temporary(it.ty)).collect(), ..Passed::default() };
+        let mut passed =
+            Passed { values: callee.indirect_results().map(|it| self.temporary(it.ty)).collect(), ..Passed::default() };
         for (index, &param) in callee.params.iter().enumerate() {
             let value = match (operands.get(index), self.b.types.kind(param.ty)) {
                 (Some(&operand), _) => self.pass(operand, param, &mut passed),
@@ -200,10 +202,16 @@ impl Emitter<'_, '_> {
     }
 
     /// The results of a call, in the order of its type, each owned.
-    pub(super) fn collect_results(&mut self, callee: &SilFunctionType, passed: &Passed, returned: ValueId) -> Vec<ValueId> {
+    pub(super) fn collect_results(
+        &mut self,
+        callee: &SilFunctionType,
+        passed: &Passed,
+        returned: ValueId,
+    ) -> Vec<ValueId> {
         let mut direct = self.b.split_results(returned, callee.direct_results().count()).into_iter();
         let mut indirect = passed.values.iter();
-        let mut result = |is_indirect: bool| if is_indirect { indirect.next().map(|&slot| self.take(slot)) } else { direct.next() };
+        let mut result =
+            |is_indirect: bool| if is_indirect { indirect.next().map(|&slot| self.take(slot)) } else { direct.next() };
         callee.results.iter().filter_map(|it| result(it.is_indirect())).collect()
     }
 
@@ -213,7 +221,13 @@ impl Emitter<'_, '_> {
     }
 
     /// Like `invoke`. If the callee throws, discards the owned values in `live` and throws too.
-    pub(super) fn invoke_or_throw(&mut self, callee: ValueId, subs: SubsId, operands: &[Operand], live: &[ValueId]) -> Vec<ValueId> {
+    pub(super) fn invoke_or_throw(
+        &mut self,
+        callee: ValueId,
+        subs: SubsId,
+        operands: &[Operand],
+        live: &[ValueId],
+    ) -> Vec<ValueId> {
         let Some(ty) = self.b.types.callee_type(self.b.type_of(callee), subs) else { return Vec::new() };
         let passed = self.pass_all(ty, operands);
         let returned = match ty.error {
@@ -246,12 +260,20 @@ impl Emitter<'_, '_> {
     }
 
     /// Calls the library's function with these semantics, and gives its one result, of type `result`.
-    pub(super) fn call_library(&mut self, semantics: &str, args: &[TypeId], operands: &[Operand], result: TypeId) -> ValueId {
+    pub(super) fn call_library(
+        &mut self,
+        semantics: &str,
+        args: &[TypeId],
+        operands: &[Operand],
+        result: TypeId,
+    ) -> ValueId {
         let results = self.context.library_function(semantics).map(|function| {
             let callee = self.b.function_ref(self.context.module, function);
             self.invoke(callee, self.b.types.subs(args), operands)
         });
-        results.and_then(|results| results.first().copied()).unwrap_or_else(|| self.b.body.undef(SilType::object(result)))
+        results
+            .and_then(|results| results.first().copied())
+            .unwrap_or_else(|| self.b.body.undef(SilType::object(result)))
     }
 
     /// Ends the function with these owned results, in the order of its type.
@@ -272,7 +294,12 @@ impl Emitter<'_, '_> {
     }
 
     /// Like the other control flow here, only at the end of an unfinished block.
-    pub(super) fn if_else(&mut self, condition: ValueId, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+    pub(super) fn if_else(
+        &mut self,
+        condition: ValueId,
+        then: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
         let (done, second, first) = (self.b.new_block(), self.b.new_block(), self.b.new_block());
         self.b.cond_br(condition, first, second);
         self.b.move_to_end(first);

@@ -18,7 +18,14 @@ pub(in crate::autodiff) fn term_input(body: &Body, inst: InstId, input: &Term) -
 
 impl Emitter<'_, '_> {
     /// A term for the operation `inst`, as a float of type `to`.
-    pub(in crate::autodiff) fn scale(&mut self, primals: &Primals<'_>, inst: InstId, term: &Term, seed: ValueId, to: TypeId) -> ValueId {
+    pub(in crate::autodiff) fn scale(
+        &mut self,
+        primals: &Primals<'_>,
+        inst: InstId,
+        term: &Term,
+        seed: ValueId,
+        to: TypeId,
+    ) -> ValueId {
         let scaled = self.evaluate(primals, inst, term, seed);
         self.float_as(scaled, to)
     }
@@ -34,7 +41,8 @@ impl Emitter<'_, '_> {
 
     fn evaluate(&mut self, primals: &Primals<'_>, inst: InstId, term: &Term, seed: ValueId) -> ValueId {
         let ty = self.b.type_of(seed);
-        let mut all = |terms: &[Term]| terms.iter().map(|it| self.evaluate(primals, inst, it, seed)).collect::<Vec<_>>();
+        let mut all =
+            |terms: &[Term]| terms.iter().map(|it| self.evaluate(primals, inst, it, seed)).collect::<Vec<_>>();
         match term {
             Term::Seed => seed,
             Term::Constant(value) => self.b.float(ty, *value),
@@ -70,12 +78,15 @@ impl Emitter<'_, '_> {
         let name = Symbol::from(format!("{name}{}", if is_single { "f" } else { "" }));
         let module = &mut *self.context.module;
         let function = module.function_named(name).unwrap_or_else(|| {
-            let ty = types.edit_sil_function(model, |ty: &mut SilFunctionType| ty.params = vec![ty.params[0]; arguments.len()]);
+            let ty = types
+                .edit_sil_function(model, |ty: &mut SilFunctionType| ty.params = vec![ty.params[0]; arguments.len()]);
             module.add_function(Function::new(name, ty, Linkage::PublicExternal, self.b.span))
         });
         let params = types.as_sil_function(module[function].ty).map_or(&[][..], |ty| &ty.params);
-        let mut boxed = |(&value, ty)| if types.as_builtin(ty).is_some() { value } else { self.b.aggregate(ty, &[value]) };
-        let operands: Vec<_> = arguments.iter().zip(params.iter().map(|it| it.ty)).map(|it| Operand::Owned(boxed(it))).collect();
+        let mut boxed =
+            |(&value, ty)| if types.as_builtin(ty).is_some() { value } else { self.b.aggregate(ty, &[value]) };
+        let operands: Vec<_> =
+            arguments.iter().zip(params.iter().map(|it| it.ty)).map(|it| Operand::Owned(boxed(it))).collect();
         let result = self.call(function, &operands)[0];
         self.unboxed(result)
     }
