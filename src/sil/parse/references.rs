@@ -171,6 +171,11 @@ impl<'a> Parser<'a> {
                     || self.types.decl(decl).labels.iter().map(label).eq(path.labels.split_terminator(':'))
             });
         let reference = |decl| {
+            // An internal property of our library may share its name, and nothing else, with one of the real library's.
+            let is_internal = path.name.starts_with('_') && !matches!(path.name, "_value" | "_rawValue");
+            if self.is_dump && is_internal && self.types.decl(decl).modifiers.is_stored && self.sema.is_library(decl) {
+                return None;
+            }
             let decl = if let Some(kind) = accessor { self.sema.accessor(decl, kind)? } else { decl };
             let implied = match self.types.decl(decl).kind {
                 DeclKind::Case => Entry::Case,

@@ -49,6 +49,8 @@ pub(super) struct TypeState<'a> {
     cache: FxHashMap<(&'a [u8], Site, SignatureId), (TypeId, u32)>,
     /// Types declared inside functions, which a dump prints bare and so cannot be told from others of that name.
     local_names: FxHashSet<&'a str>,
+    /// The paths of the types whose cases a dump names. Our library may have an alias where the real one has an enum.
+    enum_paths: FxHashSet<&'a str>,
     depth: usize,
 }
 

@@ -5,20 +5,24 @@ use super::generics::canonical_position;
 use crate::base::Symbol;
 use crate::sil::parse::Parser;
 use crate::sil::parse::cursor::{Cursor, Parsed};
-use crate::types::{BuiltinType, DeclId, Existential, TypeId, TypeKind};
+use crate::types::{BuiltinType, DeclId, DeclKind, Existential, TypeId, TypeKind};
 
 /// How swiftc starts the path of a member of a local type.
 pub(in crate::sil::parse) const LOCAL_CONTEXTS: [&str; 4] =
     ["<abstract function>", "<anonymous function>", "<top level code>", "<subscript>"];
 
 impl<'a> Parser<'a> {
-    /// Finds the names of local types, which must be known before their first use.
+    /// Finds the names of local types and of enums, which must be known before their first use.
     pub(in crate::sil::parse) fn note_local_types(&mut self) {
         let text = self.cursor.text;
         for at in memchr::memmem::find_iter(text.as_bytes(), "#<") {
             let mut cursor = Cursor::new(text, at + 1);
             while LOCAL_CONTEXTS.iter().any(|context| cursor.eat_text(context)) {}
             self.type_state.local_names.insert(cursor.peek_word());
+        }
+        for at in memchr::memmem::find_iter(text.as_bytes(), "!enumelt").take_while(|_| self.is_dump) {
+            let path = text[..at].rsplit(['#', ' ', '!']).next().and_then(|case| case.rsplit_once('.'));
+            self.type_state.enum_paths.extend(path.map(|(owner, _)| owner));
         }
     }
 
@@ -132,7 +136,15 @@ impl<'a> Parser<'a> {
             (Some(base), _) if self.is_external(base) => None,
             _ => self.sema.sil_type(base, None, Symbol::new(name), args),
         };
-        found.unwrap_or_else(|| self.external(base, name, args))
+        let is_impostor =
+            |&ty: &TypeId| self.types.nominal_kind(ty) != Some(DeclKind::Enum) && self.has_cases(base, name);
+        found.filter(|ty| !is_impostor(ty)).unwrap_or_else(|| self.external(base, name, args))
+    }
+
+    fn has_cases(&self, base: Option<TypeId>, name: &str) -> bool {
+        let path = |(decl, _)| format!("{}.{name}", self.types.decl(decl).name);
+        base.and_then(|base| self.types.as_nominal(base))
+            .is_some_and(|base| self.type_state.enum_paths.contains(path(base).as_str()))
     }
 
     fn external(&self, parent: Option<TypeId>, name: &str, args: &[TypeId]) -> TypeId {
