@@ -1,3 +1,4 @@
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/bytes-and-environment.out
 // Data, the environment, a missing file, comparators and full-width division.
 import Foundation
 

@@ -1,3 +1,4 @@
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/collection-algorithms.out
 // Sorting, splicing and slicing, through each kind of collection.
 var state = 7
 func random(_ limit: Int) -> Int {

@@ -1,3 +1,4 @@
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/descriptions.out
 // The default text of each kind of value, at the top level and nested.
 struct Empty {}
 struct Pair<T> { var first: T; let second: (Int, name: String) }

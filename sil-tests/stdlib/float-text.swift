@@ -1,3 +1,4 @@
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/float-text.out
 // Printing, parsing and formatting of floats, on edge cases and on random bit patterns.
 import Foundation
 

@@ -1,3 +1,4 @@
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/hash-tables.out
 // Random insertions and removals, with colliding keys, against a plain array.
 struct Key: Hashable {
     let number: Int

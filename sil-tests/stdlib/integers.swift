@@ -1,3 +1,4 @@
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/integers.out
 // The generic integer operations, at the edges of each type.
 func probe<T: FixedWidthInteger>(_: T.Type) {
     let edges: [T] = [.min, .min + 1, 0, 1, 7, .max - 1, .max]

@@ -1,3 +1,4 @@
+// RUN: adc run -Onone -check-leaks %s | diff - %S/Inputs/unicode-text.out
 // Characters, views and comparison beyond ASCII.
 import Foundation
 
