@@ -8,7 +8,8 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F64, I64, I128};
 use cranelift_codegen::ir::{
     AbiParam, Block, BlockArg, ExtFuncData, ExternalName, FuncRef, GlobalValue, GlobalValueData, InstBuilder,
-    InstructionData, MemFlagsData, Opcode, Signature, StackSlotData, StackSlotKind, TrapCode, Type, UserExternalName, Value,
+    InstructionData, MemFlagsData, Opcode, Signature, StackSlotData, StackSlotKind, TrapCode, Type, UserExternalName,
+    Value,
 };
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder};
 use cranelift_module::{DataId, FuncId};
@@ -123,11 +124,13 @@ impl<'e, 'a> Emitter<'e, 'a> {
     /// A word as another plus a small constant, which an addressing mode adds for nothing.
     pub(super) fn split_displacement(&self, mut value: Value) -> (Value, i64) {
         let mut displacement = 0_i64;
-        while let Some(InstructionData::Binary { opcode: opcode @ (Opcode::Iadd | Opcode::Isub), args }) = self.definition(value)
+        while let Some(InstructionData::Binary { opcode: opcode @ (Opcode::Iadd | Opcode::Isub), args }) =
+            self.definition(value)
             && let Some(term) = self.constant(args[1]).filter(|term| term.unsigned_abs() < MAX_DISPLACEMENT)
             && displacement.unsigned_abs() < MAX_DISPLACEMENT
         {
-            (value, displacement) = (args[0], if opcode == Opcode::Iadd { displacement + term } else { displacement - term });
+            (value, displacement) =
+                (args[0], if opcode == Opcode::Iadd { displacement + term } else { displacement - term });
         }
         (value, displacement)
     }
@@ -151,7 +154,11 @@ impl<'e, 'a> Emitter<'e, 'a> {
     }
 
     pub(super) fn stack_bytes(&mut self, size: u32, align: u32) -> Value {
-        let slot = StackSlotData::new(StackSlotKind::ExplicitSlot, size.next_multiple_of(MAX_SCALAR_BYTES), align.trailing_zeros() as u8);
+        let slot = StackSlotData::new(
+            StackSlotKind::ExplicitSlot,
+            size.next_multiple_of(MAX_SCALAR_BYTES),
+            align.trailing_zeros() as u8,
+        );
         let slot = self.builder.create_sized_stack_slot(slot);
         self.ins().stack_addr(I64, slot, 0)
     }

@@ -68,7 +68,8 @@ impl Unit<'_> {
     pub(super) fn register_keeper(&mut self, callee: FuncId) -> FuncId {
         let (routine, code) = (Routine::KeepRegisters(callee), &self.image.code[callee]);
         let params: Vec<_> = code.signature.params.iter().map(|param| param.value_type).chain([I64]).collect();
-        let (name, signature) = (format!("{}.cold", code.name), Signature { call_conv: CallConv::PreserveAll, ..signature(&params, &[]) });
+        let (name, signature) =
+            (format!("{}.cold", code.name), Signature { call_conv: CallConv::PreserveAll, ..signature(&params, &[]) });
         self.declared(&routine).unwrap_or_else(|| self.declare_local(routine, name, signature))
     }
 

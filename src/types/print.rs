@@ -120,7 +120,8 @@ impl<'a> TypePrinter<'a> {
             }
             TypeKind::Tuple(elements) => {
                 // Without a label, one element would read as a type in parentheses.
-                let is_lone = matches!(**elements, [only] if only.label.is_empty() && !self.types.is_pack_expansion(only.ty));
+                let is_lone =
+                    matches!(**elements, [only] if only.label.is_empty() && !self.types.is_pack_expansion(only.ty));
                 self.put(if is_lone { "(_ : " } else { "(" });
                 self.separated(elements, ", ", |this, element| {
                     if !element.label.is_empty() {

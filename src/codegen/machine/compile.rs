@@ -22,7 +22,11 @@ pub(super) struct Compiled {
 }
 
 /// Moves all of `image` into `module`. The image keeps its names and spans.
-pub(super) fn compile_into(image: &mut Image, target: &Target, module: &mut dyn Module) -> Result<Vec<Compiled>, String> {
+pub(super) fn compile_into(
+    image: &mut Image,
+    target: &Target,
+    module: &mut dyn Module,
+) -> Result<Vec<Compiled>, String> {
     image.load_symbols(module).map_err(|error| error.to_string())?;
     let mut bodies: Vec<_> = image.code.iter_mut().filter_map(|(id, code)| Some((id, code.body.take()?))).collect();
     // The largest go first, so that no core is left to finish one alone.
@@ -50,7 +54,9 @@ fn compile(context: &mut Context, target: &Target, id: FuncId, body: ir::Functio
     if target.isolates_loops {
         isolate_inner_loops(context);
     }
-    context.compile(&*target.isa, &mut ControlPlane::default()).map_err(|error| pretty_error(error.func, error.inner))?;
+    context
+        .compile(&*target.isa, &mut ControlPlane::default())
+        .map_err(|error| pretty_error(error.func, error.inner))?;
     let code = context.take_compiled_code().ok_or("Cranelift gave no code")?;
     let relocations = code.buffer.relocs().iter().map(|it| ModuleReloc::from_mach_reloc(it, &context.func, id));
     Ok(Compiled { id, relocations: relocations.collect(), code })

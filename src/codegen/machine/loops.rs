@@ -55,7 +55,8 @@ fn inner_loops(context: &Context) -> Vec<Region> {
         let mut entries = cfg.pred_iter(loops.loop_header(id)).filter(|edge| is_outside(edge.block));
         region.entry = entries.next().filter(|_| entries.next().is_none()).map(|edge| edge.inst);
         let exits = region.blocks.iter().flat_map(|&block| cfg.succ_iter(block));
-        region.exits = exits.filter(|&it| is_outside(it) && !func.layout.is_cold(it) && cfg.pred_iter(it).count() == 1).collect();
+        region.exits =
+            exits.filter(|&it| is_outside(it) && !func.layout.is_cold(it) && cfg.pred_iter(it).count() == 1).collect();
         region
     };
     loops.loops().map(complete).filter(|region| !region.blocks.is_empty()).collect()
@@ -92,11 +93,19 @@ fn replace_operands(func: &mut Function, inst: Inst, mut replace: impl FnMut(&mu
 fn copy_inputs(func: &mut Function, region: &Region, is_inside: impl Fn(Block) -> bool) {
     let Some(entry) = region.entry.filter(|&entry| func.dfg.insts[entry].opcode() == Opcode::Jump) else { return };
     let is_input = |func: &Function, value| home(func, value).is_some_and(|block| !is_inside(block));
-    replace_operands(func, entry, |func, value| if is_input(func, value) { copy_before(func, entry, value) } else { value });
+    replace_operands(
+        func,
+        entry,
+        |func, value| if is_input(func, value) { copy_before(func, entry, value) } else { value },
+    );
     let mut copies = FxHashMap::default();
     for inst in warm_insts(func, region) {
         replace_operands(func, inst, |func, value| {
-            if is_input(func, value) { *copies.entry(value).or_insert_with(|| copy_before(func, entry, value)) } else { value }
+            if is_input(func, value) {
+                *copies.entry(value).or_insert_with(|| copy_before(func, entry, value))
+            } else {
+                value
+            }
         });
     }
 }
@@ -107,7 +116,8 @@ fn copy_outputs(context: &mut Context, regions: &[Region], region_of: &Secondary
     for (block, inst) in all_insts(func) {
         replace_operands(func, inst, |func, value| {
             let left = home(func, value).and_then(|home| region_of[home]).filter(|&it| region_of[block] != Some(it));
-            let exit = left.and_then(|left| regions[left].exits.iter().find(|&&exit| domtree.block_dominates(exit, block)));
+            let exit =
+                left.and_then(|left| regions[left].exits.iter().find(|&&exit| domtree.block_dominates(exit, block)));
             match exit.and_then(|&exit| Some((exit, func.layout.first_inst(exit)?))) {
                 Some((exit, first)) => *copies.entry((value, exit)).or_insert_with(|| copy_before(func, first, value)),
                 None => value,
@@ -122,8 +132,11 @@ fn hoist_float_constants(func: &mut Function, region: &Region) {
     let mut hoisted = FxHashMap::default();
     for inst in warm_insts(func, region) {
         replace_operands(func, inst, |func, value| {
-            let definition = func.dfg.value_def(value).inst().map(|definition| (definition, func.dfg.insts[definition]));
-            let Some((definition, data)) = definition.filter(|(_, it)| matches!(it.opcode(), Opcode::F32const | Opcode::F64const)) else {
+            let definition =
+                func.dfg.value_def(value).inst().map(|definition| (definition, func.dfg.insts[definition]));
+            let Some((definition, data)) =
+                definition.filter(|(_, it)| matches!(it.opcode(), Opcode::F32const | Opcode::F64const))
+            else {
                 return value;
             };
             *hoisted.entry(data).or_insert_with(|| {
@@ -141,7 +154,8 @@ fn delay_steps(context: &mut Context, region_of: &SecondaryMap<Block, Option<usi
     let mut steps = OrderedMap::<(Inst, Block), Vec<(Inst, Block)>>::default();
     for (block, inst) in all_insts(func) {
         for definition in func.dfg.inst_values(inst).filter_map(|value| func.dfg.value_def(value).inst()) {
-            if let InstructionData::Binary { opcode: Opcode::Iadd | Opcode::Isub, args: [base, step] } = func.dfg.insts[definition]
+            if let InstructionData::Binary { opcode: Opcode::Iadd | Opcode::Isub, args: [base, step] } =
+                func.dfg.insts[definition]
                 && matches!(func.dfg.value_def(base), ValueDef::Param(..))
                 && home(func, step).is_none()
                 && let Some(home) = func.layout.inst_block(definition).filter(|&home| region_of[home].is_some())
@@ -151,8 +165,11 @@ fn delay_steps(context: &mut Context, region_of: &SecondaryMap<Block, Option<usi
         }
     }
     for ((step, home), users) in steps {
-        let mut dominators = std::iter::successors(Some(users[0].1), |&block| domtree.idom(block).filter(|_| block != home));
-        let common = dominators.find(|&block| region_of[block] == region_of[home] && users.iter().all(|user| domtree.block_dominates(block, user.1)));
+        let mut dominators =
+            std::iter::successors(Some(users[0].1), |&block| domtree.idom(block).filter(|_| block != home));
+        let common = dominators.find(|&block| {
+            region_of[block] == region_of[home] && users.iter().all(|user| domtree.block_dominates(block, user.1))
+        });
         let first_user = |block| users.iter().find(|user| user.1 == block).map(|user| user.0);
         if let Some(place) = common.and_then(|block| first_user(block).or(func.layout.last_inst(block))) {
             func.layout.remove_inst(step);

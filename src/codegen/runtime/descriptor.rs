@@ -10,14 +10,14 @@ use cranelift_module::DataId;
 
 use super::type_name::type_name;
 use super::{HEADER_BYTES, Runtime, signature};
-use crate::codegen::{Input, Lowered};
-use crate::sil::builtin::Builtin;
-use crate::sil::{self, Effects, Op};
 use crate::codegen::emitter::{Emitter, block_arguments};
 use crate::codegen::machine::{Data, Referent};
 use crate::codegen::routine::Routine;
 use crate::codegen::unit::Unit;
 use crate::codegen::values::{Count, Strength};
+use crate::codegen::{Input, Lowered};
+use crate::sil::builtin::Builtin;
+use crate::sil::{self, Effects, Op};
 use crate::types::{DeclKind, TypeId};
 
 /// Destroys and frees an object; null if it only needs freeing. The one entry in the descriptor of a plain box.
@@ -74,8 +74,13 @@ impl Unit<'_> {
         let Input { module, types, .. } = self.input;
         module[deallocator].body().is_some_and(|body| {
             body.all_insts().all(|inst| match body.builtin(inst) {
-                Some(Builtin::DestroyArray) => types.list(body.subs(inst)).iter().all(|&ty| types.is_trivial(ty, body.signature)),
-                _ => matches!(body.op(inst), Op::DeallocRef | Op::Return) || (Effects::READS.includes(body.effects(inst)) && !body.op(inst).is_terminator()),
+                Some(Builtin::DestroyArray) => {
+                    types.list(body.subs(inst)).iter().all(|&ty| types.is_trivial(ty, body.signature))
+                }
+                _ => {
+                    matches!(body.op(inst), Op::DeallocRef | Op::Return)
+                        || (Effects::READS.includes(body.effects(inst)) && !body.op(inst).is_terminator())
+                }
             })
         })
     }

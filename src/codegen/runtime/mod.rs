@@ -73,9 +73,9 @@ impl Runtime {
         match self {
             Self::Allocate => "adc_allocate",
             Self::TakeBlock => "adc_take_block",
-Self::CutBlock => "adc_cut_block",
-Self::ReturnBlock => "adc_return_block",
-Self::Destroy => "adc_destroy",
+            Self::CutBlock => "adc_cut_block",
+            Self::ReturnBlock => "adc_return_block",
+            Self::Destroy => "adc_destroy",
             Self::CountReference(Count::Retain, Strength::Strong) => "adc_retain",
             Self::CountReference(Count::Release, Strength::Strong) => "adc_release",
             Self::CountReference(Count::Retain, Strength::Weak) => "adc_weak_retain",
@@ -140,9 +140,9 @@ impl Emitter<'_, '_> {
         match function {
             Runtime::Allocate => self.define_allocate(params[0]),
             Runtime::TakeBlock => self.define_take_block(params[0]),
-Runtime::CutBlock => self.define_cut_block(params[0]),
-Runtime::ReturnBlock => self.define_return_block(params[0]),
-Runtime::Destroy => self.define_destroy(params[0]),
+            Runtime::CutBlock => self.define_cut_block(params[0]),
+            Runtime::ReturnBlock => self.define_return_block(params[0]),
+            Runtime::Destroy => self.define_destroy(params[0]),
             Runtime::CountReference(count, strength) => {
                 self.when(params[0], |emitter| emitter.count_object(count, strength, params[0]));
                 self.return_(&[]);

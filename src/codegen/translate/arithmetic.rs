@@ -34,14 +34,17 @@ impl Translator<'_, '_, '_> {
             (SToSCheckedTrunc | SToUCheckedTrunc | UToSCheckedTrunc | UToUCheckedTrunc, _) => {
                 return self.out.checked_truncation(builtin, operands, ty);
             }
-            (Xor, &[bit, one]) if result.ty == TypeId::INT1 && self.out.constant(one) == Some(1) => self.out.negate(bit),
+            (Xor, &[bit, one]) if result.ty == TypeId::INT1 && self.out.constant(one) == Some(1) => {
+                self.out.negate(bit)
+            }
             (FAdd | FMul | Fma | FMulAdd, [_, _, ..]) => {
                 let operands = self.out.constant_last(operands);
                 self.out.operate(builtin, &operands)?
             }
-            (SDiv | UDiv | SRem | URem, &[dividend, divisor]) if ty == I64 => {
-                self.out.divide_by_constant(builtin, dividend, divisor).or_else(|| self.out.operate(builtin, operands))?
-            }
+            (SDiv | UDiv | SRem | URem, &[dividend, divisor]) if ty == I64 => self
+                .out
+                .divide_by_constant(builtin, dividend, divisor)
+                .or_else(|| self.out.operate(builtin, operands))?,
             (Expect | AssumeNonNegative, &[value, ..]) => value,
             (Select, &[condition, left, right]) => self.out.ins().select(condition, left, right),
             (InsertElement, &[vector, value, lane]) => self.out.insert_lane(vector, value, lane)?,
@@ -116,8 +119,12 @@ impl Emitter<'_, '_> {
     /// A negated comparison becomes the opposite one, which a branch can use without making its result.
     pub(super) fn negate(&mut self, bit: Value) -> Value {
         match self.definition(bit) {
-            Some(InstructionData::IntCompare { cond, args, .. }) => self.ins().icmp(cond.complement(), args[0], args[1]),
-            Some(InstructionData::FloatCompare { cond, args, .. }) => self.ins().fcmp(cond.complement(), args[0], args[1]),
+            Some(InstructionData::IntCompare { cond, args, .. }) => {
+                self.ins().icmp(cond.complement(), args[0], args[1])
+            }
+            Some(InstructionData::FloatCompare { cond, args, .. }) => {
+                self.ins().fcmp(cond.complement(), args[0], args[1])
+            }
             _ => self.is_zero(bit),
         }
     }
@@ -125,7 +132,10 @@ impl Emitter<'_, '_> {
     /// Only a second operand can be read straight from the pool of constants.
     fn constant_last(&self, operands: &[Value]) -> Scalars {
         let mut operands = Scalars::from(operands);
-        if matches!(self.definition(operands[0]), Some(InstructionData::UnaryIeee32 { .. } | InstructionData::UnaryIeee64 { .. })) {
+        if matches!(
+            self.definition(operands[0]),
+            Some(InstructionData::UnaryIeee32 { .. } | InstructionData::UnaryIeee64 { .. })
+        ) {
             operands.swap(0, 1);
         }
         operands

@@ -96,7 +96,8 @@ impl Translator<'_, '_, '_> {
         if let Some(Suspension { frame, is_resumed: false, saved }) = &self.coroutine
             && let Some(&offset) = saved.get(&value)
         {
-            for (&scalar, offset) in self.values[value].iter().flatten().zip((offset..).step_by(MAX_SCALAR_BYTES as usize))
+            for (&scalar, offset) in
+                self.values[value].iter().flatten().zip((offset..).step_by(MAX_SCALAR_BYTES as usize))
             {
                 self.out.store(scalar, *frame, offset);
             }

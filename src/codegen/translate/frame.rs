@@ -93,7 +93,9 @@ impl Frame {
     pub(super) fn finish(&self, out: &mut Emitter<'_, '_>) {
         match self.area {
             // The spill slots come next, and are written 16 bytes at a time.
-            Some(Area::Stack(slot)) => out.builder.func.sized_stack_slots[slot].size = self.size.next_multiple_of(1 << ALIGN_SHIFT),
+            Some(Area::Stack(slot)) => {
+                out.builder.func.sized_stack_slots[slot].size = self.size.next_multiple_of(1 << ALIGN_SHIFT)
+            }
             Some(Area::Heap { size, .. }) => _ = out.builder.func.replace(size).iconst(I64, i64::from(self.size)),
             None => {}
         }

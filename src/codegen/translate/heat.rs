@@ -54,9 +54,13 @@ impl Heat {
             self.0.clear();
         }
         for &block in order.iter().skip(1) {
-            let reallocates = |inst| body.direct_callee(inst).is_some_and(|it| module[it].has_semantics("array.reallocate"));
-            let is_unlikely = |&branch: &InstId| self.is_cold(body.block_of(branch)) || unlikely_successor(body, branch) == Some(block);
-            let is_cold = body.incoming(block).iter().all(is_unlikely) || (is_detour(body, block) && body.insts(block).any(reallocates));
+            let reallocates =
+                |inst| body.direct_callee(inst).is_some_and(|it| module[it].has_semantics("array.reallocate"));
+            let is_unlikely = |&branch: &InstId| {
+                self.is_cold(body.block_of(branch)) || unlikely_successor(body, branch) == Some(block)
+            };
+            let is_cold = body.incoming(block).iter().all(is_unlikely)
+                || (is_detour(body, block) && body.insts(block).any(reallocates));
             self.0[block].is_cold |= is_cold;
         }
     }
@@ -66,11 +70,13 @@ impl Heat {
         let mut has_calls = SecondaryMap::<LoopId, bool>::new();
         for &block in order.iter().filter(|&&block| !self.is_cold(block)) {
             if let Some(innermost) = loops.innermost(block) {
-                has_calls[innermost] |= body.insts(block).any(|inst| body.op(inst).is_call() || body.op(inst) == Op::AllocRef);
+                has_calls[innermost] |=
+                    body.insts(block).any(|inst| body.op(inst).is_call() || body.op(inst) == Op::AllocRef);
             }
         }
         for &block in order {
-            self.0[block].is_in_leaf_loop = loops.innermost(block).is_some_and(|id| loops[id].is_innermost && !has_calls[id]);
+            self.0[block].is_in_leaf_loop =
+                loops.innermost(block).is_some_and(|id| loops[id].is_innermost && !has_calls[id]);
             self.0[block].loop_depth = loops.depth(block);
         }
     }

@@ -26,8 +26,7 @@ impl Translator<'_, '_, '_> {
             let most = (1 << 56) / i64::from(element.stride());
             let is_too_large = self.out.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, count, most);
             self.out.trap_if(is_too_large, "out of memory");
-            let (start, bytes) =
-                (self.align_up(size, element.align), self.scaled(count, element.stride()));
+            let (start, bytes) = (self.align_up(size, element.align), self.scaled(count, element.stride()));
             size = self.out.ins().iadd(start, bytes);
         }
         one(self.out.allocate_object(descriptor, size))

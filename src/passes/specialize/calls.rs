@@ -115,9 +115,11 @@ impl Run<'_> {
     /// The one spelling of a type argument.
     pub(super) fn settled(&self, ty: TypeId) -> TypeId {
         let types = self.types;
-        types.canonical(types.transform(types.reveal(ty, false), false, Contents::DYNAMIC_SELF, |part| match types.kind(part) {
-            TypeKind::DynamicSelf(class) => Some(*class),
-            _ => None,
+        types.canonical(types.transform(types.reveal(ty, false), false, Contents::DYNAMIC_SELF, |part| {
+            match types.kind(part) {
+                TypeKind::DynamicSelf(class) => Some(*class),
+                _ => None,
+            }
         }))
     }
 

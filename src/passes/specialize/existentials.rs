@@ -80,7 +80,11 @@ pub(super) fn with_opened(
     emit: impl FnOnce(&mut Builder<'_>, ValueId, TypeId),
 ) {
     let (types, existential) = (builder.types, builder.type_of(source));
-    let instance = if let TypeKind::ExistentialMetatype { instance, .. } = *types.kind(existential) { instance } else { existential };
+    let instance = if let TypeKind::ExistentialMetatype { instance, .. } = *types.kind(existential) {
+        instance
+    } else {
+        existential
+    };
     let opened = opened_type(builder, instance, source);
     let (op, formal) = match representation(types, existential) {
         Representation::Metatype => (Op::OpenExistentialMetatype, types.metatype(opened, MetatypeRepr::Formal)),

@@ -3,7 +3,8 @@
 use super::Run;
 use crate::sil::{Body, Builder, Callee, Flag, FuncId, Function, Imm, InstId, Linkage, Op, ValueId};
 use crate::types::{
-    DeclId, DeclKind, ParamConvention, ResultConvention, SignatureId, SilFunctionType, SilParam, SilResult, SubsId, TypeId,
+    DeclId, DeclKind, ParamConvention, ResultConvention, SignatureId, SilFunctionType, SilParam, SilResult, SubsId,
+    TypeId,
 };
 
 #[derive(Clone, Copy)]
@@ -24,7 +25,9 @@ impl Run<'_> {
     pub(super) fn expand_key_paths(&mut self, body: &mut Body) {
         for inst in body.all_insts().filter(|&inst| body.op(inst) == Op::Keypath).collect::<Vec<_>>() {
             if self.expand_key_path(body, inst).is_none() {
-                self.fail::<()>(body.span(inst), || "adc cannot compile a key path with subscripts or optionals from SIL".to_owned());
+                self.fail::<()>(body.span(inst), || {
+                    "adc cannot compile a key path with subscripts or optionals from SIL".to_owned()
+                });
             }
         }
     }
@@ -33,13 +36,16 @@ impl Run<'_> {
         let (types, steps) = (self.types, self.steps(body, inst)?);
         let (class, args) = types.as_nominal(body.ty(body.result(inst)).ty)?;
         let &[root, value] = args else { return None };
-        let maker = self.library.function_with_semantics(self.module, &format!("keypath.{}", types.decl(class).name))?;
+        let maker =
+            self.library.function_with_semantics(self.module, &format!("keypath.{}", types.decl(class).name))?;
         let spelling = self.spelling(root, &steps);
         let [root, value] = [root, value].map(|ty| types.lower_opaque(ty));
         let output = vec![SilResult::new(value, ResultConvention::Indirect)];
-        let mut accessors = vec![SilFunctionType::thin(vec![SilParam::new(root, ParamConvention::InGuaranteed)], output)];
+        let mut accessors =
+            vec![SilFunctionType::thin(vec![SilParam::new(root, ParamConvention::InGuaranteed)], output)];
         if types.decl(class).name != "KeyPath" {
-            let params = vec![SilParam::new(root, ParamConvention::Inout), SilParam::new(value, ParamConvention::InGuaranteed)];
+            let params =
+                vec![SilParam::new(root, ParamConvention::Inout), SilParam::new(value, ParamConvention::InGuaranteed)];
             accessors.push(SilFunctionType::thin(params, Vec::new()));
         }
         let mut builder = Builder::before(types, body, inst);
@@ -65,11 +71,17 @@ impl Run<'_> {
         let (mut steps, mut word, mut ty) = (Vec::new(), "", TypeId::UNKNOWN);
         for &imm in body.imms(inst) {
             match (word, imm) {
-                (_, Imm::Verbatim(text)) if text.as_str().contains(char::is_alphabetic) => word = text.as_str().trim_matches([',', ' ']),
+                (_, Imm::Verbatim(text)) if text.as_str().contains(char::is_alphabetic) => {
+                    word = text.as_str().trim_matches([',', ' '])
+                }
                 ("stored_property", Imm::Decl(property)) => steps.push(Step::Stored(property)),
                 ("tuple_element", Imm::Int(index)) => steps.push(Step::Element(index as usize)),
-                ("gettable_property" | "settable_property", Imm::MethodType(stated)) => ty = types.subst(stated, signature, subs),
-                ("getter", Imm::Function(getter)) => steps.push(Step::Computed { ty, getter: callee(getter), setter: None }),
+                ("gettable_property" | "settable_property", Imm::MethodType(stated)) => {
+                    ty = types.subst(stated, signature, subs)
+                }
+                ("getter", Imm::Function(getter)) => {
+                    steps.push(Step::Computed { ty, getter: callee(getter), setter: None })
+                }
                 ("setter", Imm::Function(function)) => {
                     if let Some(Step::Computed { setter, .. }) = steps.last_mut() {
                         *setter = Some(callee(function));
@@ -94,11 +106,13 @@ impl Run<'_> {
         let (is_getter, ty) = (ty.params.len() == 1, self.types.sil_function(ty));
         let mut body = Body::for_function(self.types, ty, true);
         let (entry, &[first, second]) = (body.entry(), body.args(body.entry())) else { return None };
-        let (root, action) = if is_getter { (second, Action::ReadInto(first)) } else { (first, Action::WriteFrom(second)) };
+        let (root, action) =
+            if is_getter { (second, Action::ReadInto(first)) } else { (first, Action::WriteFrom(second)) };
         let mut builder = Builder::at_end(self.types, &mut body, entry);
         self.follow(&mut builder, root, steps, action)?;
         builder.return_(&[]);
-        let mut function = Function::new(self.module.unused_name("$key_path"), ty, Linkage::Private, Default::default());
+        let mut function =
+            Function::new(self.module.unused_name("$key_path"), ty, Linkage::Private, Default::default());
         function.set_body(body);
         Some(self.module.add_function(function))
     }

@@ -13,7 +13,10 @@ pub(super) type Underlying = FxHashMap<Symbol, (SignatureId, TypeId)>;
 pub(super) fn underlying_types(types: &Types, module: &Module) -> Underlying {
     let mut found = Underlying::default();
     for (_, function) in module.functions().filter(|(_, function)| types.has(function.ty, Contents::UNDECLARED)) {
-        let (Some(body), Some(declared)) = (function.body(), types.as_sil_function(types.body_type(function.ty))) else { continue };
+        let (Some(body), Some(declared)) = (function.body(), types.as_sil_function(types.body_type(function.ty)))
+        else {
+            continue;
+        };
         let results = declared.indirect_results().map(|result| result.ty).zip(body.args(body.entry()).iter().copied());
         let returned = body.all_insts().filter(|&inst| body.op(inst) == Op::Return);
         let pairs = results.chain(returned.map(|inst| (declared.return_type(types), body.operand(inst, 0))));
@@ -22,7 +25,8 @@ pub(super) fn underlying_types(types: &Types, module: &Module) -> Underlying {
             match *types.kind(declared) {
                 _ if types.same(declared, actual) => {}
                 TypeKind::External { parent: None, name, args } => {
-                    let is_own = types.map_subs(args, |arg| types.canonical(arg)) == types.identity_subs(body.signature);
+                    let is_own =
+                        types.map_subs(args, |arg| types.canonical(arg)) == types.identity_subs(body.signature);
                     if is_own && name.as_str().starts_with("@_opaqueReturnTypeOf") {
                         found.entry(name).or_insert((body.signature, actual));
                     }

@@ -46,12 +46,18 @@ impl Simplifier<'_> {
         }
         let plain = match types.kind(types.without_pattern(ty)).map_operands(types, |operand, _| self.ty(operand)) {
             // It is out of the table meanwhile, so one that is defined by itself stays undeclared.
-            TypeKind::External { parent: None, name, args } if let Some((signature, underlying)) = self.opaque.remove(&name) => {
+            TypeKind::External { parent: None, name, args }
+                if let Some((signature, underlying)) = self.opaque.remove(&name) =>
+            {
                 let underlying = self.ty(underlying);
                 self.opaque.insert(name, (signature, underlying));
                 types.subst(underlying, signature, args)
             }
-            TypeKind::External { parent: Some(base), name, .. } if let Some(witness) = types.type_witness(base, name) => witness,
+            TypeKind::External { parent: Some(base), name, .. }
+                if let Some(witness) = types.type_witness(base, name) =>
+            {
+                witness
+            }
             kind => types.intern(kind),
         };
         *self.done.entry(ty).or_insert(types.canonical(plain))

@@ -127,7 +127,9 @@ pub(super) fn rewrite_call(types: &Types, body: &mut Body, call: InstId, old_cal
     for (operand, (param, _)) in
         operands[1..].iter_mut().rev().zip(change.params().rev()).filter(|(_, (_, is_moved))| *is_moved)
     {
-        if let Some(source) = lent_source(builder.body, lent, *operand).filter(|_| op.is_call() && !param.convention.is_consumed()) {
+        if let Some(source) =
+            lent_source(builder.body, lent, *operand).filter(|_| op.is_call() && !param.convention.is_consumed())
+        {
             *operand = source;
             continue;
         }

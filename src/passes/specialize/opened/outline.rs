@@ -10,7 +10,10 @@ use crate::passes::specialize::calls::{has_callee, remove_if_unused};
 use crate::passes::specialize::dispatch::{Dispatch, Exits, coerce};
 use crate::passes::specialize::mentioned_types;
 use crate::sil::{Body, Builder, Flag, FuncId, Imm, InstId, Op, Use, ValueId};
-use crate::types::{Contents, ParamConvention, ResultConvention, SignatureId, SilFunctionType, SilParam, SilResult, SilType, SubsId, TypeId};
+use crate::types::{
+    Contents, ParamConvention, ResultConvention, SignatureId, SilFunctionType, SilParam, SilResult, SilType, SubsId,
+    TypeId,
+};
 
 /// An instruction without its operands or successors.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -161,13 +164,7 @@ impl Eraser<'_, '_> {
         callee.error.is_none_or(|error| !error.is_indirect()).then_some(erased)
     }
 
-    fn call_dispatcher(
-        &mut self,
-        body: &mut Body,
-        inst: InstId,
-        function: FuncId,
-        args: SmallVec<[ValueId; 8]>,
-    ) {
+    fn call_dispatcher(&mut self, body: &mut Body, inst: InstId, function: FuncId, args: SmallVec<[ValueId; 8]>) {
         let types = self.run.types;
         let mut builder = Builder::before(types, body, inst);
         let dispatcher = builder.function_ref(self.run.module, function);
@@ -189,4 +186,3 @@ impl Eraser<'_, '_> {
         first.into_iter().for_each(|callee| remove_if_unused(body, callee));
     }
 }
-
