@@ -12,7 +12,7 @@ rosenbrock.argtypes = [vector, vector, ctypes.c_ssize_t]
 rosenbrock.restype = ctypes.c_double
 
 
-def value_and_gradient(point):
+def value_and_gradient(point: np.ndarray) -> tuple[float, np.ndarray]:
     gradient = np.empty_like(point)
     return rosenbrock(point, gradient, len(point)), gradient
 
