@@ -168,7 +168,13 @@ impl Printer<'_> {
     fn single_immediate(&mut self, hole: Hole, imm: Imm, parts: &Parts<'_>) {
         match (hole, imm) {
             (Hole::Case, Imm::Decl(decl)) => self.member(DeclRef { decl, entry: Entry::Case }),
-            (Hole::Original, Imm::Function(function)) => self.declared_function(function),
+            (Hole::Original, Imm::Function(function)) => {
+                self.put_all(["@", self.module[function].name.as_str(), " : "]);
+                self.sil_type(crate::types::SilType::object(self.types.canonical(self.module[function].ty)));
+            }
+            (Hole::Signature, Imm::Signature(signature)) if parts.body.function_imm(parts.inst).is_some() => {
+                self.immediate(Imm::Signature(self.types.canonical_signature(signature)));
+            }
             (Hole::Method, Imm::Method(method)) => {
                 self.member(method);
                 let written =

@@ -53,7 +53,8 @@ impl<'a> Parser<'a> {
             return Ok(self.parameter_named(name).unwrap_or_else(|| wrapped(self.external(None, name, &[]))));
         }
         let (name, args) = self.component(level)?;
-        if let Some(parameter) = self.parameter_named(name) {
+        // A parameter takes no arguments, so `D<I, D>` starts with a type of the same name.
+        if let Some(parameter) = self.parameter_named(name).filter(|_| args.is_empty()) {
             return Ok(parameter);
         }
         if name == "Builtin" && self.cursor.eat(b'.') {
