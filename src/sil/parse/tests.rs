@@ -60,7 +60,7 @@ fn example_for(hole: Hole) -> &'static str {
         Hole::Original => "@callee : $@convention(thin) () -> ()",
         Hole::Global => "@global",
         Hole::Subs => "<B, A>",
-        Hole::Signature => "<T where T : P>",
+        Hole::Signature => "<τ_0_0 where τ_0_0 : P>",
         Hole::Variable => r#", var, name "x", argno 1, type $B, expr op_deref:op_tuple_fragment:$(A, B):1"#,
         Hole::Ownership => "@owned",
         Hole::Parameters => "[parameters 0 2]",
