@@ -168,11 +168,15 @@ impl Printer<'_> {
     fn single_immediate(&mut self, hole: Hole, imm: Imm, parts: &Parts<'_>) {
         match (hole, imm) {
             (Hole::Case, Imm::Decl(decl)) => self.member(DeclRef { decl, entry: Entry::Case }),
+            // swiftc keeps the names of a witness's generic parameters, which sil-opt drops.
+            (Hole::Original, Imm::Function(function)) if self.module.text.is_dump => self.declared_function(function),
             (Hole::Original, Imm::Function(function)) => {
                 self.put_all(["@", self.module[function].name.as_str(), " : "]);
                 self.sil_type(crate::types::SilType::object(self.types.canonical(self.module[function].ty)));
             }
-            (Hole::Signature, Imm::Signature(signature)) if parts.body.function_imm(parts.inst).is_some() => {
+            (Hole::Signature, Imm::Signature(signature))
+                if !self.module.text.is_dump && parts.body.function_imm(parts.inst).is_some() =>
+            {
                 self.immediate(Imm::Signature(self.types.canonical_signature(signature)));
             }
             (Hole::Method, Imm::Method(method)) => {
