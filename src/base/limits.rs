@@ -9,6 +9,12 @@ pub(crate) const NESTING_DEPTH: usize = 256;
 /// Depth of the type arguments of a specialization, which polymorphic recursion would grow for ever.
 pub(crate) const SPECIALIZATION_DEPTH: usize = 64;
 
+/// Parts of the type arguments of a specialization, which polymorphic recursion may double at each level.
+pub(crate) const SPECIALIZATION_SIZE: usize = 10_000;
+
+/// Deeply nested types that one dynamic call chooses among, which wrapping existentials would multiply for ever.
+pub(crate) const NESTED_DYNAMIC_TYPES: usize = 1_000;
+
 /// Steps that the type checker may spend on one expression.
 pub(crate) const SOLVER_STEPS: usize = 1_000_000;
 

@@ -1,6 +1,6 @@
 //! The primitive edits of a body. Each keeps use lists and predecessors exact; none checks types.
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, EntitySet};
 use smallvec::SmallVec;
 
 use super::body::{BlockData, InstData, SlotId, UseLink, ValueData};
@@ -43,6 +43,19 @@ impl Body {
             self.remove(inst);
         }
         self.unlink_block(block);
+    }
+
+    /// Removes the blocks that the entry does not reach, and gives whether there were any.
+    pub(crate) fn remove_unreachable_blocks(&mut self) -> bool {
+        let (mut reached, mut pending) = (EntitySet::new(), vec![self.entry()]);
+        while let Some(block) = pending.pop() {
+            if reached.insert(block) {
+                pending.extend(self.successors(block));
+            }
+        }
+        let unreached: Vec<_> = self.blocks().filter(|&block| !reached.contains(block)).collect();
+        unreached.iter().for_each(|&block| self.remove_block(block));
+        !unreached.is_empty()
     }
 
     fn link_block(&mut self, block: BlockId, previous: Option<BlockId>) {
