@@ -3,7 +3,7 @@
 use super::edit::{Analyses, Editor};
 use super::{Context, Pass, copies, lower, mandatory, specialize};
 use crate::analysis::Summary;
-use crate::sil::FuncId;
+use crate::sil::{FuncId, Stage};
 
 /// How far a pipeline takes a module.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -62,6 +62,12 @@ pub(super) fn specialize_program(context: &mut Context<'_>) {
     context.specializer = specializer;
 }
 
+pub(super) fn enforce_exclusivity(context: &mut Context<'_>) {
+    if mandatory::enforce_exclusivity(context.program()) {
+        specialize_program(context);
+    }
+}
+
 pub(super) fn check_exclusivity(editor: &mut Editor<'_>) -> bool {
     mandatory::check_exclusivity(editor.module, editor.types, editor.sources, editor.diagnostics, editor.body);
     false
@@ -78,10 +84,15 @@ impl Context<'_> {
     /// Compiles a whole program.
     pub(crate) fn run_pipeline(&mut self, optimize: bool, goal: Goal) {
         (self.optimize, self.keeps_barriers) = (optimize, true);
+        // Canonical SIL has its checks already, and optimized code may pass memory in ways that would seem to conflict.
+        let needs_exclusivity = self.module.stage == Stage::Raw;
         self.run(Pass::Diagnostics);
         self.run(Pass::SpecializeProgram);
         self.run(Pass::DifferentiateProgram);
         self.run(Pass::SpecializeProgram);
+        if needs_exclusivity {
+            self.run(Pass::DynamicExclusivity);
+        }
         if self.has_failed() {
             return;
         }

@@ -66,6 +66,8 @@ passes! {
     RawInstLowering "raw-sil-inst-lowering" Function(|it| mandatory::lower_raw_instructions(it.types, it.body)) [] -> [Dominators];
     /// Check that accesses to one variable do not overlap
     StaticExclusivity "diagnose-static-exclusivity" Function(pipeline::check_exclusivity) [] -> [];
+    /// Trap on the overlapping accesses of a whole program that only show at run time
+    DynamicExclusivity "enforce-exclusivity" Module(pipeline::enforce_exclusivity) [] -> [CallGraph];
     /// Move boxes that do not escape to the stack
     AllocBoxToStack "allocbox-to-stack" Function(|it| mandatory::promote_boxes(it.types, it.body)) [] -> [Dominators];
     /// Inline transparent functions and coroutines

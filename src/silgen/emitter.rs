@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::SilGen;
 use super::apply::Argument;
@@ -100,7 +100,7 @@ impl<'t> SilGen<'t> {
         emit(&mut emitter, arguments);
         emitter.epilogue();
         let dead_ends = emitter.dead_ends;
-        remove_unreached_blocks(&mut body);
+        body.remove_unreachable_blocks();
         for (_, diagnostic) in dead_ends.into_iter().filter(|&(block, _)| body.is_block_live(block)) {
             self.sema.diagnostics.report(diagnostic);
         }
@@ -228,15 +228,6 @@ impl<'t> Emitter<'_, 't> {
     pub(super) fn lower(&self, ty: TypeId) -> TypeId {
         self.types.lower(self.formal(ty), self.signature())
     }
-}
-
-fn remove_unreached_blocks(body: &mut Body) {
-    let (mut reached, mut pending) = (FxHashSet::from_iter([body.entry()]), vec![body.entry()]);
-    while let Some(block) = pending.pop() {
-        pending.extend(body.successors(block).filter(|&successor| reached.insert(successor)));
-    }
-    let unreached: Vec<_> = body.blocks().filter(|block| !reached.contains(block)).collect();
-    unreached.into_iter().for_each(|block| body.remove_block(block));
 }
 
 /// Joins each block to its only predecessor, and drops the values that were made in case they were needed.

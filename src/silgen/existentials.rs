@@ -1,18 +1,19 @@
 //! Puts values into existentials, and opens them.
 
+use super::apply::Argument;
 use super::emitter::Emitter;
 use super::places::{Intent, Place, PlaceKind};
 use super::values::Value;
 use crate::sema::tree::{Expr, ExprKind, Node};
 use crate::sil::{Flag, Imm, Op, ValueId};
-use crate::types::{Contents, MetatypeRepr, SilType, TypeId, TypeKind};
+use crate::types::{Contents, Existential, MetatypeRepr, SilType, TypeId, TypeKind};
 
 impl<'t> Emitter<'_, 't> {
     /// Converts between formal types, to an existential or an existential metatype.
     pub(super) fn erase(&mut self, value: Value, from: TypeId, to: TypeId, into: Option<ValueId>) -> Value {
         let lowered = self.lower(to);
         let is_metatype = |ty| matches!(self.types.kind(ty), TypeKind::ExistentialMetatype { .. });
-        // Opening a metatype on its way into `Any` would let `type(of:)` make ever more types to specialize for.
+        // Opening a metatype on its way into `Any` would make all that prints an `Any` specialize for each metatype.
         if matches!(self.types.kind(from), TypeKind::Existential(_)) || is_metatype(from) && is_metatype(to) {
             return self.scoped(lowered, into, |this, into| {
                 let (opened, ty) = this.open_anew(value, from);
@@ -130,7 +131,17 @@ impl<'t> Emitter<'_, 't> {
         self.types.transform(ty, false, Contents::OPENED, |part| (part == opened).then_some(TypeId::UNKNOWN)) != ty
     }
 
-    /// `type(of:)`, with a lowered result type.
+    /// `type(of:)`, with a lowered result type. An `Any` may hold another existential, which the library looks into.
+    pub(super) fn type_of_value(&mut self, value: Value, ty: TypeId) -> Value {
+        match self.types.kind(self.type_of(value)) {
+            TypeKind::Existential(existential) if **existential == Existential::default() => {
+                self.call_library("_innermostType", &[], vec![Argument::Value(value)], ty, None)
+            }
+            _ => self.dynamic_type(value, ty),
+        }
+    }
+
+    /// The type that a value has at run time, as the lowered metatype `ty`.
     pub(super) fn dynamic_type(&mut self, value: Value, ty: TypeId) -> Value {
         let op = match *self.types.kind(ty) {
             TypeKind::ExistentialMetatype { .. } => Op::ExistentialMetatype,

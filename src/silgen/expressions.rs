@@ -100,7 +100,7 @@ impl<'t> Emitter<'_, 't> {
             ExprKind::Metatype => self.metatype(ty),
             ExprKind::TypeOf(operand) => {
                 let value = self.expr(operand);
-                self.dynamic_type(value, ty)
+                self.type_of_value(value, ty)
             }
             ExprKind::Force(optional) | ExprKind::BindOptional(optional) => {
                 let optional = self.expr(optional);

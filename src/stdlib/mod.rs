@@ -25,7 +25,7 @@ const SWIFT: Files = embed! {
     "Swift/Collections/MutableCollection" "Swift/Collections/Ranges" "Swift/Collections/Sequence"
     "Swift/Collections/SequenceViews" "Swift/Collections/Set" "Swift/Collections/SetAlgebra"
     "Swift/Core/Assertions" "Swift/Core/Basics" "Swift/Core/Bool" "Swift/Core/Comparison"
-    "Swift/Core/KeyPaths" "Swift/Core/Literals" "Swift/Core/Operators" "Swift/Core/Optional"
+    "Swift/Core/Exclusivity" "Swift/Core/KeyPaths" "Swift/Core/Literals" "Swift/Core/Operators" "Swift/Core/Optional"
     "Swift/Numbers/FloatingPointProtocols" "Swift/Numbers/Floats" "Swift/Numbers/IntegerProtocols"
     "Swift/Numbers/Integers" "Swift/Numbers/Numeric" "Swift/Numbers/SIMD" "Swift/Numbers/Vectors"
     "Swift/System/Buffers" "Swift/System/Clocks" "Swift/System/Pointers" "Swift/System/Process"

@@ -37,12 +37,13 @@ pub(crate) fn check_exclusivity(
     }
 }
 
-/// The instructions between the start of an access and its ends.
-fn within(body: &Body, access: InstId) -> Vec<InstId> {
+/// The instructions between a `begin_access` or a `begin_apply` and its ends.
+pub(super) fn within(body: &Body, start: InstId) -> Vec<InstId> {
     let (mut found, mut entered) = (Vec::new(), FxHashSet::default());
-    let mut pending = Vec::from_iter(body.next_inst(access));
+    let mut pending = Vec::from_iter(body.next_inst(start));
     while let Some(inst) = pending.pop() {
-        if body.op(inst) == Op::EndAccess && body.operand(inst, 0) == body.result(access) {
+        let is_end = matches!(body.op(inst), Op::EndAccess | Op::EndApply | Op::AbortApply);
+        if is_end && body.defining_inst(body.operand(inst, 0)) == Some(start) {
             continue;
         }
         found.push(inst);

@@ -2,11 +2,13 @@
 
 mod allocbox_to_stack;
 mod definite_init;
+mod dynamic_exclusivity;
 mod exclusivity;
 mod raw_instructions;
 
 pub(crate) use allocbox_to_stack::promote_boxes;
 pub(crate) use definite_init::check_initialization;
+pub(crate) use dynamic_exclusivity::enforce_exclusivity;
 pub(crate) use exclusivity::check_exclusivity;
 pub(crate) use raw_instructions::lower_raw_instructions;
 

@@ -1,6 +1,6 @@
 //! Rewrites the instructions that only raw SIL has, once definite initialization has picked out the initializations.
 //!
-//! Access markers go too: exclusivity is checked statically, before this, and never at run time.
+//! Access markers go too: static checks of exclusivity come before this, and those at run time need none.
 
 use crate::sil::{Body, Builder, Flag, InstId, Op, ValueId};
 use crate::types::{SilParam, SubsId, Types};

@@ -1,7 +1,8 @@
 //! Makes specializations, and points calls and `partial_apply`s with known type arguments at them.
 
+use super::growth::excess_of_arguments;
 use super::{Run, Scope};
-use crate::base::{Span, limits};
+use crate::base::Span;
 use crate::mangle;
 use crate::sil::{Body, Builder, Callee, Cloner, Flag, FuncId, Imm, InstId, Op, Substitute, TypeMap, Use, ValueId};
 use crate::types::{Contents, Representation, SignatureId, SilType, SubsId, TypeId, TypeKind, Types};
@@ -84,13 +85,9 @@ impl Run<'_> {
         if is_unavailable || self.is_endless || types.list(subs).iter().any(|&ty| types.has(ty, UNSETTLED)) {
             return None;
         }
-        if types.list(subs).iter().any(|&ty| types.depth(ty) > limits::SPECIALIZATION_DEPTH) {
-            let (name, limit) = (mangle::demangle::display_name(generic.name.as_str()), limits::SPECIALIZATION_DEPTH);
-            let message = format!(
-                "specializing '{name}' never ends: its type arguments nest more than the limit of {limit} levels"
-            );
-            self.fail::<()>(span.or(generic.span), || message);
-            self.is_endless = true;
+        if let Some(excess) = excess_of_arguments(types, subs) {
+            let name = mangle::demangle::display_name(generic.name.as_str());
+            self.give_up(span.or(generic.span), format!("specializing '{name}' never ends: {excess}"));
             return None;
         }
         let mut ty = types.callee_type(generic.ty, subs)?.clone();

@@ -48,11 +48,11 @@ impl Run<'_> {
             self.expand_cast(body, inst);
         }
         if self.fold_type_tests(body) || !casts.is_empty() {
-            remove_unreachable_blocks(body);
+            body.remove_unreachable_blocks();
         }
         if !casts.is_empty() {
             fold_known_cases(self.types, body);
-            remove_unreachable_blocks(body);
+            body.remove_unreachable_blocks();
         }
     }
 
@@ -116,6 +116,7 @@ impl Run<'_> {
         let (from, to) = (source.ty, destination.ty);
         let is_existential =
             |ty| matches!(types.kind(ty), TypeKind::Existential(_) | TypeKind::ExistentialMetatype { .. });
+        let is_metatype = |ty| matches!(types.kind(ty), TypeKind::ExistentialMetatype { .. });
         if types.same(from, to) {
             builder.copy_addr(source.address, destination.address, &[Flag::Init]);
             builder.br(cast.success, &[]);
@@ -123,6 +124,8 @@ impl Run<'_> {
             self.through_optional(builder, cast, |run, builder, result| {
                 run.call_exact_cast(builder, source, to, result)
             });
+        } else if is_metatype(from) && !may_hold_metatype(types, to) {
+            builder.br(cast.failure, &[]);
         } else if is_existential(from) {
             self.through_optional(builder, cast, |run, builder, result| {
                 with_opened(builder, source.address, |builder, address, ty| {
@@ -372,6 +375,15 @@ fn meets_requirements(types: &Types, function: TypeId, subs: SubsId) -> bool {
     requirements.all(|it| types.satisfies(it.map_types(|ty| types.subst(ty, signature, subs)), SignatureId::EMPTY))
 }
 
+/// A metatype conforms to no protocol.
+fn may_hold_metatype(types: &Types, ty: TypeId) -> bool {
+    match types.kind(ty) {
+        TypeKind::Existential(existential) => existential.protocols.is_empty(),
+        TypeKind::Metatype { .. } | TypeKind::ExistentialMetatype { .. } => true,
+        _ => types.optional_payload(ty).is_some_and(|wrapped| may_hold_metatype(types, wrapped)),
+    }
+}
+
 /// For an instance or a metatype.
 fn may_be_subclass(types: &Types, ty: TypeId) -> bool {
     let class = types.as_nominal(receiver_class(types, ty)).map(|(decl, _)| types.decl(decl));
@@ -445,11 +457,4 @@ fn inject_optional(builder: &mut Builder<'_>, optional: ValueId, payload: Option
         builder.copy_addr(payload, place, &[Flag::Take, Flag::Init]);
     }
     builder.inject_enum_addr(optional, case);
-}
-
-pub(super) fn remove_unreachable_blocks(body: &mut Body) {
-    let reached: rustc_hash::FxHashSet<_> = crate::analysis::reverse_post_order(body).into_iter().collect();
-    for block in body.blocks().filter(|block| !reached.contains(block)).collect::<Vec<_>>() {
-        body.remove_block(block);
-    }
 }

@@ -13,6 +13,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Run;
+use super::growth::excess_of_cases;
 use super::methods::MethodCall;
 use super::opened::Outlined;
 use crate::base::Span;
@@ -72,6 +73,9 @@ impl Run<'_> {
         for index in 0..self.state.dispatchers.all.len() {
             let Dispatcher { ref dispatch, function, cases: built } = self.state.dispatchers.all[index];
             let (dispatch, cases) = (dispatch.clone(), self.cases(dispatch));
+            if let Some(excess) = excess_of_cases(self.types, &cases) {
+                return self.give_up(self.module[function].span, format!("specializing this never ends: {excess}"));
+            }
             if built != Some(cases.len())
                 && !self.module.is_removed(function)
                 && let Some(body) = self.build_dispatcher(&dispatch, function, &cases)

@@ -38,7 +38,7 @@ impl Run<'_> {
         let &[root, value] = args else { return None };
         let maker =
             self.library.function_with_semantics(self.module, &format!("keypath.{}", types.decl(class).name))?;
-        let spelling = self.spelling(root, &steps);
+        let spelling = self.spelling(&steps);
         let [root, value] = [root, value].map(|ty| types.lower_opaque(ty));
         let output = vec![SilResult::new(value, ResultConvention::Indirect)];
         let mut accessors =
@@ -94,8 +94,8 @@ impl Run<'_> {
         Some(steps)
     }
 
-    fn spelling(&self, root: TypeId, steps: &[Step]) -> String {
-        steps.iter().fold(format!("\\{}", self.types.display_concrete(root)), |path, step| match *step {
+    fn spelling(&self, steps: &[Step]) -> String {
+        steps.iter().fold(String::new(), |path, step| match *step {
             Step::Stored(property) => format!("{path}.{}", self.types.decl(property).name),
             Step::Element(index) => format!("{path}.{index}"),
             Step::Computed { getter, .. } => format!("{path}.<computed {}>", self.module[getter.function].name),

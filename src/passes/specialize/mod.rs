@@ -15,6 +15,7 @@ mod calls;
 mod casts;
 mod dispatch;
 mod existentials;
+mod growth;
 mod key_paths;
 mod methods;
 mod opened;
@@ -118,7 +119,7 @@ impl<'a> Run<'a> {
 
     fn reach_all(&mut self, roots: &[FuncId]) {
         roots.iter().rev().for_each(|&root| self.reach(root));
-        while !self.pending.is_empty() {
+        while !self.pending.is_empty() && !self.is_endless {
             while let Some(function) = self.pending.pop() {
                 self.define(function);
                 self.edit_body(function, Self::process);

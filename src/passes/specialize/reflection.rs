@@ -3,7 +3,7 @@
 //! `_reflectionKind` says what sort of type it is, and `_visitChildren` shows a visitor each part of a value.
 
 use super::Run;
-use super::casts::{EXACT_CAST, remove_unreachable_blocks};
+use super::casts::EXACT_CAST;
 use super::dispatch::coerce;
 use super::existentials::with_opened;
 use crate::base::Symbol;
@@ -62,7 +62,7 @@ impl Run<'_> {
             }
             _ => return None,
         }
-        remove_unreachable_blocks(&mut body);
+        body.remove_unreachable_blocks();
         Some(body)
     }
 
@@ -90,7 +90,7 @@ impl Run<'_> {
                 builder.end_borrow(object);
             }
             (_, Some(DeclKind::Enum)) if !types.fields(ty).is_empty() => self.visit_case(builder, value, ty, visitor),
-            (TypeKind::Existential(_), _) => {
+            (TypeKind::Existential(_) | TypeKind::ExistentialMetatype { .. }, _) => {
                 with_opened(builder, value, |builder, address, ty| {
                     self.visit(builder, address, ty, Symbol::EMPTY, visitor)
                 });

@@ -1,22 +1,42 @@
-// Key paths, as closures that read and write. Two are equal when they spell the same path.
+// Key paths, as closures that read and write.
+
+/// What tells apart the key paths of one root type.
+struct _KeyPathRoute {
+    /// The members on the way to the value, such as `.rows.subscript(_:).name`.
+    let members: String
+    /// The arguments of the subscripts among them.
+    let indices: [AnyHashable]
+
+    static func + (first: _KeyPathRoute, next: _KeyPathRoute) -> _KeyPathRoute {
+        _KeyPathRoute(members: first.members + next.members, indices: first.indices + next.indices)
+    }
+}
 
 class AnyKeyPath: Hashable, CustomDebugStringConvertible {
-    let _id: String
+    let _root: Any.Type
+    let _route: _KeyPathRoute
 
-    init(_id: String) { self._id = _id }
+    init(_root: Any.Type, route: _KeyPathRoute) {
+        self._root = _root
+        _route = route
+    }
 
-    static func == (lhs: AnyKeyPath, rhs: AnyKeyPath) -> Bool { lhs._id == rhs._id }
-    final func hash(into hasher: inout Hasher) { _id.hash(into: &hasher) }
-    final var debugDescription: String { _id }
+    static func == (lhs: AnyKeyPath, rhs: AnyKeyPath) -> Bool {
+        lhs._root == rhs._root && lhs._route.members == rhs._route.members && lhs._route.indices == rhs._route.indices
+    }
 
-    /// The spelling of this path followed by another, which loses its root.
-    final func _spelling(followedBy next: AnyKeyPath) -> String {
-        _id + String(next._id.drop(while: { (character: Character) -> Bool in character != "." }))
+    final func hash(into hasher: inout Hasher) {
+        hasher.combine(_route.members)
+        hasher.combine(_route.indices)
+    }
+
+    final var debugDescription: String {
+        "\\" + _typeName(_root, qualified: false) + (_route.members.isEmpty ? ".self" : _route.members)
     }
 }
 
 class PartialKeyPath<Root>: AnyKeyPath {
-    init(_partial id: String) { super.init(_id: id) }
+    init(_partial route: _KeyPathRoute) { super.init(_root: Root.self, route: route) }
 
     func _readAny(_ root: Root) -> Any { fatalError("a partial key path has no accessors") }
 }
@@ -24,60 +44,82 @@ class PartialKeyPath<Root>: AnyKeyPath {
 class KeyPath<Root, Value>: PartialKeyPath<Root> {
     let _get: (Root) -> Value
 
-    init(_id: String, get: @escaping (Root) -> Value) {
+    init(_route: _KeyPathRoute, get: @escaping (Root) -> Value) {
         _get = get
-        super.init(_partial: _id)
+        super.init(_partial: _route)
     }
 
     override func _readAny(_ root: Root) -> Any { _get(root) }
 
+    final func _getter<Appended>(then path: KeyPath<Value, Appended>) -> (Root) -> Appended {
+        { (root: Root) -> Appended in path._get(self._get(root)) }
+    }
+
     final func appending<Appended>(path: KeyPath<Value, Appended>) -> KeyPath<Root, Appended> {
-        KeyPath<Root, Appended>(
-            _id: _spelling(followedBy: path), get: { (root: Root) -> Appended in path._get(self._get(root)) })
+        KeyPath<Root, Appended>(_route: _route + path._route, get: _getter(then: path))
+    }
+
+    final func appending<Appended>(
+        path: ReferenceWritableKeyPath<Value, Appended>
+    ) -> ReferenceWritableKeyPath<Root, Appended> {
+        ReferenceWritableKeyPath<Root, Appended>(
+            _route: _route + path._route, get: _getter(then: path),
+            set: { (root: inout Root, value: Appended) -> Void in
+                var middle: Value = self._get(root)
+                path._set(&middle, value)
+            })
     }
 }
 
 class WritableKeyPath<Root, Value>: KeyPath<Root, Value> {
     let _set: (inout Root, Value) -> Void
 
-    init(_id: String, get: @escaping (Root) -> Value, set: @escaping (inout Root, Value) -> Void) {
+    init(_route: _KeyPathRoute, get: @escaping (Root) -> Value, set: @escaping (inout Root, Value) -> Void) {
         _set = set
-        super.init(_id: _id, get: get)
+        super.init(_route: _route, get: get)
     }
 
+    final func _setter<Appended>(then path: WritableKeyPath<Value, Appended>) -> (inout Root, Appended) -> Void {
+        { (root: inout Root, value: Appended) -> Void in
+            var middle: Value = self._get(root)
+            path._set(&middle, value)
+            self._set(&root, middle)
+        }
+    }
+
+    @_disfavoredOverload
     final func appending<Appended>(path: WritableKeyPath<Value, Appended>) -> WritableKeyPath<Root, Appended> {
         WritableKeyPath<Root, Appended>(
-            _id: _spelling(followedBy: path),
-            get: { (root: Root) -> Appended in path._get(self._get(root)) },
-            set: { (root: inout Root, value: Appended) -> Void in
-                var middle: Value = self._get(root)
-                path._set(&middle, value)
-                self._set(&root, middle)
-            })
+            _route: _route + path._route, get: _getter(then: path), set: _setter(then: path))
     }
 }
 
 final class ReferenceWritableKeyPath<Root, Value>: WritableKeyPath<Root, Value> {
-    override init(_id: String, get: @escaping (Root) -> Value, set: @escaping (inout Root, Value) -> Void) {
-        super.init(_id: _id, get: get, set: set)
+    override init(_route: _KeyPathRoute, get: @escaping (Root) -> Value, set: @escaping (inout Root, Value) -> Void) {
+        super.init(_route: _route, get: get, set: set)
     }
 }
 
-func _makeKeyPath<Root, Value>(id: String, get: @escaping (Root) -> Value) -> KeyPath<Root, Value> {
-    KeyPath<Root, Value>(_id: id, get: get)
+// What a key path literal becomes.
+
+func _makeKeyPath<Root, Value>(
+    id: String, indices: [AnyHashable] = [], get: @escaping (Root) -> Value
+) -> KeyPath<Root, Value> {
+    KeyPath<Root, Value>(_route: _KeyPathRoute(members: id, indices: indices), get: get)
 }
 
 func _makeWritableKeyPath<Root, Value>(
-    id: String, get: @escaping (Root) -> Value, set: @escaping (inout Root, Value) -> Void
+    id: String, indices: [AnyHashable] = [], get: @escaping (Root) -> Value, set: @escaping (inout Root, Value) -> Void
 ) -> WritableKeyPath<Root, Value> {
-    WritableKeyPath<Root, Value>(_id: id, get: get, set: set)
+    WritableKeyPath<Root, Value>(_route: _KeyPathRoute(members: id, indices: indices), get: get, set: set)
 }
 
 func _makeReferenceWritableKeyPath<Root, Value>(
-    id: String, get: @escaping (Root) -> Value, set: @escaping (Root, Value) -> Void
+    id: String, indices: [AnyHashable] = [], get: @escaping (Root) -> Value, set: @escaping (Root, Value) -> Void
 ) -> ReferenceWritableKeyPath<Root, Value> {
     ReferenceWritableKeyPath<Root, Value>(
-        _id: id, get: get, set: { (root: inout Root, value: Value) -> Void in set(root, value) })
+        _route: _KeyPathRoute(members: id, indices: indices), get: get,
+        set: { (root: inout Root, value: Value) -> Void in set(root, value) })
 }
 
 // What the `keypath` instruction becomes. The spelling is a C string.
@@ -86,7 +128,7 @@ func _makeReferenceWritableKeyPath<Root, Value>(
 func _instantiateKeyPath<Root, Value>(
     _ spelling: Builtin.RawPointer, _ get: @escaping (Root) -> Value
 ) -> KeyPath<Root, Value> {
-    KeyPath<Root, Value>(_id: String(_static: spelling), get: get)
+    KeyPath<Root, Value>(_route: _KeyPathRoute(members: String(_static: spelling), indices: []), get: get)
 }
 
 %for K in WritableKeyPath ReferenceWritableKeyPath
@@ -94,7 +136,7 @@ func _instantiateKeyPath<Root, Value>(
 func _instantiate${K}<Root, Value>(
     _ spelling: Builtin.RawPointer, _ get: @escaping (Root) -> Value, _ set: @escaping (inout Root, Value) -> Void
 ) -> ${K}<Root, Value> {
-    ${K}<Root, Value>(_id: String(_static: spelling), get: get, set: set)
+    ${K}<Root, Value>(_route: _KeyPathRoute(members: String(_static: spelling), indices: []), get: get, set: set)
 }
 
 %end

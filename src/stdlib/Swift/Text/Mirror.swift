@@ -21,6 +21,23 @@ struct Mirror {
     }
 }
 
+/// `type(of:)`, for an `Any`.
+func _innermostType(_ value: Any) -> Any.Type {
+    var innermost = _InnermostType(found: Any.self)
+    _visitChildren(of: value, &innermost)
+    return innermost.found
+}
+
+struct _InnermostType: _ChildVisitor {
+    var found: Any.Type
+
+    mutating func visit<Child>(_ child: Child, label: Builtin.RawPointer) {
+        found = type(of: child)
+        if _kind(of: Child.self) == 6 { _visitChildren(of: child, &self) }
+        if _kind(of: Child.self) == 7 { _visitChildren(of: child, &self) }
+    }
+}
+
 /// A library type whose stored properties are not its parts.
 protocol _OpaqueToMirrors {
     var _mirrorParts: _MirrorParts { get }
@@ -50,6 +67,8 @@ struct _MirrorParts: _ChildVisitor {
     var children: [(label: String?, value: Any)]
 
     mutating func visit<Subject>(_ subject: Subject, label: Builtin.RawPointer) {
+        if _kind(of: Subject.self) == 6 { return }
+        if _kind(of: Subject.self) == 7 { return _visitChildren(of: subject, &self) }
         if _kind(of: Subject.self) != 8, let opaque = subject as? any _OpaqueToMirrors {
             self = _parts(of: opaque)
             return

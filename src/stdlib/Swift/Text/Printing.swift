@@ -90,7 +90,7 @@ protocol _ChildVisitor {
 }
 
 /// The compiler writes this too. It visits the fields of a struct or a tuple, the payload of an enum under the name of
-/// its case, or the value in an existential.
+/// its case, or the value in an existential or an existential metatype.
 @_semantics("reflection.children") func _visitChildren<T, V: _ChildVisitor>(of value: T, _ visitor: inout V)
 
 @_silgen_name("adc_type_name") func _typeNameText(_ type: Any.Type, _ qualified: Bool) -> Builtin.RawPointer
