@@ -24,6 +24,7 @@ const SWIFT: Files = embed! {
     "Swift/Collections/CollectionViews" "Swift/Collections/Dictionary" "Swift/Collections/Lazy"
     "Swift/Collections/MutableCollection" "Swift/Collections/Ranges" "Swift/Collections/Sequence"
     "Swift/Collections/SequenceViews" "Swift/Collections/Set" "Swift/Collections/SetAlgebra"
+    "Swift/Collections/Flatten" "Swift/Collections/Subsequences"
     "Swift/Core/Assertions" "Swift/Core/Basics" "Swift/Core/Bool" "Swift/Core/Comparison"
     "Swift/Core/Exclusivity" "Swift/Core/KeyPaths" "Swift/Core/Literals" "Swift/Core/Operators" "Swift/Core/Optional"
     "Swift/Numbers/FloatingPointProtocols" "Swift/Numbers/Floats" "Swift/Numbers/IntegerProtocols"
@@ -34,6 +35,7 @@ const SWIFT: Files = embed! {
     "Swift/Text/StringStorage" "Swift/Text/StringViews" "Swift/Text/Unicode"
 };
 const DIFFERENTIATION: Files = embed!("Differentiation/Checkpoints" "Differentiation/Differentiable" "Differentiation/Intrinsics" "Differentiation/Operators");
+const ESSENTIALS: Files = embed!("Foundation/Date" "Foundation/Essentials");
 const FOUNDATION: Files = embed!("Foundation/Files" "Foundation/Format" "Foundation/Strings");
 
 /// What the driver imports for `-check-derivatives`. It is no identifier, so a program cannot.
@@ -48,7 +50,7 @@ pub(crate) const MODULES: &[Module] = &[
     Module { name: "_Differentiation", imported_as: &[DERIVATIVE_CHECKS], files: embed!("Differentiation/Checks") },
     Module { name: "Glibc", imported_as: &["Glibc", "Darwin", "Foundation"], files: embed!("Foundation/Glibc") },
     Module { name: "Dispatch", imported_as: &["Dispatch", "Foundation"], files: embed!("Foundation/Dispatch") },
-    Module { name: "FoundationEssentials", imported_as: &["Foundation"], files: embed!("Foundation/Essentials") },
+    Module { name: "FoundationEssentials", imported_as: &["Foundation"], files: ESSENTIALS },
     Module { name: "Foundation", imported_as: &["Foundation"], files: FOUNDATION },
 ];
 

@@ -15,6 +15,7 @@ use crate::types::{
 
 pub(super) const KIND: &str = "reflection.kind";
 const CHILDREN: &str = "reflection.children";
+const SUPERCLASS: &str = "reflection.superclass";
 
 /// The numbers that the library gives the kinds of type.
 pub(super) fn kind_number(types: &Types, ty: TypeId) -> i64 {
@@ -58,6 +59,13 @@ impl Run<'_> {
             (&[ty, visitor], &[value, address]) if generic.has_semantics(CHILDREN) => {
                 let visit = visit_requirement(types, generic.ty)?;
                 self.visit_children(&mut builder, value, ty, Visitor { address, ty: visitor, visit });
+                builder.return_(&[]);
+            }
+            (&[ty, visitor], &[value, address]) if generic.has_semantics(SUPERCLASS) => {
+                let visitor = Visitor { address, ty: visitor, visit: visit_requirement(types, generic.ty)? };
+                if let Some(superclass) = types.superclass(ty) {
+                    self.visit(&mut builder, value, superclass, Symbol::EMPTY, visitor);
+                }
                 builder.return_(&[]);
             }
             _ => return None,

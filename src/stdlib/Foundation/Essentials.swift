@@ -1,34 +1,17 @@
-// The part of Foundation that Swift keeps in FoundationEssentials: dates, errors, comparators and a few string methods.
+// The part of Foundation that Swift keeps in FoundationEssentials: errors, identifiers, comparators and a few string methods.
 
-typealias TimeInterval = Double
 typealias CGFloat = Double
 
-struct Date: Comparable, Hashable {
-    var timeIntervalSince1970: Double
-
-    init() { timeIntervalSince1970 = Double(_now(wallClock: true)) / 1e9 }
-    init(timeIntervalSince1970: Double) { self.timeIntervalSince1970 = timeIntervalSince1970 }
-    init(timeIntervalSinceNow interval: Double) { self = Date().addingTimeInterval(interval) }
-
-    static var now: Date { Date() }
-    var timeIntervalSinceNow: Double { timeIntervalSince(Date()) }
-    var timeIntervalSinceReferenceDate: Double { timeIntervalSince1970 - 978_307_200 }
-    func timeIntervalSince(_ date: Date) -> Double { timeIntervalSince1970 - date.timeIntervalSince1970 }
-    func distance(to other: Date) -> Double { other.timeIntervalSince(self) }
-    func addingTimeInterval(_ interval: Double) -> Date {
-        Date(timeIntervalSince1970: timeIntervalSince1970 + interval)
-    }
-    func hash(into hasher: inout Hasher) { hasher.combine(timeIntervalSince1970) }
-    static func == (lhs: Date, rhs: Date) -> Bool { lhs.timeIntervalSince1970 == rhs.timeIntervalSince1970 }
-    static func < (lhs: Date, rhs: Date) -> Bool { lhs.timeIntervalSince1970 < rhs.timeIntervalSince1970 }
-}
-
 protocol LocalizedError: Error {
-    var errorDescription: String? { get }
+%for name in errorDescription failureReason recoverySuggestion helpAnchor
+    var ${name}: String? { get }
+%end
 }
 
 extension LocalizedError {
-    var errorDescription: String? { nil }
+%for name in errorDescription failureReason recoverySuggestion helpAnchor
+    var ${name}: String? { nil }
+%end
 }
 
 extension Error {
@@ -36,6 +19,26 @@ extension Error {
         if let localized = self as? any LocalizedError, let text = localized.errorDescription { return text }
         return "The operation could not be completed. (" + _typeName(type(of: self), qualified: true) + " error 1.)"
     }
+}
+
+/// A random identifier, of version 4.
+struct UUID: Hashable, CustomStringConvertible {
+    let uuidString: String
+
+    init() {
+        var text: String = ""
+        for place in ("xxxxxxxx-xxxx-4xxx-vxxx-xxxxxxxxxxxx" as String) {
+            let digits: String = place == "x" ? "0123456789ABCDEF" : (place == "v" ? "89AB" : place._text)
+            text.append(digits.randomElement()!)
+        }
+        uuidString = text
+    }
+
+    var description: String { uuidString }
+}
+
+enum ComparisonResult: Int {
+    case orderedAscending = -1, orderedSame, orderedDescending
 }
 
 extension String {
@@ -48,6 +51,7 @@ extension String {
         static var caseInsensitive: CompareOptions { CompareOptions(rawValue: 1) }
         static var literal: CompareOptions { CompareOptions(rawValue: 2) }
         static var backwards: CompareOptions { CompareOptions(rawValue: 4) }
+        static var numeric: CompareOptions { CompareOptions(rawValue: 64) }
         static func == (lhs: CompareOptions, rhs: CompareOptions) -> Bool { lhs.rawValue == rhs.rawValue }
     }
 }

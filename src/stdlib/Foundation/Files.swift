@@ -48,6 +48,16 @@ struct Data: RandomAccessCollection, MutableCollection, RangeReplaceableCollecti
         set { _bytes[index] = newValue }
     }
 
+    func base64EncodedString() -> String {
+        let alphabet: String = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+        var text: String = ""
+        for bit in stride(from: 0, to: 8 * _bytes.count, by: 6) {
+            let next: Int = bit / 8 + 1 < _bytes.count ? _bytes[bit / 8 + 1]._bits : 0
+            text._appendByte(alphabet._byte(((_bytes[bit / 8]._bits &<< 8 | next) &>> (10 - bit % 8)) & 63))
+        }
+        return text + String(repeating: "=", count: (0 - text._length) & 3)
+    }
+
     mutating func append(_ other: Data) { _bytes += other._bytes }
     mutating func append(_ byte: __owned UInt8) { _bytes.append(byte) }
 

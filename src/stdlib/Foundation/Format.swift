@@ -12,6 +12,14 @@ extension ${T}: CVarArg {
 }
 
 %end
+extension Bool: CVarArg {
+    var _formatArgument: _FormatArgument { _FormatArgument.integer(self ? 1 : 0) }
+}
+
+extension UnsafePointer: CVarArg {
+    var _formatArgument: _FormatArgument { _FormatArgument.integer(_address(_rawValue)) }
+}
+
 extension String {
     @_semantics("autodiff.opaque")
     init(format: __shared String, _ arguments: any CVarArg...) { self.init(format: format, arguments: arguments) }
@@ -126,6 +134,11 @@ func _format(integer value: Int, _ letter: Unicode.Scalar, _ given: _FormatOptio
     var options = given
     if letter == "@" { return value.description }
     if letter == "c" { return options.padded("", Unicode.Scalar(_code: value & 255).description) }
+    if letter == "s" {
+        let text = String(_static: Builtin.inttoptr_Word(value._word))
+        let length: Int = options.precision < 0 ? text._length : Swift.min(options.precision, text._length)
+        return options.padded("", text._bytes(0, length))._repaired
+    }
     let isSigned: Bool = letter == "d" || letter == "i"
     let radix: Int = letter == "x" ? 16 : (letter == "o" ? 8 : 10)
     let isKnown: Bool = isSigned || radix != 10 || letter == "u"

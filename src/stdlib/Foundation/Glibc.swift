@@ -28,6 +28,13 @@
 @_transparent func copysign<T: FloatingPoint>(_ x: T, _ y: T) -> T { T(signOf: y, magnitudeOf: x) }
 @_transparent func fma<T: FloatingPoint>(_ x: T, _ y: T, _ z: T) -> T { z.addingProduct(x, y) }
 
+%for f in j0 j1 y0 y1 nearbyint
+@_silgen_name("${f}") func ${f}(_ x: Double) -> Double
+%end
+func ilogb(_ x: Double) -> Int32 { _ilogb64(x) }
+func lrint(_ x: Double) -> Int { Int(x._nearestEven) }
+func lroundf(_ x: Float) -> Int { Int(x.rounded()) }
+func labs(_ x: Int) -> Int { abs(x) }
 func lround(_ x: Double) -> Int { Int(x.rounded()) }
 func ldexp(_ x: Double, _ n: Int32) -> Double { _ldexp64(x, n) }
 func scalbn<T: FloatingPoint>(_ x: T, _ n: Int) -> T {
@@ -39,9 +46,9 @@ func modf<T: FloatingPoint>(_ x: T) -> (T, T) {
     return (whole, x - whole)
 }
 
-func frexp(_ x: Double) -> (Double, Int) {
+func frexp<T: BinaryFloatingPoint>(_ x: T) -> (T, Int) {
     if !x.isFinite || x.isZero { return (x, 0) }
-    return (Double(signOf: x, magnitudeOf: x.significand) / 2, x.exponent + 1)
+    return (T(signOf: x, magnitudeOf: x.significand) / 2, Int(x.exponent) + 1)
 }
 
 @_transparent var M_PI: Double { 3.141592653589793 }
@@ -56,6 +63,13 @@ func frexp(_ x: Double) -> (Double, Int) {
 @_transparent var M_LN10: Double { 2.302585092994046 }
 @_transparent var M_LOG2E: Double { 1.4426950408889634 }
 @_transparent var M_LOG10E: Double { 0.4342944819032518 }
+@_transparent var M_2_SQRTPI: Double { 1.1283791670955126 }
+
+%for F in DBL:Double FLT:Float
+%for C in EPSILON:ulpOfOne MAX:greatestFiniteMagnitude MIN:leastNormalMagnitude
+var ${F}_${C}: ${F.1} { ${F.1}.${C.1} }
+%end
+%end
 
 // MARK: The process
 

@@ -23,9 +23,14 @@ struct CharacterSet {
     func contains(_ member: Unicode.Scalar) -> Bool { _contains(member.value._bits) }
     var inverted: CharacterSet { CharacterSet({ (scalar: Int) -> Bool in !self._contains(scalar) }) }
 
-    func union(_ other: CharacterSet) -> CharacterSet {
-        CharacterSet({ (scalar: Int) -> Bool in self._contains(scalar) || other._contains(scalar) })
+%for f in union:formUnion:||: intersection:formIntersection:&&: subtracting:subtract:&&:!
+    func ${f}(_ other: CharacterSet) -> CharacterSet {
+        CharacterSet({ (scalar: Int) -> Bool in self._contains(scalar) ${f.2} ${f.3}other._contains(scalar) })
     }
+    mutating func ${f.1}(_ other: CharacterSet) { self = ${f}(other) }
+%end
+    mutating func insert(charactersIn string: String) { formUnion(CharacterSet(charactersIn: string)) }
+    mutating func remove(charactersIn string: String) { subtract(CharacterSet(charactersIn: string)) }
 }
 
 extension StringProtocol {
@@ -62,6 +67,45 @@ extension StringProtocol {
         return folded.map({ (found: Range<String.Index>) -> Range<String.Index> in
             within._range(found.lowerBound._offset, found.upperBound._offset)
         })
+    }
+
+    func localizedCaseInsensitiveContains<T: StringProtocol>(_ other: T) -> Bool {
+        !range(of: other, options: String.CompareOptions.caseInsensitive)._isNil
+    }
+
+    func rangeOfCharacter(from set: CharacterSet, options: String.CompareOptions = []) -> Range<String.Index>? {
+        let scalars: Substring.UnicodeScalarView = _substring.unicodeScalars
+        let isBackwards: Bool = options.contains(String.CompareOptions.backwards)
+        let found = isBackwards ? scalars.lastIndex(where: set.contains) : scalars.firstIndex(where: set.contains)
+        guard let start = found else { return nil }
+        return start..<scalars.index(after: start)
+    }
+
+    func appending<T: StringProtocol>(_ other: T) -> String { _text + other._text }
+
+    func replacingCharacters<T: StringProtocol, R: RangeExpression>(in range: R, with replacement: T) -> String
+    where R.Bound == String.Index {
+        var result: Substring = _substring
+        result.replaceSubrange(range, with: replacement)
+        return result._text
+    }
+
+    func commonPrefix<T: StringProtocol>(with other: T) -> String {
+        var result: String = ""
+        for (own, theirs) in zip(self, other) {
+            if own != theirs { break }
+            result.append(own)
+        }
+        return result
+    }
+
+    func caseInsensitiveCompare<T: StringProtocol>(_ other: T) -> ComparisonResult {
+        compare(other, options: String.CompareOptions.caseInsensitive)
+    }
+
+    func compare<T: StringProtocol>(_ other: T, options: String.CompareOptions = []) -> ComparisonResult {
+        let order: Int = _text._sortKey(options)._compare(other._text._sortKey(options), composing: true)
+        return ComparisonResult(rawValue: order.signum())!
     }
 
     func components(separatedBy separators: CharacterSet) -> [String] {
@@ -114,6 +158,23 @@ extension StringProtocol {
 }
 
 extension String {
+    /// Text that sorts as this does under the options. A number is led by how many digits it has.
+    func _sortKey(_ options: String.CompareOptions) -> String {
+        let text: String = options.contains(String.CompareOptions.caseInsensitive) ? lowercased() : self
+        if !options.contains(String.CompareOptions.numeric) { return text }
+        var key: String = ""
+        var offset: Int = 0
+        while offset < text._length {
+            var end = offset
+            while _digitValue(text._byteOrZero(end)) < 10 { end += 1 }
+            while offset + 1 < end && text._byte(offset) == 48 { offset += 1 }
+            if offset < end { key += String(format: "%019ld", end - offset) } else { end += 1 }
+            key += text._bytes(offset, end)
+            offset = end
+        }
+        return key
+    }
+
     /// In lower case, but for the few letters whose length that would change, so that offsets stay valid.
     var _caseFolded: String {
         var result: String = ""

@@ -131,7 +131,8 @@ extension Array {
     /// A stable sort: short runs by insertion, then merges of ever longer ones.
     mutating func _mergeSort(by precedes: (Element, Element) throws -> Bool) rethrows {
         let length = count
-        var width: Int = 16
+        // Swift sorts a short array by insertion alone, so both make the same comparisons.
+        var width: Int = length < 64 ? 64 : 16
         for next in 0..<length {
             let element: Element = self[next]
             var position = next
@@ -174,6 +175,7 @@ extension ArraySlice {
     init(_whole elements: [Element]) { self.init(_base: elements, startIndex: 0, endIndex: elements.count) }
 
     var count: Int { endIndex &- startIndex }
+    var capacity: Int { endIndex == _base.count ? _base.capacity - startIndex : count }
 
     @_transparent func _check(_ index: Int) {
         Builtin.condfail_message((index < startIndex)._or(index >= endIndex)._value, "Index out of bounds")
@@ -197,15 +199,6 @@ extension ArraySlice {
         }
         set { replaceSubrange(bounds, with: newValue) }
     }
-
-    @discardableResult
-    mutating func removeLast() -> Element {
-        Builtin.condfail_message((count == 0)._value, "Can't remove last element from an empty collection")
-        endIndex -= 1
-        return _base[endIndex]
-    }
-
-    mutating func popLast() -> Element? { count == 0 ? .none : .some(removeLast()) }
 
     mutating func append(_ newElement: __owned Element) {
         _base._truncate(to: endIndex)

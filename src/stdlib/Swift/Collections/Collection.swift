@@ -69,6 +69,12 @@ extension Collection {
     func formIndex(after i: inout Index) { i = index(after: i) }
     func formIndex(_ i: inout Index, offsetBy distance: Int) { i = index(i, offsetBy: distance) }
 
+    func formIndex(_ i: inout Index, offsetBy distance: Int, limitedBy limit: Index) -> Bool {
+        let moved: Index? = index(i, offsetBy: distance, limitedBy: limit)
+        i = moved ?? limit
+        return !moved._isNil
+    }
+
     func index(_ i: Index, offsetBy distance: Int) -> Index {
         Builtin.condfail_message(
             (distance < 0)._value, "Only BidirectionalCollections can be advanced by a negative amount")
@@ -194,32 +200,12 @@ extension Collection where Element: Equatable {
         firstIndex(where: { (candidate: Element) -> Bool in candidate == element })
     }
 
-    func firstRange<C: Collection>(of other: C) -> Range<Index>? where C.Element == Element {
-        var start = startIndex
-        while let end = index(start, offsetBy: other.count, limitedBy: endIndex) {
-            if _part(start, end).elementsEqual(other) { return start..<end }
-            formIndex(after: &start)
-        }
-        return nil
-    }
-
-    @_disfavoredOverload
-    func contains<C: Collection>(_ other: C) -> Bool where C.Element == Element { !firstRange(of: other)._isNil }
-
     __consuming func split(
         separator: Element, maxSplits: Int = Int.max, omittingEmptySubsequences: Bool = true
     ) -> [SubSequence] {
         split(
             maxSplits: maxSplits, omittingEmptySubsequences: omittingEmptySubsequences,
             whereSeparator: { (candidate: Element) -> Bool in candidate == separator })
-    }
-}
-
-extension Collection where SubSequence == Self {
-    mutating func popFirst() -> Element? {
-        guard let element = first else { return nil }
-        self = _part(index(after: startIndex), endIndex)
-        return element
     }
 }
 

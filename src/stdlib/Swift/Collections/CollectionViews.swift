@@ -176,7 +176,13 @@ struct CollectionOfOne<Element> {
     var count: Int { 1 }
 }
 
-%for C in Repeated CollectionOfOne
+struct EmptyCollection<Element> {
+    init() {}
+    var count: Int { 0 }
+    var _only: Element { Builtin.unreachable() }
+}
+
+%for C in Repeated CollectionOfOne EmptyCollection
 extension ${C}: RandomAccessCollection {
     typealias Index = Int
     typealias Indices = Range<Int>

@@ -48,6 +48,8 @@ extension Dictionary: ExpressibleByDictionaryLiteral {
         _values.reserveCapacity(minimumCapacity)
     }
 
+    var capacity: Int { _values.capacity }
+
     // MARK: Access by key
 
     subscript(key: Key) -> Value? {
@@ -278,6 +280,8 @@ extension Dictionary.${V}: Collection, CustomStringConvertible, CustomDebugStrin
 }
 
 %end
+extension Dictionary.Values: MutableCollection {}
+
 extension Dictionary: Equatable where Value: Equatable {
     static func == (lhs: [Key: Value], rhs: [Key: Value]) -> Bool {
         if lhs.count != rhs.count { return false }

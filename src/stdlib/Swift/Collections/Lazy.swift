@@ -42,7 +42,28 @@ extension LazySequenceProtocol {
     __consuming func prefix(while predicate: @escaping (Element) -> Bool) -> LazyPrefixWhileSequence<Elements> {
         LazyPrefixWhileSequence<Elements>(_base: elements, _predicate: predicate)
     }
+
+    __consuming func drop(while predicate: @escaping (Element) -> Bool) -> LazyDropWhileSequence<Elements> {
+        LazyDropWhileSequence<Elements>(_base: elements, _predicate: predicate)
+    }
 }
+
+extension LazySequenceProtocol where Element: Sequence {
+    @_disfavoredOverload
+    __consuming func joined() -> LazySequence<FlattenSequence<Elements>> {
+        FlattenSequence<Elements>(_base: elements).lazy
+    }
+}
+
+%for V in Slice ReversedCollection
+extension ${V}: LazySequenceProtocol where Base: LazySequenceProtocol {
+    typealias Elements = ${V}<Base>
+}
+
+%end
+typealias LazyCollection<Base: Collection> = LazySequence<Base>
+typealias LazyMapCollection<Base: Collection, Element> = LazyMapSequence<Base, Element>
+typealias LazyFilterCollection<Base: Collection> = LazyFilterSequence<Base>
 
 struct LazySequence<Base: Sequence>: LazySequenceProtocol {
     typealias Element = Base.Element
@@ -167,3 +188,34 @@ struct LazyPrefixWhileSequence<Base: Sequence>: LazySequenceProtocol {
         Iterator(_base: _base.makeIterator(), _predicate: _predicate, _isDone: false)
     }
 }
+
+struct LazyDropWhileSequence<Base: Sequence>: LazySequenceProtocol {
+    typealias Element = Base.Element
+    typealias Elements = LazyDropWhileSequence<Base>
+    typealias Iterator = DropWhileSequence<Base>
+    let _base: Base
+    let _predicate: (Base.Element) -> Bool
+
+    __consuming func makeIterator() -> DropWhileSequence<Base> { _base.drop(while: _predicate) }
+}
+
+%for V in LazyPrefixWhileSequence LazyDropWhileSequence
+extension ${V}: Collection where Base: Collection {
+    typealias Index = Base.Index
+    typealias Indices = DefaultIndices<${V}<Base>>
+    typealias SubSequence = Slice<${V}<Base>>
+
+    var endIndex: Base.Index { _base.endIndex }
+    var underestimatedCount: Int { 0 }
+    subscript(position: Base.Index) -> Base.Element { _base[position] }
+%if ${V} == LazyDropWhileSequence
+    var startIndex: Base.Index { _base._endOfRun(while: _predicate) }
+    func index(after i: Base.Index) -> Base.Index { _base.index(after: i) }
+%else
+    var startIndex: Base.Index { _unlessPast(_base.startIndex) }
+    func index(after i: Base.Index) -> Base.Index { _unlessPast(_base.index(after: i)) }
+    func _unlessPast(_ i: Base.Index) -> Base.Index { i < endIndex && _predicate(_base[i]) ? i : endIndex }
+%end
+}
+
+%end

@@ -190,22 +190,15 @@ extension RangeReplaceableCollection {
     }
 
     @_disfavoredOverload
+    static func + <Other: Sequence>(lhs: Other, rhs: Self) -> Self where Other.Element == Element {
+        var result = Self(lhs)
+        result.append(contentsOf: rhs)
+        return result
+    }
+
+    @_disfavoredOverload
     static func += <Other: Sequence>(lhs: inout Self, rhs: Other) where Other.Element == Element {
         lhs.append(contentsOf: rhs)
-    }
-}
-
-extension RangeReplaceableCollection where SubSequence == Self {
-    @discardableResult
-    mutating func removeFirst() -> Element {
-        Builtin.condfail_message(isEmpty._value, "Can't remove items from an empty collection")
-        return popFirst()!
-    }
-
-    mutating func removeFirst(_ k: Int) {
-        let start: Index? = k < 0 ? nil : index(startIndex, offsetBy: k, limitedBy: endIndex)
-        Builtin.condfail_message(start._isNil._value, "Can't remove more items from a collection than it contains")
-        self = _part(start!, endIndex)
     }
 }
 

@@ -10,6 +10,7 @@ protocol Sequence<Element> {
     associatedtype Iterator: IteratorProtocol where Iterator.Element == Element
     __consuming func makeIterator() -> Iterator
     var underestimatedCount: Int { get }
+    func withContiguousStorageIfAvailable<R>(_ body: (UnsafeBufferPointer<Element>) throws -> R) rethrows -> R?
 }
 
 extension Sequence where Self.Iterator == Self {
@@ -18,6 +19,7 @@ extension Sequence where Self.Iterator == Self {
 
 extension Sequence {
     var underestimatedCount: Int { 0 }
+    func withContiguousStorageIfAvailable<R>(_ body: (UnsafeBufferPointer<Element>) throws -> R) rethrows -> R? { nil }
 
     // MARK: Transforming
 
@@ -194,6 +196,14 @@ extension Sequence {
         return DropWhileSequence<Self>(_first: first, _rest: rest)
     }
 
+    __consuming func split(
+        maxSplits: Int = Int.max, omittingEmptySubsequences: Bool = true,
+        whereSeparator isSeparator: (Element) throws -> Bool
+    ) rethrows -> [ArraySlice<Element>] {
+        try Array<Element>(self).split(
+            maxSplits: maxSplits, omittingEmptySubsequences: omittingEmptySubsequences, whereSeparator: isSeparator)
+    }
+
     __consuming func suffix(_ maxLength: Int) -> [Element] {
         let kept: ArraySlice<Element> = Array<Element>(self).suffix(maxLength)
         return Array<Element>(kept)
@@ -238,16 +248,5 @@ extension Sequence where Element: Comparable {
     func lexicographicallyPrecedes<OtherSequence: Sequence>(_ other: OtherSequence) -> Bool
     where OtherSequence.Element == Element {
         lexicographicallyPrecedes(other, by: { (a: Element, b: Element) -> Bool in a < b })
-    }
-}
-
-extension Sequence where Element: Sequence {
-    @_disfavoredOverload
-    __consuming func joined() -> FlattenSequence<Self> { FlattenSequence<Self>(_base: self) }
-
-    @_disfavoredOverload
-    __consuming func joined<Separator: Sequence>(separator: Separator) -> JoinedSequence<Self>
-    where Separator.Element == Element.Element {
-        JoinedSequence<Self>(_base: self, _separator: Array<Element.Element>(separator))
     }
 }

@@ -96,63 +96,6 @@ struct DropWhileSequence<Base: Sequence>: Sequence, IteratorProtocol {
     }
 }
 
-struct FlattenSequence<Base: Sequence>: Sequence where Base.Element: Sequence {
-    typealias Element = Base.Element.Element
-    var _base: Base
-
-    struct Iterator: IteratorProtocol {
-        typealias Element = Base.Element.Element
-        var _outer: Base.Iterator
-        var _inner: Base.Element.Iterator?
-
-        mutating func next() -> Base.Element.Element? {
-            while true {
-                if var inner = _inner.take(), let element = inner.next() {
-                    _inner = inner
-                    return element
-                }
-                guard let segment = _outer.next() else { return nil }
-                _inner = segment.makeIterator()
-            }
-        }
-    }
-
-    __consuming func makeIterator() -> Iterator { Iterator(_outer: _base.makeIterator(), _inner: nil) }
-}
-
-extension FlattenSequence where Base: Collection, Base.Element: Collection {
-    var count: Int {
-        var total: Int = 0
-        for segment in _base { total += segment.count }
-        return total
-    }
-
-    var isEmpty: Bool { first._isNil }
-
-    var first: Base.Element.Element? {
-        var iterator = makeIterator()
-        return iterator.next()
-    }
-}
-
-struct JoinedSequence<Base: Sequence>: Sequence where Base.Element: Sequence {
-    typealias Element = Base.Element.Element
-    typealias Iterator = IndexingIterator<[Base.Element.Element]>
-    var _base: Base
-    var _separator: [Base.Element.Element]
-
-    __consuming func makeIterator() -> IndexingIterator<[Base.Element.Element]> {
-        var all = Array<Base.Element.Element>()
-        var isFirst: Bool = true
-        for segment in _base {
-            if !isFirst { all.append(contentsOf: _separator) }
-            all.append(contentsOf: segment)
-            isFirst = false
-        }
-        return all.makeIterator()
-    }
-}
-
 struct IteratorSequence<Base: IteratorProtocol>: Sequence, IteratorProtocol {
     typealias Element = Base.Element
     typealias Iterator = IteratorSequence<Base>

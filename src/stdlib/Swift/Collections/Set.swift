@@ -147,6 +147,7 @@ extension Set: SetAlgebra {
     }
 
     mutating func reserveCapacity(_ minimumCapacity: Int) { _elements.reserveCapacity(minimumCapacity) }
+    var capacity: Int { _elements.capacity }
     func contains(_ member: Element) -> Bool { !_position(of: member)._isNil }
 
     @discardableResult
@@ -241,6 +242,11 @@ extension Set: SetAlgebra {
     func isSuperset<S: Sequence>(of other: S) -> Bool where S.Element == Element {
         Set<Element>(other).isSubset(of: self)
     }
+
+%for f in isStrictSubset isStrictSuperset
+    @_disfavoredOverload
+    func ${f}<S: Sequence>(of other: S) -> Bool where S.Element == Element { ${f}(of: Set<Element>(other)) }
+%end
 
     func isDisjoint<S: Sequence>(with other: S) -> Bool where S.Element == Element {
         other.allSatisfy({ (element: Element) -> Bool in !self.contains(element) })

@@ -52,6 +52,19 @@ func != <A: Equatable, B: Equatable, C: Equatable, D: Equatable>(lhs: (A, B, C, 
     !(lhs == rhs)
 }
 
+%for op in ==:&& !=:||
+func ${op} <A: Equatable, B: Equatable, C: Equatable, D: Equatable, E: Equatable>(
+    lhs: (A, B, C, D, E), rhs: (A, B, C, D, E)
+) -> Bool {
+    (lhs.0, lhs.1) ${op} (rhs.0, rhs.1) ${op.1} (lhs.2, lhs.3, lhs.4) ${op} (rhs.2, rhs.3, rhs.4)
+}
+func ${op} <A: Equatable, B: Equatable, C: Equatable, D: Equatable, E: Equatable, F: Equatable>(
+    lhs: (A, B, C, D, E, F), rhs: (A, B, C, D, E, F)
+) -> Bool {
+    (lhs.0, lhs.1, lhs.2) ${op} (rhs.0, rhs.1, rhs.2) ${op.1} (lhs.3, lhs.4, lhs.5) ${op} (rhs.3, rhs.4, rhs.5)
+}
+
+%end
 %for op in < <= > >=
 func ${op} <A: Comparable, B: Comparable>(lhs: (A, B), rhs: (A, B)) -> Bool {
     lhs.0 == rhs.0 ? lhs.1 ${op} rhs.1 : lhs.0 ${op} rhs.0

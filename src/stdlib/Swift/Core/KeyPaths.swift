@@ -21,6 +21,9 @@ class AnyKeyPath: Hashable, CustomDebugStringConvertible {
         _route = route
     }
 
+    class var rootType: Any.Type { Any.self }
+    class var valueType: Any.Type { Any.self }
+
     static func == (lhs: AnyKeyPath, rhs: AnyKeyPath) -> Bool {
         lhs._root == rhs._root && lhs._route.members == rhs._route.members && lhs._route.indices == rhs._route.indices
     }
@@ -49,6 +52,8 @@ class KeyPath<Root, Value>: PartialKeyPath<Root> {
         super.init(_partial: _route)
     }
 
+    override class var rootType: Any.Type { Root.self }
+    override class var valueType: Any.Type { Value.self }
     override func _readAny(_ root: Root) -> Any { _get(root) }
 
     final func _getter<Appended>(then path: KeyPath<Value, Appended>) -> (Root) -> Appended {

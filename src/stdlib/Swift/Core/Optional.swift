@@ -143,3 +143,12 @@ extension Result: Equatable where Success: Equatable, Failure: Equatable {
         }
     }
 }
+
+extension Result: Hashable where Success: Hashable, Failure: Hashable {
+    func hash(into hasher: inout Hasher) {
+        switch self {
+        case .success(let value): hasher.combine(value)
+        case .failure(let error): hasher.combine(error)
+        }
+    }
+}

@@ -16,6 +16,11 @@ enum FloatingPointRoundingRule {
     case awayFromZero
 }
 
+enum FloatingPointClassification {
+    case signalingNaN, quietNaN, negativeInfinity, negativeNormal, negativeSubnormal, negativeZero
+    case positiveZero, positiveSubnormal, positiveNormal, positiveInfinity
+}
+
 protocol FloatingPoint: SignedNumeric, Strideable, Hashable where Magnitude == Self {
     associatedtype Exponent: SignedInteger
 
@@ -95,6 +100,15 @@ extension FloatingPoint {
         return result
     }
 
+    var floatingPointClass: FloatingPointClassification {
+        if isNaN { return isSignalingNaN ? .signalingNaN : .quietNaN }
+        let isNegative: Bool = sign == FloatingPointSign.minus
+        if isInfinite { return isNegative ? .negativeInfinity : .positiveInfinity }
+        if isNormal { return isNegative ? .negativeNormal : .positiveNormal }
+        if isZero { return isNegative ? .negativeZero : .positiveZero }
+        return isNegative ? .negativeSubnormal : .positiveSubnormal
+    }
+
     // Each of these prefers a number to NaN.
     static func minimum(_ x: Self, _ y: Self) -> Self { x <= y || y.isNaN ? x : y }
     static func maximum(_ x: Self, _ y: Self) -> Self { x > y || y.isNaN ? x : y }
@@ -127,6 +141,12 @@ extension BinaryFloatingPoint {
     var significandWidth: Int {
         if !isFinite || isZero { return -1 }
         return Swift.max(0, Self.significandBitCount - significand.significandBitPattern.trailingZeroBitCount)
+    }
+
+    func isTotallyOrdered(belowOrEqualTo other: Self) -> Bool {
+        let left: Int = _double.bitPattern._bits
+        let right: Int = other._double.bitPattern._bits
+        return left < 0 && right < 0 ? left >= right : left <= right
     }
 
     init?<Source: BinaryFloatingPoint>(exactly value: Source) {

@@ -34,6 +34,7 @@ extension BinaryInteger {
     @_transparent var _isNegative: Bool { Self.isSigned._and(_bits < 0) }
     @_transparent var _clampedToInt: Int { _exceedsInt ? Int.max : _bits }
 
+    var words: CollectionOfOne<UInt> { CollectionOfOne<UInt>(UInt(_bits: _bits)) }
     func signum() -> Self { Self(_bits: _isNegative ? -1 : (_bits == 0 ? 0 : 1)) }
     func quotientAndRemainder(dividingBy rhs: Self) -> (quotient: Self, remainder: Self) { (self / rhs, self % rhs) }
 
@@ -187,6 +188,8 @@ extension FixedWidthInteger {
 %for op in &<< &>>
     @_disfavoredOverload
     static func ${op} <Other: BinaryInteger>(lhs: Self, rhs: Other) -> Self { lhs ${op} Self(_bits: rhs._bits) }
+    @_disfavoredOverload
+    static func ${op}= <Other: BinaryInteger>(lhs: inout Self, rhs: Other) { lhs = lhs ${op} Self(_bits: rhs._bits) }
 %end
 
     /// Shifts left, or right for a negative amount. Bits may be shifted all the way out.

@@ -79,6 +79,7 @@ extension SIMD {
         a._tested(b, { (x: Scalar, y: Scalar) -> Bool in x ${op} y })
     }
     static func .${op} (a: Self, b: Scalar) -> SIMDMask<MaskStorage> { a .${op} Self(_all: b) }
+    static func .${op} (a: Scalar, b: Self) -> SIMDMask<MaskStorage> { Self(_all: a) .${op} b }
 %end
 
     func replacing(with other: Self, where mask: SIMDMask<MaskStorage>) -> Self {
@@ -121,6 +122,7 @@ extension SIMD where Scalar: Comparable {
         a._tested(b, { (x: Scalar, y: Scalar) -> Bool in x ${op} y })
     }
     static func .${op} (a: Self, b: Scalar) -> SIMDMask<MaskStorage> { a .${op} Self(_all: b) }
+    static func .${op} (a: Scalar, b: Self) -> SIMDMask<MaskStorage> { Self(_all: a) .${op} b }
 %end
 %for f in min max
     func ${f}() -> Scalar { _folded({ (x: Scalar, y: Scalar) -> Scalar in Swift.${f}(x, y) }) }
@@ -169,6 +171,12 @@ extension SIMD where Scalar: FixedWidthInteger {
     static func ${op} (a: Self, b: Scalar) -> Self {
         a._combined(Self(_all: b), { (x: Scalar, y: Scalar) -> Scalar in x ${op} y })
     }
+    static func ${op}= (a: inout Self, b: Self) { a = a ${op} b }
+    static func ${op}= (a: inout Self, b: Scalar) { a = a ${op} b }
+%end
+    static prefix func ~ (a: Self) -> Self { a._mapped({ (x: Scalar) -> Scalar in ~x }) }
+%for count in leadingZeroBitCount trailingZeroBitCount nonzeroBitCount
+    var ${count}: Self { _mapped({ (x: Scalar) -> Scalar in Scalar(_bits: x.${count}) }) }
 %end
     func wrappedSum() -> Scalar { _folded({ (x: Scalar, y: Scalar) -> Scalar in x &+ y }) }
 }
@@ -182,7 +190,9 @@ extension SIMD where Scalar: FloatingPoint {
     func max() -> Scalar { _folded({ (x: Scalar, y: Scalar) -> Scalar in Scalar.maximum(x, y) }) }
     mutating func formSquareRoot() { self = squareRoot() }
     mutating func round(_ rule: FloatingPointRoundingRule) { self = rounded(rule) }
-    mutating func addProduct(_ a: Self, _ b: Self) { self = addingProduct(a, b) }
+%for T in Self:Self Scalar:Self Self:Scalar
+    mutating func addProduct(_ a: ${T}, _ b: ${T.1}) { self = addingProduct(a, b) }
+%end
     func addingProduct(_ a: Scalar, _ b: Self) -> Self { addingProduct(Self(_all: a), b) }
     func addingProduct(_ a: Self, _ b: Scalar) -> Self { addingProduct(a, Self(_all: b)) }
 
@@ -193,7 +203,12 @@ extension SIMD where Scalar: FloatingPoint {
     }
 }
 
+%for K in FixedWidthInteger BinaryFloatingPoint
+%if ${K} == FixedWidthInteger
+extension SIMD where Scalar: FixedWidthInteger {
+%else
 extension SIMD where Scalar: BinaryFloatingPoint, Scalar.RawSignificand: FixedWidthInteger {
+%end
 %for R in Range ClosedRange
     static func random<T: RandomNumberGenerator>(in range: ${R}<Scalar>, using generator: inout T) -> Self {
         var result = Self()
@@ -208,6 +223,7 @@ extension SIMD where Scalar: BinaryFloatingPoint, Scalar.RawSignificand: FixedWi
 %end
 }
 
+%end
 struct SIMDMask<Storage: SIMD>: Equatable, CustomStringConvertible
 where Storage.Scalar: FixedWidthInteger & SignedInteger {
     /// -1 in each lane that is true.

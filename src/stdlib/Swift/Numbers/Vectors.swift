@@ -92,6 +92,9 @@ extension SIMD${V} {
         return result
     }
 
+%for H in evenHalf oddHalf
+    var ${H}: SIMD${V.1}<Scalar> { SIMD${V.1}<Scalar>(lowHalf: lowHalf.${H}, highHalf: highHalf.${H}) }
+%end
     func _lane(_ index: Int) -> Scalar { index < ${V.1} ? lowHalf._lane(index) : highHalf._lane(index &- ${V.1}) }
 
     mutating func _setLane(_ index: Int, _ value: Scalar) {
@@ -145,10 +148,12 @@ extension SIMD${V} where Scalar: FixedWidthInteger {
         for lane in 0..<${V} { self[lane] = Scalar(other[lane].rounded(rule)) }
     }
 
-    init<Other: FixedWidthInteger>(truncatingIfNeeded other: SIMD${V}<Other>) {
+%for label in truncatingIfNeeded clamping
+    init<Other: FixedWidthInteger>(${label} other: SIMD${V}<Other>) {
         self.init()
-        for lane in 0..<${V} { self[lane] = Scalar(_bits: other[lane]._bits) }
+        for lane in 0..<${V} { self[lane] = Scalar(${label}: other[lane]) }
     }
+%end
 }
 
 %end

@@ -161,6 +161,10 @@ extension ${A} {
         return try body(UnsafeBufferPointer<Element>(_start: _firstElement, count: count))
     }
 
+    func withContiguousStorageIfAvailable<R>(_ body: (UnsafeBufferPointer<Element>) throws -> R) rethrows -> R? {
+        .some(try withUnsafeBufferPointer(body))
+    }
+
     mutating func withUnsafeMutableBufferPointer<R>(
         _ body: (inout UnsafeMutableBufferPointer<Element>) throws -> R
     ) rethrows -> R {

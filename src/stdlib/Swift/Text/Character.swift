@@ -44,7 +44,7 @@ extension Character: _ExpressibleByBuiltinExtendedGraphemeClusterLiteral, Expres
     func write<Target: TextOutputStream>(to target: inout Target) { target.write(_text) }
 
     var utf8: String.UTF8View { _text.utf8 }
-    var utf16: [UInt16] { _text.utf16 }
+    var utf16: String.UTF16View { _text.utf16 }
     var unicodeScalars: String.UnicodeScalarView { _text.unicodeScalars }
     func uppercased() -> String { _text.uppercased() }
     func lowercased() -> String { _text.lowercased() }
@@ -91,6 +91,23 @@ extension Character: _ExpressibleByBuiltinExtendedGraphemeClusterLiteral, Expres
         if _text._length != 1 || value >= 16 { return nil }
         return value
     }
+}
+
+extension Unicode.Scalar {
+    struct Properties {
+        let _character: Character
+
+%for P in isAlphabetic:isLetter isWhitespace:isWhitespace isUppercase:isUppercase isLowercase:isLowercase
+        var ${P}: Bool { _character.${P.1} }
+%end
+%for P in isCased:isCased isMath:isMathSymbol isHexDigit:isHexDigit isASCIIHexDigit:isHexDigit
+        var ${P}: Bool { _character.${P.1} }
+%end
+        var lowercaseMapping: String { _character.lowercased() }
+        var uppercaseMapping: String { _character.uppercased() }
+    }
+
+    var properties: Properties { Properties(_character: Character(self)) }
 }
 
 func _isAmong(_ scalar: Int, _ scalars: String) -> Bool {

@@ -1,6 +1,6 @@
 // The parts of any value, at run time.
 
-struct Mirror {
+struct Mirror: CustomStringConvertible {
     typealias Child = (label: String?, value: Any)
     typealias Children = AnyCollection<(label: String?, value: Any)>
 
@@ -9,16 +9,38 @@ struct Mirror {
     }
 
     let subjectType: Any.Type
-    let children: Children
-    let displayStyle: DisplayStyle?
+    let _parts: _MirrorParts
 
     init(reflecting subject: Any) {
         var parts = _MirrorParts(style: nil, children: [])
         _visitChildren(of: subject, &parts)
         subjectType = type(of: subject)
-        children = AnyCollection<(label: String?, value: Any)>(parts.children)
-        displayStyle = parts.style
+        _parts = parts
     }
+
+    init(_type: Any.Type, parts: _MirrorParts) {
+        subjectType = _type
+        _parts = parts
+    }
+
+    init<Subject>(_ subject: Subject, children: KeyValuePairs<String, Any>, displayStyle: DisplayStyle? = nil) {
+        var parts = _MirrorParts(style: displayStyle, children: [])
+        for child in children { parts.children.append((label: child.key, value: child.value)) }
+        self.init(_type: Subject.self, parts: parts)
+    }
+
+    init<Subject, C: Collection>(_ subject: Subject, unlabeledChildren: C, displayStyle: DisplayStyle? = nil) {
+        self.init(_type: Subject.self, parts: _MirrorParts(style: displayStyle, elements: unlabeledChildren))
+    }
+
+    var children: Children { Children(_parts.children) }
+    var displayStyle: DisplayStyle? { _parts.style }
+    var superclassMirror: Mirror? { _parts.superclass.first }
+    var description: String { "Mirror for " + _typeName(subjectType, qualified: false) }
+}
+
+protocol CustomReflectable {
+    var customMirror: Mirror { get }
 }
 
 /// `type(of:)`, for an `Any`.
@@ -53,11 +75,7 @@ extension ${T}: _OpaqueToMirrors {}
 
 %for C in Array:collection ArraySlice:collection ContiguousArray:collection Set:set Dictionary:dictionary
 extension ${C}: _OpaqueToMirrors {
-    var _mirrorParts: _MirrorParts {
-        var parts = _MirrorParts(style: Mirror.DisplayStyle.${C.1}, children: [])
-        for element in self { parts.children.append((label: nil, value: element)) }
-        return parts
-    }
+    var _mirrorParts: _MirrorParts { _MirrorParts(style: Mirror.DisplayStyle.${C.1}, elements: self) }
 }
 
 %end
@@ -65,6 +83,8 @@ extension ${C}: _OpaqueToMirrors {
 struct _MirrorParts: _ChildVisitor {
     var style: Mirror.DisplayStyle?
     var children: [(label: String?, value: Any)]
+    /// One at most.
+    var superclass: [Mirror] = []
 
     mutating func visit<Subject>(_ subject: Subject, label: Builtin.RawPointer) {
         if _kind(of: Subject.self) == 6 { return }
@@ -73,6 +93,17 @@ struct _MirrorParts: _ChildVisitor {
             self = _parts(of: opaque)
             return
         }
+        if _kind(of: Subject.self) != 8, let custom = subject as? any CustomReflectable {
+            self = _customParts(of: custom)
+            return
+        }
+        addFields(of: subject)
+    }
+
+    mutating func addFields<Subject>(of subject: Subject) {
+        var ancestor = _SuperclassMirror(mirrors: [])
+        _visitSuperclass(of: subject, &ancestor)
+        superclass = ancestor.mirrors
         var fields = _MirrorFields(isCase: _kind(of: Subject.self) == 2 || _kind(of: Subject.self) == 8, children: [])
         _visitChildren(of: subject, &fields)
         children = fields.children
@@ -81,7 +112,25 @@ struct _MirrorParts: _ChildVisitor {
     }
 }
 
+extension _MirrorParts {
+    init<S: Sequence>(style: Mirror.DisplayStyle?, elements: S) {
+        self.init(style: style, children: [])
+        for element in elements { children.append((label: nil, value: element)) }
+    }
+}
+
 func _parts(of value: any _OpaqueToMirrors) -> _MirrorParts { value._mirrorParts }
+func _customParts(of value: any CustomReflectable) -> _MirrorParts { value.customMirror._parts }
+
+struct _SuperclassMirror: _ChildVisitor {
+    var mirrors: [Mirror]
+
+    mutating func visit<Class>(_ object: Class, label: Builtin.RawPointer) {
+        var parts = _MirrorParts(style: nil, children: [])
+        parts.addFields(of: object)
+        mirrors.append(Mirror(_type: Class.self, parts: parts))
+    }
+}
 
 struct _MirrorFields: _ChildVisitor {
     let isCase: Bool
@@ -104,8 +153,8 @@ func dump<T>(_ value: T, name: String? = nil, indent: Int = 0, maxDepth: Int = I
 
 func _dump(_ value: Any, name: String?, indent: Int, depth: Int, seen: inout [Int]) {
     let mirror = Mirror(reflecting: value)
-    let count: Int = mirror.children.count
-    var line: String = String(repeating: " ", count: indent) + (count == 0 ? "- " : (depth <= 0 ? "▹ " : "▿ "))
+    let count: Int = mirror.children.count + mirror._parts.superclass.count
+    var line: String = _bullet(indent: indent, count: count, depth: depth)
     if let label = name { line += label + ": " }
     line += _summary(value, mirror)
     var expands: Bool = depth > 0
@@ -115,7 +164,20 @@ func _dump(_ value: Any, name: String?, indent: Int, depth: Int, seen: inout [In
         if earlier._isNil { seen.append(_identity(of: object)) } else { expands = false }
     }
     _write(line + "\n", to: _standardOutput())
-    if !expands { return }
+    if expands { _dumpParts(mirror, indent: indent, depth: depth, seen: &seen) }
+}
+
+func _bullet(indent: Int, count: Int, depth: Int) -> String {
+    String(repeating: " ", count: indent) + (count == 0 ? "- " : (depth <= 0 ? "▹ " : "▿ "))
+}
+
+func _dumpParts(_ mirror: Mirror, indent: Int, depth: Int, seen: inout [Int]) {
+    if let parent = mirror.superclassMirror {
+        let count: Int = parent.children.count + parent._parts.superclass.count
+        let bullet: String = _bullet(indent: indent + 2, count: count, depth: depth - 1)
+        _write(bullet + "super: " + _typeName(parent.subjectType, qualified: true) + "\n", to: _standardOutput())
+        if depth > 1 { _dumpParts(parent, indent: indent + 2, depth: depth - 1, seen: &seen) }
+    }
     for child in mirror.children {
         _dump(child.value, name: child.label, indent: indent + 2, depth: depth - 1, seen: &seen)
     }

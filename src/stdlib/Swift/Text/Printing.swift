@@ -93,15 +93,24 @@ protocol _ChildVisitor {
 /// its case, or the value in an existential or an existential metatype.
 @_semantics("reflection.children") func _visitChildren<T, V: _ChildVisitor>(of value: T, _ visitor: inout V)
 
+/// And this, which visits an object as an instance of its superclass, if it has one.
+@_semantics("reflection.superclass") func _visitSuperclass<T, V: _ChildVisitor>(of value: T, _ visitor: inout V)
+
 @_silgen_name("adc_type_name") func _typeNameText(_ type: Any.Type, _ qualified: Bool) -> Builtin.RawPointer
 
 func _typeName(_ type: Any.Type, qualified: Bool = true) -> String { String(_static: _typeNameText(type, qualified)) }
 
 @_transparent func _kind<T>(of type: T.Type) -> Int { Int(_value: _reflectionKind(T.self)) }
 
-// Existentials are opened in these two alone, as each opening costs a case for every type that is ever boxed.
+// Existentials are opened in these three alone, as each opening costs a case for every type that is ever boxed.
 func _customText(_ value: any CustomStringConvertible) -> String { value.description }
 func _debugText(_ value: any CustomDebugStringConvertible) -> String { value.debugDescription }
+
+func _streamedText(_ value: any TextOutputStreamable) -> String {
+    var text: String = ""
+    value.write(to: &text)
+    return text
+}
 
 @_semantics("autodiff.opaque")
 func _describe<T>(_ value: T) -> String {
@@ -115,6 +124,7 @@ func _describe<T>(_ value: T) -> String {
     if let number = value as? Double { return number.debugDescription }
     if let number = value as? Float { return number.debugDescription }
     if let custom = value as? any CustomStringConvertible { return _customText(custom) }
+    if let custom = value as? any TextOutputStreamable { return _streamedText(custom) }
     if let custom = value as? any CustomDebugStringConvertible { return _debugText(custom) }
     return _describeStructure(value, qualified: false)
 }

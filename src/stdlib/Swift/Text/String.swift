@@ -5,6 +5,8 @@ protocol StringProtocol: BidirectionalCollection, Comparable, ExpressibleByStrin
 where Element == Character, Index == String.Index, SubSequence: StringProtocol {
     /// The same characters, sharing their buffer. Its offsets count from `startIndex`.
     var _text: String { get }
+    /// The same characters under the same indices.
+    var _substring: Substring { get }
 }
 
 extension String: _ExpressibleByBuiltinStringLiteral {
@@ -50,7 +52,6 @@ extension String: _ExpressibleByBuiltinStringLiteral {
     init(_ c: Character) { self = c._text }
     init(_ scalar: Unicode.Scalar) { self = scalar.description }
     init(_ substring: __shared Substring) { self = substring._text }
-    init(_ scalars: String.UnicodeScalarView) { self = scalars._text }
     init<T: LosslessStringConvertible>(_ value: T) { self = value.description }
     init<S: Sequence & LosslessStringConvertible>(_ other: S) where S.Element == Character { self = other.description }
 
@@ -72,12 +73,6 @@ extension String: _ExpressibleByBuiltinStringLiteral {
     }
 
     init(repeating repeatedValue: Character, count: Int) { self.init(repeating: repeatedValue._text, count: count) }
-
-    init<C: Collection>(decoding codeUnits: C, as encoding: UTF8.Type) where C.Element == UInt8 {
-        var bytes: String = ""
-        for byte in codeUnits { bytes._appendByte(byte._bits) }
-        self = bytes._repaired
-    }
 
     @_transparent var _text: String { self }
     @_transparent var startIndex: Index { Index(_offset: 0) }
@@ -164,13 +159,6 @@ extension String: _ExpressibleByBuiltinStringLiteral {
         return result
     }
 
-    var utf8: UTF8View { UTF8View(_text: self) }
-
-    var unicodeScalars: UnicodeScalarView {
-        get { UnicodeScalarView(_text: self) }
-        set { self = newValue._text }
-    }
-
     var debugDescription: String {
         var text: String = "\""
         var offset: Int = 0
@@ -237,6 +225,7 @@ extension ${S}: StringProtocol, RangeReplaceableCollection, CustomDebugStringCon
     typealias UnicodeScalarLiteralType = String
 
     __consuming func makeIterator() -> String.Iterator { String.Iterator(_text: _text, _offset: 0) }
+    var _substring: Substring { self[Range<String.Index>(_lower: startIndex, upper: endIndex)] }
     var description: String { _text }
     mutating func write(_ other: String) { append(contentsOf: other) }
     func write<Target: TextOutputStream>(to target: inout Target) { target.write(_text) }
@@ -263,18 +252,6 @@ extension StringProtocol {
     func hasSuffix<Suffix: StringProtocol>(_ suffix: Suffix) -> Bool { _text.hasSuffix(suffix._text) }
     func lowercased() -> String { _text.lowercased() }
     func uppercased() -> String { _text.uppercased() }
-    var utf8: String.UTF8View { _text.utf8 }
-    var unicodeScalars: String.UnicodeScalarView { _text.unicodeScalars }
-
-    var utf16: [UInt16] {
-        var units = Array<UInt16>()
-        for scalar in _text.unicodeScalars {
-            let beyond: Int = scalar.value._bits - 0x1_0000
-            if beyond >= 0 { units.append(UInt16(_bits: 0xD800 | (beyond &>> 10))) }
-            units.append(UInt16(_bits: beyond >= 0 ? 0xDC00 | (beyond & 0x3FF) : scalar.value._bits))
-        }
-        return units
-    }
 
     // MARK: Searching
 
@@ -301,14 +278,7 @@ extension StringProtocol {
     }
 
     func split(separator: String, maxSplits: Int = Int.max, omittingEmptySubsequences: Bool = true) -> [SubSequence] {
-        var parts = Array<SubSequence>()
-        var start = startIndex
-        for gap in ranges(of: separator) where parts.count < maxSplits {
-            if start < gap.lowerBound || !omittingEmptySubsequences { parts.append(_part(start, gap.lowerBound)) }
-            start = gap.upperBound
-        }
-        if start < endIndex || !omittingEmptySubsequences { parts.append(_part(start, endIndex)) }
-        return parts
+        _parts(between: ranges(of: separator), maxSplits: maxSplits, omittingEmpty: omittingEmptySubsequences)
     }
 
     func replacing(_ other: String, with replacement: String, maxReplacements: Int = Int.max) -> String {

@@ -40,9 +40,14 @@ extension Unicode.Scalar: _ExpressibleByBuiltinUnicodeScalarLiteral, Expressible
         return text
     }
 
-    var debugDescription: String {
-        if isASCII { return description.debugDescription }
-        return "\"" + _escape(value._bits, digits: value._bits > 0xFFFF ? 8 : 4) + "\""
+    var debugDescription: String { "\"" + escaped(asASCII: true) + "\"" }
+    var utf8: String.UTF8View { description.utf8 }
+    var utf16: String.UTF16View { description.utf16 }
+
+    func escaped(asASCII forceASCII: Bool) -> String {
+        if forceASCII && !isASCII { return _escape(value._bits, digits: value._bits > 0xFFFF ? 8 : 4) }
+        let quoted: String = description.debugDescription
+        return quoted._bytes(1, quoted._length - 1)
     }
 }
 
