@@ -53,6 +53,12 @@ impl SourceFile {
         Span::new(self.start + start as u32, self.start + end as u32)
     }
 
+    /// The text of a span that is in this file.
+    pub(crate) fn slice(&self, span: Span) -> &str {
+        let [start, end] = [span.start, span.end].map(|offset| offset.saturating_sub(self.start) as usize);
+        self.text.get(start..end).unwrap_or_default()
+    }
+
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let after_newlines = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at as u32 + 1);
@@ -111,10 +117,7 @@ impl SourceMap {
     }
 
     pub(crate) fn text(&self, span: Span) -> &str {
-        let slice = self.file(span).and_then(|file| {
-            file.text.get((span.start - file.start) as usize..span.end.saturating_sub(file.start) as usize)
-        });
-        slice.unwrap_or_default()
+        self.file(span).map_or("", |file| file.slice(span))
     }
 
     /// Where the span starts.

@@ -1,5 +1,7 @@
 //! From text to a SIL module: loads the library, and runs the parsers, sema and silgen.
 
+use rayon::prelude::*;
+
 use super::compilation::Compilation;
 use super::process::{Outcome, Stop};
 use super::validity::Verifier;
@@ -105,15 +107,16 @@ fn script_file(sources: &[&SourceFile], files: &[ast::File]) -> Option<usize> {
 fn parse_library(compilation: &Compilation, imports: &[&str]) -> Outcome<Vec<(Symbol, ast::File)>> {
     let is_needed = |name: &&str| matches!(*name, "Builtin" | "Swift") || imports.contains(name);
     let checks_derivatives = imports.contains(&stdlib::DERIVATIVE_CHECKS);
+    let modules = stdlib::MODULES.iter().filter(|module| module.imported_as.iter().any(is_needed));
     compilation.stage("parsing the library", || {
+        let Compilation { sources, diagnostics, .. } = compilation;
         let mut files = Vec::new();
-        for module in stdlib::MODULES.iter().filter(|module| module.imported_as.iter().any(is_needed)) {
+        for module in modules {
             for (path, text) in module.sources(checks_derivatives, library_override).map_err(Stop::Internal)? {
-                let source = compilation.sources.add_library(format!("<library>/{path}"), text);
-                files.push((Symbol::new(module.name), syntax::parse_file(source, &compilation.diagnostics)));
+                files.push((Symbol::new(module.name), sources.add_library(format!("<library>/{path}"), text)));
             }
         }
-        Ok(files)
+        Ok(files.into_par_iter().map(|(module, source)| (module, syntax::parse_file(source, diagnostics))).collect())
     })
 }
 
@@ -204,6 +207,15 @@ pub(super) fn read_sil<'c>(
     source: &'c SourceFile,
     options: &InputOptions,
 ) -> Outcome<(Sema<'c>, Module)> {
+    read_sound_parts(compilation, source, options).and_then(|read| compilation.check().map(|()| read))
+}
+
+/// Parses a SIL file. After syntax errors, it still gives the rest of the module if that is worth verifying.
+pub(super) fn read_sound_parts<'c>(
+    compilation: &'c Compilation,
+    source: &'c SourceFile,
+    options: &InputOptions,
+) -> Outcome<(Sema<'c>, Module)> {
     if let Some(offset) = log::foreign_line(&source.text) {
         let error =
             Diagnostic::error(source.span(offset, offset), "this is a log with SIL in it, and not a SIL module");
@@ -211,14 +223,18 @@ pub(super) fn read_sil<'c>(
         compilation.diagnostics.report(error.with_note(Span::NONE, advice));
         return Err(Stop::Reported);
     }
-    let imports = parse::imports(&source.text);
-    let sema = declare_library(compilation, &imports)?;
+    let mut outline = None;
+    let sema = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| outline = Some(parse::outline(source)));
+        declare_library(compilation, &parse::imports(&source.text))
+    })?;
+    let outline = outline.expect("the scope waits for its task");
     let options = ParseOptions {
         module_name: Symbol::new(&options.module_name),
         opaque_values: options.enable_sil_opaque_values,
     };
-    let module = compilation.stage("parsing SIL", || parse::read_module(source, &sema, &options));
-    compilation.check().map(|()| (sema, module))
+    let module = compilation.stage("parsing SIL", || parse::read_module(outline, &sema, &options));
+    if module.text.lacks_declarations { Err(Stop::Reported) } else { Ok((sema, module)) }
 }
 
 /// Verifies a module that was read, and makes it ready to be compiled with the library.

@@ -4,7 +4,7 @@
 //! whether it is live.
 
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityRef, PrimaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::{Imm, Op, Ownership};
@@ -187,6 +187,13 @@ impl Body {
     /// How many instructions there are now.
     pub(crate) fn size(&self) -> usize {
         self.live_insts
+    }
+
+    /// A side table with room for each value.
+    pub(crate) fn value_table<T: Clone + Default>(&self) -> SecondaryMap<ValueId, T> {
+        let mut table = SecondaryMap::new();
+        table.resize(self.values.len());
+        table
     }
 
     pub(crate) fn first_inst(&self, block: BlockId) -> Option<InstId> {

@@ -157,9 +157,9 @@ impl Body {
     ) -> InstId {
         let inst = self.insts.push(InstData {
             op,
-            imms: SmallVec::new(),
-            first_operand: 0,
-            operand_count: 0,
+            imms: SmallVec::from_slice(imms),
+            first_operand: self.operands.len() as u32,
+            operand_count: operands.len() as u32,
             first_result: self.values.len() as u32,
             result_count: results.len() as u32,
             span,
@@ -171,9 +171,18 @@ impl Body {
             self.add_value(ty, Def::Result(inst), Ownership::None);
         }
         self.link_inst(inst, position);
-        self.set_operands(inst, operands);
-        self.set_imms(inst, imms);
+        for &operand in operands {
+            let slot = self.add_slot(inst, operand);
+            self.link_use(slot, operand);
+        }
+        self.link_successors(inst, imms);
         inst
+    }
+
+    /// The slot is in no use list yet.
+    fn add_slot(&mut self, inst: InstId, value: ValueId) -> SlotId {
+        self.operands.push(value);
+        self.links.push(UseLink { inst, previous: None.into(), next: None.into() })
     }
 
     /// Removes an instruction. Uses of its results are the caller's to remove or replace.
@@ -240,6 +249,10 @@ impl Body {
                 }
             }
         }
+        self.link_successors(inst, imms);
+    }
+
+    fn link_successors(&mut self, inst: InstId, imms: &[Imm]) {
         for &imm in imms {
             if let Imm::Block(successor) = imm {
                 self.blocks[successor].incoming.push(inst);
@@ -265,10 +278,7 @@ impl Body {
         (first_operand..first_operand + operand_count).for_each(|slot| self.unlink_use(SlotId::new(slot as usize)));
         if operands.len() > operand_count as usize {
             self.insts[inst].first_operand = self.operands.len() as u32;
-            self.operands.extend(operands);
-            for _ in operands {
-                self.links.push(UseLink { inst, previous: None.into(), next: None.into() });
-            }
+            operands.iter().for_each(|&operand| _ = self.add_slot(inst, operand));
         }
         self.insts[inst].operand_count = operands.len() as u32;
         for (index, &value) in operands.iter().enumerate() {

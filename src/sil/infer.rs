@@ -15,6 +15,11 @@ use crate::types::{
 
 pub(crate) type ResultTypes = SmallVec<[SilType; 2]>;
 
+#[inline]
+pub(super) fn one(ty: SilType) -> ResultTypes {
+    SmallVec::from_buf_and_len([ty; 2], 1)
+}
+
 /// An instruction, which need not be in its body yet.
 #[derive(Clone, Copy)]
 pub(super) struct Shape<'a> {
@@ -29,6 +34,9 @@ pub(super) struct Shape<'a> {
 /// The types that an instruction's results should have. `None` if its text states them, or if not even their number
 /// can be known.
 pub(crate) fn result_types(types: &Types, module: &Module, body: &Body, inst: InstId) -> Option<ResultTypes> {
+    if body.op(inst).row().types == TypeRule::Stated {
+        return None;
+    }
     let has_labels =
         |result| types.as_tuple(body.ty(result).ty).is_some_and(|all| all.iter().any(|it| !it.label.is_empty()));
     let is_explicit = body.imms(inst).iter().any(|imm| matches!(imm, Imm::Verbatim(text) if *text == EXPLICIT_MARK));
@@ -47,7 +55,7 @@ macro_rules! find_imm {
 
 impl<'a> Shape<'a> {
     pub(super) fn result_types(self) -> Option<ResultTypes> {
-        Some(smallvec![match self.op.row().types {
+        Some(one(match self.op.row().types {
             TypeRule::Nothing => return Some(SmallVec::new()),
             TypeRule::Stated => return None,
             TypeRule::Same => self.operand(0),
@@ -56,7 +64,7 @@ impl<'a> Shape<'a> {
             TypeRule::Word => SilType::object(TypeId::WORD),
             TypeRule::PackIndex => SilType::object(self.builtin("PackIndex")),
             TypeRule::Derived => return self.derived_types(),
-        }])
+        }))
     }
 
     fn operand(self, index: usize) -> SilType {
@@ -99,7 +107,7 @@ impl<'a> Shape<'a> {
             }
             _ => {
                 let ty = self.derived_type().map_or(TypeId::UNKNOWN, |ty| self.reduced(ty));
-                smallvec![SilType { ty, is_address: self.gives_address() }]
+                one(SilType { ty, is_address: self.gives_address() })
             }
         })
     }

@@ -1,6 +1,6 @@
 //! What a module holds only so that it prints as it was read. No pass needs any of it to be right.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{FuncId, Imm, WitnessId};
 use crate::base::{Span, Symbol};
@@ -12,6 +12,8 @@ pub(crate) struct ModuleText {
     pub(crate) is_parsed: bool,
     /// swiftc wrote it, against the real standard library.
     pub(crate) is_dump: bool,
+    /// A faulty declaration is missing from it, so verifying it would give errors that follow from that.
+    pub(crate) lacks_declarations: bool,
     /// Holds the Swift declarations.
     pub(crate) decl: Option<DeclId>,
     /// It is in the dialect of Swift 6.1 and later.
@@ -30,24 +32,22 @@ pub(crate) struct ModuleText {
     pub(super) member_names: FxHashMap<DeclRef, Symbol>,
     /// How the classes of vtables were written.
     pub(super) class_names: FxHashMap<DeclId, Symbol>,
-    /// The formal types of the methods in tables.
-    pub(super) member_types: FxHashMap<DeclRef, TypeId>,
+    /// The formal type that each entry of a table was written with, if any.
+    pub(super) slot_types: FxHashMap<(DeclRef, Option<FuncId>), Option<TypeId>>,
     /// The attributes of each vtable and witness table that has any, by the start of its span.
     pub(super) table_attributes: FxHashMap<u32, Vec<Symbol>>,
     /// The attributes of vtable entries, by the start of the table's span and the slot.
     pub(super) entry_attributes: FxHashMap<(u32, DeclRef), Vec<Symbol>>,
-    /// The methods in tables that were written without a type.
-    pub(super) untyped_members: FxHashSet<DeclRef>,
     /// The `jvp:` and `vjp:` lines of each differentiability witness.
     pub(crate) derivative_spans: FxHashMap<WitnessId, [Span; 2]>,
     pub(super) entry_counts: FxHashMap<FuncId, u64>,
     /// Default witness tables, coverage maps, properties and the like, in order.
-    pub(super) other_tables: Vec<Mixed>,
+    pub(crate) other_tables: Vec<Mixed>,
 }
 
 /// Text that we only carry, with the functions, members and types in it as immediates. A `Signature` names the
 /// generic parameters of the types after it.
-pub(super) type Mixed = Vec<Imm>;
+pub(crate) type Mixed = Vec<Imm>;
 
 /// `loc "file":line:column`
 #[derive(Clone, Copy)]

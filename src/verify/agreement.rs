@@ -28,6 +28,9 @@ pub(super) fn compare(types: &Types, left: TypeId, right: TypeId, signature: Sig
         match (types.kind(left), types.kind(right)) {
             (&TypeKind::DynamicSelf(class), _) => pending.push((class, right, signature)),
             (_, &TypeKind::DynamicSelf(class)) => pending.push((left, class, signature)),
+            // Only swiftc's generated code has `(_: T)`, which reads as `T` in a Swift declaration.
+            _ if let Some(element) = sole_element(types, left) => pending.push((element, right, signature)),
+            _ if let Some(element) = sole_element(types, right) => pending.push((left, element, signature)),
             (TypeKind::External { parent: None, name, .. }, TypeKind::External { parent: None, name: other, .. })
                 if name != other =>
             {
@@ -48,6 +51,11 @@ pub(super) fn compare(types: &Types, left: TypeId, right: TypeId, signature: Sig
         }
     }
     agreement
+}
+
+fn sole_element(types: &Types, ty: TypeId) -> Option<TypeId> {
+    let [only] = types.as_tuple(ty)? else { return None };
+    (only.label.is_empty() && !types.is_pack_expansion(only.ty)).then_some(only.ty)
 }
 
 /// A type's form with its operands blanked out, and those operands.
@@ -126,7 +134,7 @@ impl Checker<'_> {
     /// `role` says what the value is to the instruction.
     pub(super) fn expect_type(&mut self, inst: InstId, role: std::fmt::Arguments, expected: SilType, value: ValueId) {
         let found = self.body.ty(value);
-        if !self.agrees(expected, found) || self.needs_conversion(inst, expected, found) {
+        if expected != found && (!self.agrees(expected, found) || self.needs_conversion(inst, expected, found)) {
             let (op, expected, found) = (self.body.op(inst).name(), self.show(expected), self.show(found));
             self.report(inst, format!("{role} of '{op}' must have type '{expected}', but has type '{found}'"));
         }
@@ -180,13 +188,13 @@ impl Checker<'_> {
         let types = self.types;
         let Some((decl, _)) = types.as_nominal(ty) else { return self.is_declared(ty) };
         let name = types.decl(decl).name.as_str();
-        let is_shared = name.trim_start_matches('U').trim_end_matches(char::is_numeric) == "Int"
+        let is_shared = matches!(name.strip_prefix('U').unwrap_or(name), "Int" | "Int8" | "Int16" | "Int32" | "Int64")
             || matches!(name, "Bool" | "Float" | "Double" | "Optional" | "Range" | "ClosedRange")
             || matches!(
                 name,
                 "UnsafePointer" | "UnsafeMutablePointer" | "UnsafeRawPointer" | "UnsafeMutableRawPointer"
             );
-        let is_known = !self.module.text.is_parsed || self.is_own(decl) || is_shared;
+        let is_known = !self.module.text.is_parsed || is_shared || self.is_own(decl);
         if !is_known {
             self.findings.skip(ty);
         }

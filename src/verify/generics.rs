@@ -35,6 +35,11 @@ impl Checker<'_> {
                 .iter()
                 .any(|&operand| body.defining_inst(operand).is_some() && unbound_in(body.ty(operand).ty).is_some())
         };
+        let is_generic = |ty| types.has(ty, Contents::PARAM);
+        let names_types = body.imms(inst).iter().any(|imm| matches!(imm, Imm::Subs(_) | Imm::Formal(_) | Imm::Type(_)));
+        if !names_types && !body.results(inst).any(|result| is_generic(body.ty(result).ty)) {
+            return;
+        }
         let mut mentioned = body.results(inst).map(|result| body.ty(result).ty).chain(named.copied());
         if let Some(param) = mentioned.find_map(unbound_in).filter(|_| !is_inherited()) {
             let cause = if body.signature.is_empty() {

@@ -51,7 +51,7 @@ impl Checker<'_> {
             checker: self,
             body,
             reborrows: reborrows(body),
-            kinds: SecondaryMap::new(),
+            kinds: body.value_table(),
             enclosing: FxHashMap::default(),
             nested: FxHashMap::default(),
             last_end: FxHashMap::default(),
@@ -169,6 +169,11 @@ impl Walk<'_, '_> {
     }
 
     fn define(&mut self, value: ValueId) {
+        let ty = self.body.ty(value);
+        let is_plain_data = !ty.is_address && self.checker.types.is_trivial(ty.ty, self.body.signature);
+        if is_plain_data && matches!(self.body.def(value), Def::Result(inst) if self.body.op(inst) != Op::BeginApply) {
+            return;
+        }
         let kind = self.classify(value);
         if kind != Kind::Untracked {
             self.kinds[value] = kind;
@@ -262,7 +267,11 @@ impl Walk<'_, '_> {
         for (index, &operand) in body.operands(inst).iter().enumerate() {
             // Swift lets an address outlive its access.
             let is_free = self.kinds[operand] == Kind::Access && body.op(inst) != Op::EndAccess;
-            if !is_free && !matches!(body.op(inst), Op::DebugValue | Op::DeallocStackRef | Op::DeallocStack) {
+            let is_tracked = self.kinds[operand] != Kind::Untracked || !self.enclosing.is_empty();
+            if is_tracked
+                && !is_free
+                && !matches!(body.op(inst), Op::DebugValue | Op::DeallocStackRef | Op::DeallocStack)
+            {
                 self.require_open(inst, operand);
             }
             if self.ends(Use { inst, index }) {

@@ -1,7 +1,5 @@
 //! The operand types of memory instructions, literals and conversions, and the way to the rules for all others.
 
-use smallvec::SmallVec;
-
 use super::Checker;
 use crate::sil::builtin::Builtin;
 use crate::sil::infer::result_types;
@@ -68,9 +66,11 @@ impl Checker<'_> {
         ) {
             return self.check_derivative_result(inst);
         }
-        let results: SmallVec<[ValueId; 2]> = self.body.results(inst).collect();
-        if let Some(expected) = result_types(self.types, self.module, self.body, inst).filter(|_| !results.is_empty()) {
-            self.expect_types(inst, "result", &expected, &results);
+        if self.body.results(inst).len() > 0
+            && let Some(expected) = result_types(self.types, self.module, self.body, inst)
+            && !self.body.results(inst).map(|result| self.body.ty(result)).eq(expected.iter().copied())
+        {
+            self.expect_types(inst, "result", &expected, &self.body.results(inst).collect::<Vec<_>>());
         }
     }
 
@@ -151,7 +151,7 @@ impl Checker<'_> {
         let (Some(builtin), Some(&first)) = (self.body.builtin(inst), self.body.operands(inst).first()) else { return };
         let ty = self.body.ty(first);
         let Some(named) = self.types.as_builtin(ty.ty) else { return };
-        let is_comparison = builtin.stem().contains("cmp_");
+        let is_comparison = builtin.stem().trim_start_matches('f').starts_with("cmp_");
         let (count, gives_same) = match builtin {
             Add | Sub | Mul | And | Or | Xor | Shl | AShr | LShr | SDiv | UDiv | SRem | URem => (2, true),
             FAdd | FSub | FMul | FDiv | FRem | CopySign => (2, true),

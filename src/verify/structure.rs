@@ -1,10 +1,10 @@
 //! Blocks, dominance, and the instructions that each stage allows.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 
 use super::Checker;
 use crate::analysis::Dominators;
-use crate::sil::{BlockId, Def, Imm, InstId, Op, Stage, ValueId};
+use crate::sil::{BlockId, Def, Imm, InstId, Op, Stage};
 
 impl Checker<'_> {
     /// What the other checks take for granted.
@@ -50,7 +50,7 @@ impl Checker<'_> {
 
     pub(super) fn check_dominance(&mut self, dominators: &Dominators) {
         let body = self.body;
-        let mut is_defined = SecondaryMap::<ValueId, bool>::new();
+        let mut is_defined = body.value_table::<bool>();
         for &block in dominators.order() {
             body.args(block).iter().for_each(|&argument| is_defined[argument] = true);
             for inst in body.insts(block) {
@@ -70,11 +70,7 @@ impl Checker<'_> {
 
     pub(super) fn check_stage(&mut self, inst: InstId) {
         let op = self.body.op(inst);
-        let is_raw_only = matches!(
-            op,
-            Op::Assign | Op::AssignByWrapper | Op::AssignOrInit | Op::MarkUninitialized | Op::MarkFunctionEscape
-        );
-        if is_raw_only && self.module.stage != Stage::Raw {
+        if op.is_raw_only() && self.module.stage != Stage::Raw {
             self.report(inst, format!("'{}' is allowed only in raw SIL", op.name()));
         }
     }

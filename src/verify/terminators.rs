@@ -1,5 +1,7 @@
 //! What terminators pass to their destinations, and to the caller.
 
+use smallvec::SmallVec;
+
 use super::Checker;
 use crate::sil::{BlockId, Imm, InstId, Op, ValueId};
 use crate::types::{Coroutine, DeclId, SilType};
@@ -59,7 +61,8 @@ impl Checker<'_> {
     fn check_branch(&mut self, inst: InstId) {
         let body = self.body;
         for (nth, destination) in body.successors(body.block_of(inst)).enumerate() {
-            let expected: Vec<_> = body.args(destination).iter().map(|&argument| body.ty(argument)).collect();
+            let expected: SmallVec<[SilType; 4]> =
+                body.args(destination).iter().map(|&argument| body.ty(argument)).collect();
             let passed = body.operands(inst).get(body.branch_operand_range(inst, nth)).unwrap_or_default();
             self.expect_types(inst, "argument", &expected, passed);
         }

@@ -14,6 +14,7 @@ use crate::driver::workbench::dot::Graph;
 use crate::passes::{Goal, Pass};
 use crate::sil::print::{PrintOptions, stream_module};
 use crate::sil::{Library, Module};
+use crate::silgen::SilGen;
 
 /// Read SIL, verify it, run passes on it in the order given, and print it
 #[derive(clap::Parser)]
@@ -72,24 +73,27 @@ impl SilOpt {
         }
         self.controls.enable_sil_verify_all &= !self.sil_verify_none;
         Compilation::run(&self.report, |compilation| {
-            frontend::with_sil(compilation, compilation.read(&self.file)?, &self.input, |mut module, library| {
-                self.transform(compilation, &mut module, library)?;
-                let options = PrintOptions {
-                    debug_info: self.sil_print_debuginfo,
-                    operand_types: self.sil_print_types,
-                    sorted: self.emit_sorted_sil,
-                };
-                if let Some(graph) = graphs::draw(&self.graphs, compilation, &module) {
-                    return files::write_output(self.output.as_deref(), graph.as_bytes());
-                }
-                // The process is about to end, and freeing a large module takes a good part of the run.
-                let module = std::mem::ManuallyDrop::new(module);
-                let Compilation { types, sources, .. } = compilation;
-                files::stream_output(self.output.as_deref(), |out| {
-                    let write = |part: &str| out.write_all(part.as_bytes());
-                    compilation.stage("printing", || stream_module(&module, types, sources, &options, write))
-                })
-            })
+            let read = frontend::read_sound_parts(compilation, compilation.read(&self.file)?, &self.input)?;
+            // The process is about to end, and freeing a large module takes a good part of the run.
+            let (sema, module) = &mut *std::mem::ManuallyDrop::new(read);
+            self.transform(compilation, module, &SilGen::new(sema))?;
+            self.write(compilation, module)
+        })
+    }
+
+    fn write(&self, compilation: &Compilation, module: &Module) -> Outcome {
+        if let Some(graph) = graphs::draw(&self.graphs, compilation, module) {
+            return files::write_output(self.output.as_deref(), graph.as_bytes());
+        }
+        let options = PrintOptions {
+            debug_info: self.sil_print_debuginfo,
+            operand_types: self.sil_print_types,
+            sorted: self.emit_sorted_sil,
+        };
+        let Compilation { types, sources, .. } = compilation;
+        files::stream_output(self.output.as_deref(), |out| {
+            let write = |part: &str| out.write_all(part.as_bytes());
+            compilation.stage("printing", || stream_module(module, types, sources, &options, write))
         })
     }
 

@@ -37,12 +37,11 @@ impl SilVerify {
         let mut status = 0;
         for path in files::expand_folders(&self.paths, "sil")? {
             let outcome = Compilation::run(&self.report, |compilation| {
-                frontend::with_sil(compilation, compilation.read(&path)?, &self.input, |module, _| {
-                    for (ty, count) in Verifier::new(compilation).check_input(&module, Severity::Error) {
-                        *skipped.entry(ty).or_default() += count;
-                    }
-                    Ok(())
-                })
+                let (_, module) = frontend::read_sound_parts(compilation, compilation.read(&path)?, &self.input)?;
+                for (ty, count) in Verifier::new(compilation).check_input(&module, Severity::Error) {
+                    *skipped.entry(ty).or_default() += count;
+                }
+                Ok(())
             });
             status = status.max(outcome.map_or_else(Stop::announce, |()| 0));
         }

@@ -13,17 +13,37 @@ use nom::multi::many0_count;
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 
+use crate::base::{Diagnostic, SourceFile, Span, Symbol};
+
 /// Why the text at some place could not be read. It is boxed, so that results stay small.
 pub(super) struct Fault {
-    pub(super) start: usize,
-    pub(super) end: usize,
-    pub(super) message: String,
+    start: usize,
+    end: usize,
+    message: String,
+    note: Option<(Span, &'static str)>,
 }
 
 impl Fault {
-    /// Stops the reading, for a cause that has been reported already.
-    pub(super) fn reported() -> Box<Self> {
-        Box::new(Self { start: 0, end: 0, message: String::new() })
+    /// Stops the reading, and has nothing to report.
+    pub(super) fn silent() -> Box<Self> {
+        Self::new(0, 0, "")
+    }
+
+    pub(super) fn new(start: usize, end: usize, message: impl Into<String>) -> Box<Self> {
+        Box::new(Self { start, end, message: message.into(), note: None })
+    }
+
+    /// The name of `what` is at `span`.
+    pub(super) fn redefinition(file: &SourceFile, what: &str, span: Span, earlier: Span) -> Box<Self> {
+        let [start, end] = [span.start, span.end].map(|offset| (offset - file.start) as usize);
+        let note = Some((earlier, "it was first defined here"));
+        Box::new(Self { start, end, message: format!("redefinition of {what}"), note })
+    }
+
+    pub(super) fn diagnostic(&self, file: &SourceFile) -> Option<Diagnostic> {
+        let error = Diagnostic::error(file.span(self.start, self.end), &*self.message);
+        let error = self.note.into_iter().fold(error, |error, (span, note)| error.with_note(span, note));
+        Some(error).filter(|_| !self.message.is_empty())
     }
 }
 
@@ -41,17 +61,20 @@ static IS_WORD_BYTE: [bool; 256] = {
     table
 };
 
+#[inline]
 pub(super) fn is_word_byte(byte: u8) -> bool {
     IS_WORD_BYTE[usize::from(byte)]
 }
 
+#[inline]
 fn word(input: &[u8]) -> Token<'_> {
     take_while1(is_word_byte).parse(input)
 }
 
 /// Names of functions, globals and generated declarations hold `$` too.
+#[inline]
 fn symbol(input: &[u8]) -> Token<'_> {
-    take_while1(|byte| is_word_byte(byte) || byte == b'$').parse(input)
+    take_while1(|byte| is_word_byte(byte) | (byte == b'$')).parse(input)
 }
 
 fn number(input: &[u8]) -> Token<'_> {
@@ -90,14 +113,21 @@ pub(super) struct Cursor<'a> {
     pub(super) previous_end: usize,
     /// Whether the next token is the first on its line.
     pub(super) starts_line: bool,
+    /// Whether the file ends where the text does.
+    ends_file: bool,
 }
 
 impl<'a> Cursor<'a> {
     pub(super) fn new(text: &'a str, at: usize) -> Self {
-        let mut cursor = Self { text, at, previous_end: at, starts_line: true };
+        let mut cursor = Self { text, at, previous_end: at, starts_line: true, ends_file: true };
         cursor.advance(0);
         cursor.starts_line = true;
         cursor
+    }
+
+    /// A cursor that sees only one range of the text.
+    pub(super) fn within(text: &'a str, range: std::ops::Range<usize>) -> Self {
+        Self { ends_file: range.end == text.len(), ..Self::new(&text[..range.end], range.start) }
     }
 
     #[inline]
@@ -126,13 +156,24 @@ impl<'a> Cursor<'a> {
     }
 
     /// Steps over a token of this length, and the space and comments after it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(&mut self, length: usize) {
-        self.at += length;
-        (self.previous_end, self.starts_line) = (self.at, false);
+        let end = self.at + length;
+        (self.at, self.previous_end, self.starts_line) = (end, end, false);
+        let starts_token = |byte: u8| byte > b' ' && byte != b'/';
+        match self.text.as_bytes().get(end..end + 2) {
+            Some(&[next, _]) if starts_token(next) => {}
+            Some(&[b' ', next]) if starts_token(next) => self.at = end + 1,
+            _ => self.skip_space(),
+        }
+    }
+
+    fn skip_space(&mut self) {
         loop {
+            let rest = self.rest();
+            self.at += rest.iter().position(|&byte| byte != b' ').unwrap_or(rest.len());
             match self.peek() {
-                b' ' | b'\t' | b'\r' => self.at += 1,
+                b'\t' | b'\r' => self.at += 1,
                 b'\n' => (self.at, self.starts_line) = (self.at + 1, true),
                 b'/' if self.skip_comment() => {}
                 _ => return,
@@ -161,14 +202,8 @@ impl<'a> Cursor<'a> {
         true
     }
 
-    /// Goes on after a token that ended at `end`.
-    pub(super) fn resume(&mut self, end: usize) {
-        self.at = end.min(self.text.len());
-        self.advance(0);
-    }
-
     pub(super) fn skip_rest(&mut self) {
-        self.resume(self.text.len());
+        self.advance(self.rest().len());
     }
 
     /// Moves to the first token of the next line.
@@ -179,14 +214,27 @@ impl<'a> Cursor<'a> {
     /// Steps over one token of any kind.
     pub(super) fn skip_token(&mut self) {
         let input = self.rest();
-        let length =
-            alt((long_string, string, symbol)).parse(input).map_or(input.len().min(1), |(_, token)| token.len());
-        self.advance(length);
+        let token = if self.peek() == b'"' { alt((long_string, string)).parse(input) } else { symbol(input) };
+        self.advance(token.map_or(input.len().min(1), |(_, token)| token.len()));
     }
 
     /// The text from `start` to the end of the last token.
     pub(super) fn since(&self, start: usize) -> &'a str {
         &self.text[start..self.previous_end.max(start)]
+    }
+
+    pub(super) fn span_since(&self, file: &SourceFile, start: usize) -> Span {
+        file.span(start, self.previous_end)
+    }
+
+    /// The text since `start`, on one line.
+    pub(super) fn one_line(&self, start: usize) -> Symbol {
+        let text = self.since(start);
+        if !text.contains('\n') {
+            return Symbol::new(text);
+        }
+        let lines = text.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code).trim());
+        Symbol::new(&lines.collect::<Vec<_>>().join(" "))
     }
 
     #[inline]
@@ -232,6 +280,11 @@ impl<'a> Cursor<'a> {
 
     pub(super) fn expect_text(&mut self, text: &str) -> Parsed<()> {
         if self.eat_text(text) { Ok(()) } else { Err(self.expected(&format!("'{text}'"))) }
+    }
+
+    pub(super) fn expect_end_of_item(&mut self) -> Parsed<()> {
+        while self.eat(b';') {}
+        if self.is_done() { Ok(()) } else { Err(self.unexpected("a declaration")) }
     }
 
     #[inline]
@@ -286,8 +339,16 @@ impl<'a> Cursor<'a> {
         if self.peek() != sigil {
             return Err(self.expected(what));
         }
-        self.advance(1);
-        self.token(symbol, what)
+        match self.peek_token(1, symbol) {
+            Some(name) => {
+                self.advance(1 + name.len());
+                Ok(name)
+            }
+            None => {
+                self.advance(1);
+                self.token(symbol, what)
+            }
+        }
     }
 
     /// A decimal or hexadecimal number of any size, as it is written.
@@ -310,7 +371,8 @@ impl<'a> Cursor<'a> {
         let quoted = self.token(string, "a string")?;
         let mut rest = &quoted[1..quoted.len() - 1];
         let mut resolved = String::new();
-        while let Some((plain, escaped)) = rest.split_once('\\') {
+        while let Some(at) = rest.bytes().position(|byte| byte == b'\\') {
+            let (plain, escaped) = (&rest[..at], &rest[at + 1..]);
             let (after, character) =
                 escape(escaped).map_err(|_| self.fault(start, "this string has an invalid escape"))?;
             resolved += plain;
@@ -339,23 +401,34 @@ impl<'a> Cursor<'a> {
         Ok(inside)
     }
 
+    /// `[label 0 1]`
+    pub(super) fn indices(&mut self, label: &str) -> Parsed<Vec<u32>> {
+        self.expect(b'[')?;
+        self.expect_text(label)?;
+        let mut indices = vec![self.number()?];
+        while !self.eat(b']') {
+            indices.push(self.number()?);
+        }
+        Ok(indices)
+    }
+
     /// A fault in the text from `start` to the end of the last token.
     #[cold]
     pub(super) fn fault(&self, start: usize, message: impl Into<String>) -> Box<Fault> {
-        Box::new(Fault { start, end: self.previous_end.max(start), message: message.into() })
+        Fault::new(start, self.previous_end.max(start), message)
     }
 
     /// A fault at one byte.
     #[cold]
     pub(super) fn fault_at(&self, start: usize, message: impl Into<String>) -> Box<Fault> {
-        Box::new(Fault { start, end: start + 1, message: message.into() })
+        Fault::new(start, start + 1, message)
     }
 
     /// A fault at the next token, or at the end of this line if that token is on another.
     #[cold]
     pub(super) fn expected(&self, what: &str) -> Box<Fault> {
         if self.is_done() || (self.starts_line && self.previous_end < self.at) {
-            let ending = if self.is_done() { "file" } else { "line" };
+            let ending = if self.is_done() && self.ends_file { "file" } else { "line" };
             return self.fault(self.previous_end, format!("expected {what} before the end of the {ending}"));
         }
         self.unexpected(what)
@@ -368,5 +441,22 @@ impl<'a> Cursor<'a> {
         ahead.skip_token();
         let found: String = ahead.since(self.at).chars().take(40).collect();
         ahead.fault(self.at, format!("expected {wanted}, found '{}'", found.escape_debug()))
+    }
+}
+
+/// A parser, as far as lists are concerned.
+pub(super) trait Reader<'a>: Sized {
+    fn cursor(&mut self) -> &mut Cursor<'a>;
+
+    /// Items with commas between them, up to and including the closing bracket.
+    fn list_until<T>(&mut self, close: u8, mut read: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.cursor().eat(close) {
+            if !items.is_empty() && !self.cursor().eat(b',') {
+                return Err(self.cursor().expected(&format!("',' or '{}'", char::from(close))));
+            }
+            items.push(read(self)?);
+        }
+        Ok(items)
     }
 }

@@ -1,8 +1,7 @@
 //! The patterns of `keypath` and `sil_property`, which are kept as mixed text.
 
 use super::Parser;
-use super::cursor::Parsed;
-use super::instruction::Draft;
+use super::cursor::{Parsed, Reader};
 use crate::base::Symbol;
 use crate::sil::Imm;
 use crate::sil::text::Mixed;
@@ -13,17 +12,16 @@ pub(super) fn words(text: &str) -> Imm {
 }
 
 impl Parser<'_> {
-    /// `<signature> (root $T; component; ...) <substitutions> (%operands)`
-    pub(super) fn key_path(&mut self, draft: &mut Draft) -> Parsed<()> {
+    /// `<signature> (root $T; component; ...) <substitutions>`
+    pub(super) fn key_path(&mut self) -> Parsed<Mixed> {
         let (mut pattern, outer) = (Mixed::new(), self.generic_scope());
         let result = self.key_path_pattern(&mut pattern);
         self.enter_generic_scope(outer);
         result?;
-        draft.imms.extend(pattern);
         if self.cursor.continues_with(b'<') {
-            draft.imms.push(Imm::Subs(self.substitutions()?));
+            pattern.push(Imm::Subs(self.substitutions()?));
         }
-        if self.cursor.continues_with(b'(') { self.enclosed_values(draft, Self::bare_value) } else { Ok(()) }
+        Ok(pattern)
     }
 
     /// Leaves the pattern's signature as the generic scope.
@@ -48,7 +46,7 @@ impl Parser<'_> {
         let (start, kind) = (self.cursor.at, self.cursor.word("a key path component")?);
         out.push(words(kind));
         match kind {
-            "objc" => out.extend([words(" "), Imm::Str(self.string()?)]),
+            "objc" => out.extend([words(" "), Imm::Str(self.symbols.string(&mut self.cursor)?)]),
             "root" => self.pattern_type(" ", out)?,
             "stored_property" => {
                 out.extend([words(" "), Imm::Decl(self.field_or_case()?)]);

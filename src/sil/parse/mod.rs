@@ -1,30 +1,33 @@
 //! Reads SIL text of any dialect from Swift 5 on.
 //!
-//! An outline of the file comes first, so that Swift declarations, functions and globals can be used before they
-//! appear. Invariant: parsing always gives a module. After a fault it goes on at the next instruction or top-level
-//! item, and reports nothing that follows from a fault that it has reported.
+//! A file is read in four passes, so that anything can be used above its definition: its outline and Swift declarations,
+//! the headers of functions and globals, their bodies, and the tables.
+//!
+//! Invariant: parsing always gives a module. After a fault it goes on at the next instruction or top-level item, and
+//! reports nothing that follows from a fault that it has reported.
 
+mod bodies;
 mod body;
 mod cursor;
-mod debug;
 mod functions;
-mod instruction;
+mod glossary;
 mod key_paths;
-mod literals;
 mod outline;
 mod references;
+mod scopes;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod types;
-mod values;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use self::cursor::{Cursor, Fault, Parsed};
-pub(crate) use self::outline::imports;
-use self::outline::{Item, ItemKind};
-use super::{FuncId, GlobalId, Module, Stage};
+use self::bodies::PendingBody;
+use self::cursor::{Cursor, Fault, Parsed, Reader};
+use self::glossary::{Glossary, Symbols};
+use self::outline::{Item, ItemKind, Outline, SpecialNames};
+pub(crate) use self::outline::{imports, outline};
+use super::{Module, Stage};
 use crate::base::{Diagnostics, SourceFile, Span, Symbol};
 use crate::sema::Sema;
 use crate::types::{DeclId, SignatureId, Types};
@@ -34,6 +37,7 @@ pub(crate) struct ParseOptions {
     pub(crate) opaque_values: bool,
 }
 
+/// Reads all but bodies, and resolves the names in those.
 struct Parser<'a> {
     cursor: Cursor<'a>,
     file: &'a SourceFile,
@@ -42,35 +46,27 @@ struct Parser<'a> {
     diagnostics: &'a Diagnostics,
     module: Module,
     module_decl: DeclId,
-    /// A compiler wrote the text, so its spelling is kept and its generic signatures are trusted.
-    is_dump: bool,
-    /// The text is the library's, and adds to a module that has been read.
-    is_library: bool,
-    functions: FxHashMap<&'a str, FuncId>,
-    globals: FxHashMap<&'a str, GlobalId>,
-    /// Spares the global table of symbols its lock.
-    symbols: FxHashMap<&'a str, Symbol>,
-    /// The functions and globals that are used but never declared, and have been reported.
+    glossary: Glossary<'a>,
+    special_names: SpecialNames<'a>,
+    symbols: Symbols<'a>,
+    /// The functions, globals and scopes that are used but never declared, and have been reported.
     undefined: FxHashSet<&'a str>,
-    /// How many functions have been passed.
-    functions_read: usize,
-    scope_numbers: FxHashSet<u32>,
-    type_state: types::TypeState<'a>,
+    type_state: types::TypeState,
     references: references::ReferenceState<'a>,
-    body: body::BodyState<'a>,
 }
 
 /// Parses a file, and declares its Swift declarations in `sema`, which has the library that the file imports.
-pub(crate) fn read_module<'a>(file: &'a SourceFile, sema: &'a Sema<'a>, options: &ParseOptions) -> Module {
-    let outline = outline::outline(file, sema.diagnostics);
-    let module_decl = sema.declare_sil(options.module_name, outline.declarations);
+pub(crate) fn read_module<'a>(outline: Outline<'a>, sema: &'a Sema<'a>, options: &ParseOptions) -> Module {
+    let Outline { file, items, declarations, imports, is_dump, names, diagnostics } = outline;
+    diagnostics.take().into_iter().for_each(|diagnostic| sema.diagnostics.report(diagnostic));
+    let module_decl = sema.declare_sil(options.module_name, declarations);
     let mut module = Module::default();
-    (module.name, module.opaque_values, module.imports) = (options.module_name, options.opaque_values, outline.imports);
-    (module.text.is_parsed, module.text.decl) = (true, Some(module_decl));
-    module.text.is_dump = outline.is_dump;
-    let mut parser = Parser { is_dump: outline.is_dump, ..Parser::new(file, sema, module, module_decl) };
-    parser.note_local_types();
-    parser.items(&outline.items);
+    (module.name, module.opaque_values, module.imports) = (options.module_name, options.opaque_values, imports);
+    (module.text.is_parsed, module.text.is_dump, module.text.decl) = (true, is_dump, Some(module_decl));
+    module.text.lacks_declarations = sema.diagnostics.has_errors();
+    let mut parser = Parser { special_names: names, ..Parser::new(file, sema, module, module_decl) };
+    parser.glossary.is_dump = is_dump;
+    parser.items(&items);
     parser.module
 }
 
@@ -78,17 +74,26 @@ pub(crate) fn read_module<'a>(file: &'a SourceFile, sema: &'a Sema<'a>, options:
 /// functions, and its types are the library's.
 pub(crate) fn complete_module<'a>(module: &mut Module, file: &'a SourceFile, sema: &'a Sema<'a>) {
     let Some(module_decl) = module.text.decl else { return };
-    let mut items = outline::outline(file, sema.diagnostics).items;
+    let mut items = outline(file).items;
     items.iter_mut().filter(|item| item.kind != ItemKind::Function).for_each(|item| item.kind = ItemKind::Skipped);
-    let mut parser = Parser { is_library: true, ..Parser::new(file, sema, std::mem::take(module), module_decl) };
+    let mut parser = Parser::new(file, sema, std::mem::take(module), module_decl);
+    parser.glossary.is_library = true;
     let text = std::mem::take(&mut parser.module.text);
     parser.items(&items);
     *module = parser.module;
     module.text = text;
 }
 
+impl<'a> Reader<'a> for Parser<'a> {
+    fn cursor(&mut self) -> &mut Cursor<'a> {
+        &mut self.cursor
+    }
+}
+
 impl<'a> Parser<'a> {
     fn new(file: &'a SourceFile, sema: &'a Sema<'a>, module: Module, module_decl: DeclId) -> Self {
+        let mut glossary = Glossary::default();
+        glossary.library_modules = sema.library_modules();
         Self {
             cursor: Cursor::new(&file.text, 0),
             file,
@@ -97,54 +102,55 @@ impl<'a> Parser<'a> {
             diagnostics: sema.diagnostics,
             module,
             module_decl,
-            is_dump: false,
-            is_library: false,
-            functions: FxHashMap::default(),
-            globals: FxHashMap::default(),
-            symbols: FxHashMap::default(),
+            glossary,
+            special_names: SpecialNames::default(),
+            symbols: Symbols::default(),
             undefined: FxHashSet::default(),
-            functions_read: 0,
-            scope_numbers: FxHashSet::default(),
             type_state: Default::default(),
             references: Default::default(),
-            body: Default::default(),
         }
     }
 
-    /// The types of all functions and globals are read before any use of them is.
     fn items(&mut self, items: &[Item]) {
-        let headers: Vec<_> = items.iter().map(|item| self.header(item)).collect();
-        for (index, (item, header)) in items.iter().zip(headers).enumerate() {
+        let mut bodies = Vec::new();
+        self.pass(items, |parser, kind| {
+            match kind {
+                ItemKind::Function => bodies.extend(parser.function()?),
+                ItemKind::Global => bodies.extend(parser.global()?),
+                ItemKind::Stage => parser.stage()?,
+                ItemKind::Scope => parser.scope()?,
+                _ => parser.cursor.skip_rest(),
+            }
+            Ok(())
+        });
+        self.bodies(&bodies);
+        self.pass(items, |parser, kind| {
+            match kind {
+                ItemKind::Swift { end } => parser.swift_declaration(end),
+                ItemKind::Table => parser.table()?,
+                _ => parser.cursor.skip_rest(),
+            }
+            Ok(())
+        });
+    }
+
+    /// Runs `read` on each item, with a cursor that ends where the item does.
+    fn pass(&mut self, items: &[Item], mut read: impl FnMut(&mut Self, ItemKind) -> Parsed<()>) {
+        for (index, item) in items.iter().enumerate() {
             let end = items.get(index + 1).map_or(self.file.text.len(), |next| next.start);
-            self.cursor = Cursor::new(&self.file.text[..end], item.start);
+            self.cursor = Cursor::within(&self.file.text, item.start..end);
             self.enter_generic_scope(SignatureId::EMPTY);
-            let result = header.and_then(|header| self.item(item, header)).and_then(|()| {
-                while self.cursor.eat(b';') {}
-                if self.cursor.is_done() { Ok(()) } else { Err(self.cursor.unexpected("a declaration")) }
-            });
-            if let Err(fault) = result {
+            if let Err(fault) = read(self, item.kind).and_then(|()| self.cursor.expect_end_of_item()) {
                 self.report(&fault);
             }
         }
     }
 
-    fn item(&mut self, item: &Item, header: functions::Header) -> Parsed<()> {
-        match item.kind {
-            ItemKind::Function | ItemKind::Global => self.definition(header),
-            ItemKind::Swift { end } => {
-                self.swift_declaration(end);
-                Ok(())
-            }
-            ItemKind::Skipped => {
-                self.cursor.skip_rest();
-                Ok(())
-            }
-            ItemKind::Other => match self.cursor.peek_word() {
-                "sil_stage" => self.stage(),
-                "sil_scope" => self.scope(),
-                _ => self.table(),
-            },
-        }
+    /// Leaves the rest of the item for the pass over bodies.
+    fn defer_body(&mut self, owner: bodies::Owner, signature: SignatureId, has_ownership: bool) -> PendingBody<'a> {
+        let body = PendingBody { owner, signature, has_ownership, cursor: self.cursor };
+        self.cursor.skip_rest();
+        body
     }
 
     fn stage(&mut self) -> Parsed<()> {
@@ -171,50 +177,24 @@ impl<'a> Parser<'a> {
         }
         let kept = &mut self.module.text;
         kept.declarations.push(text);
-        kept.late_declarations += usize::from(self.is_dump && !self.module.differentiability_witnesses.is_empty());
+        kept.late_declarations +=
+            usize::from(self.glossary.is_dump && !self.module.differentiability_witnesses.is_empty());
     }
 
     fn report(&self, fault: &Fault) {
-        if !fault.message.is_empty() {
-            self.diagnostics.error(self.file.span(fault.start, fault.end), &*fault.message);
-        }
+        fault.diagnostic(self.file).into_iter().for_each(|diagnostic| self.diagnostics.report(diagnostic));
     }
 
-    /// From `start` to the end of the last token.
     fn span_since(&self, start: usize) -> Span {
-        self.file.span(start, self.cursor.previous_end)
+        self.cursor.span_since(self.file, start)
     }
 
-    fn symbol(&mut self, text: &'a str) -> Symbol {
-        *self.symbols.entry(text).or_insert_with(|| Symbol::new(text))
-    }
-
-    fn string(&mut self) -> Parsed<Symbol> {
-        Ok(match self.cursor.string()? {
-            std::borrow::Cow::Borrowed(text) => self.symbol(text),
-            resolved => Symbol::new(&resolved),
-        })
-    }
-
-    /// Items with commas between them, up to and including the closing bracket.
-    fn list_until<T>(&mut self, close: u8, mut read: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        let mut items = Vec::new();
-        while !self.cursor.eat(close) {
-            if !items.is_empty() && !self.cursor.eat(b',') {
-                return Err(self.cursor.expected(&format!("',' or '{}'", char::from(close))));
-            }
-            items.push(read(self)?);
+    /// The fault for a use of what nothing declares. Only the first use of each name says anything.
+    fn undefined_name(&mut self, what: &str, start: usize) -> Box<Fault> {
+        match self.cursor.since(start) {
+            name if !self.undefined.insert(name) => Fault::silent(),
+            name if name.starts_with('@') => self.cursor.fault(start, format!("use of undefined {what} '{name}'")),
+            number => self.cursor.fault(start, format!("use of undefined {what} {number}")),
         }
-        Ok(items)
-    }
-
-    /// The text since `start`, on one line.
-    fn one_line(&self, start: usize) -> Symbol {
-        let text = self.cursor.since(start);
-        if !text.contains('\n') {
-            return Symbol::new(text);
-        }
-        let lines = text.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code).trim());
-        Symbol::new(&lines.collect::<Vec<_>>().join(" "))
     }
 }

@@ -1,10 +1,14 @@
-//! Finds where each top-level item starts, and parses those that are Swift.
+//! All that can be told of a file without the library: where each top-level item starts, and the syntax of those that
+//! are Swift.
 //!
 //! Invariant: the items cover the file. Text that starts no item is at the end of the one before it.
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::cursor::Cursor;
+use super::types::LOCAL_CONTEXTS;
 use crate::base::{Diagnostics, SourceFile, Symbol};
 use crate::syntax::{self, ast};
 
@@ -20,8 +24,10 @@ const DUMP_IMPORTS: [&str; 6] = ["import", "Builtin", "import", "Swift", "import
 pub(super) enum ItemKind {
     Function,
     Global,
+    Stage,
+    Scope,
     /// Any other SIL item, or text that is none.
-    Other,
+    Table,
     Swift {
         end: usize,
     },
@@ -34,12 +40,40 @@ pub(super) struct Item {
     pub(super) kind: ItemKind,
 }
 
-#[derive(Default)]
-pub(super) struct Outline {
+pub(crate) struct Outline<'a> {
+    pub(super) file: &'a SourceFile,
     pub(super) items: Vec<Item>,
     pub(super) declarations: Vec<Arc<ast::Decl>>,
     pub(super) imports: Vec<Symbol>,
     pub(super) is_dump: bool,
+    pub(super) names: SpecialNames<'a>,
+    /// What is wrong with the Swift declarations.
+    pub(super) diagnostics: Diagnostics,
+}
+
+/// The names of types that must be known before their first use.
+#[derive(Default)]
+pub(super) struct SpecialNames<'a> {
+    /// Types declared inside functions, which a dump prints bare and so cannot be told from others of that name.
+    pub(super) local: FxHashSet<&'a str>,
+    /// The paths of the types whose cases a dump names. Our library may have an alias where the real one has an enum.
+    pub(super) enums: FxHashSet<&'a str>,
+}
+
+impl<'a> SpecialNames<'a> {
+    fn find(text: &'a str, is_dump: bool) -> Self {
+        let local = |at: usize| {
+            let mut cursor = Cursor::new(text, at + 1);
+            while LOCAL_CONTEXTS.iter().any(|context| cursor.eat_text(context)) {}
+            cursor.peek_word()
+        };
+        let owner = |at: usize| Some(text[..at].rsplit(['#', ' ', '!']).next()?.rsplit_once('.')?.0);
+        let cases = memchr::memmem::find_iter(if is_dump { text.as_bytes() } else { &[] }, "!enumelt");
+        Self {
+            local: memchr::memmem::find_iter(text.as_bytes(), "#<").map(local).collect(),
+            enums: cases.filter_map(owner).collect(),
+        }
+    }
 }
 
 /// The modules that the text imports.
@@ -52,13 +86,15 @@ pub(crate) fn imports(text: &str) -> Vec<&str> {
     memchr::memmem::find_iter(text.as_bytes(), "import ").filter_map(imported).collect()
 }
 
-pub(super) fn outline(file: &SourceFile, diagnostics: &Diagnostics) -> Outline {
+pub(crate) fn outline(file: &SourceFile) -> Outline<'_> {
     let mut cursor = Cursor::new(&file.text, if file.text.starts_with('\u{FEFF}') { 3 } else { 0 });
-    let mut outline = Outline { is_dump: is_dump(cursor), ..Outline::default() };
+    let (is_dump, (items, declarations, imports, diagnostics)) = (is_dump(cursor), Default::default());
+    let names = SpecialNames::find(&file.text, is_dump);
+    let mut outline = Outline { file, items, declarations, imports, is_dump, names, diagnostics };
     while !cursor.is_done() {
         let start = cursor.at;
         if is_swift_declaration(cursor) {
-            let end = outline.swift_declaration(file, start, diagnostics);
+            let end = outline.swift_declaration(start);
             cursor = Cursor::new(&file.text, end);
             while cursor.eat(b';') {}
             continue;
@@ -67,7 +103,9 @@ pub(super) fn outline(file: &SourceFile, diagnostics: &Diagnostics) -> Outline {
             let kind = match cursor.peek_word() {
                 "sil" => ItemKind::Function,
                 "sil_global" => ItemKind::Global,
-                _ => ItemKind::Other,
+                "sil_stage" => ItemKind::Stage,
+                "sil_scope" => ItemKind::Scope,
+                _ => ItemKind::Table,
             };
             outline.items.push(Item { start, kind });
         }
@@ -76,13 +114,13 @@ pub(super) fn outline(file: &SourceFile, diagnostics: &Diagnostics) -> Outline {
     outline
 }
 
-impl Outline {
+impl Outline<'_> {
     /// Gives the offset at which to go on.
-    fn swift_declaration(&mut self, file: &SourceFile, start: usize, diagnostics: &Diagnostics) -> usize {
-        let (declaration, end) = syntax::parse_sil_declaration(file, start, diagnostics);
+    fn swift_declaration(&mut self, start: usize) -> usize {
+        let (declaration, end) = syntax::parse_sil_declaration(self.file, start, &self.diagnostics);
         let Some(declaration) = declaration.filter(|_| end > start) else {
             self.items.push(Item { start, kind: ItemKind::Skipped });
-            let mut cursor = Cursor::new(&file.text, start);
+            let mut cursor = Cursor::new(&self.file.text, start);
             next_line_at_top(&mut cursor);
             return cursor.at;
         };
@@ -130,19 +168,33 @@ fn next_line_at_top(cursor: &mut Cursor<'_>) {
     loop {
         let rest = &text[cursor.at..];
         let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
-        // Most lines have nothing that matters.
-        if memchr::memchr3(b'{', b'}', b'/', line)
-            .is_none_or(|at| line[at..].starts_with(b"//") && !line[..at].contains(&b'"'))
-        {
-            cursor.advance(line.len());
-        } else {
-            depth = depth_after_line(cursor, depth);
+        match braces_in(line, depth) {
+            Some(after) => {
+                depth = after;
+                cursor.advance(line.len());
+            }
+            None => depth = depth_after_line(cursor, depth),
         }
         let is_unindented = text[..cursor.at].ends_with(b"\n");
         if depth == 0 || cursor.is_done() || (is_unindented && is_sil_item(cursor) && !is_label(*cursor)) {
             return;
         }
     }
+}
+
+/// The depth after a line, unless a string or a comment makes that hard to tell.
+fn braces_in(line: &[u8], mut depth: usize) -> Option<usize> {
+    let mut previous = 0;
+    for at in memchr::memchr3_iter(b'{', b'}', b'/', line) {
+        match line[at..] {
+            _ if line[std::mem::replace(&mut previous, at)..at].contains(&b'"') => return None,
+            [b'{', ..] => depth += 1,
+            [b'}', ..] => depth = depth.saturating_sub(1),
+            [b'/', b'/', ..] => break,
+            _ => return None,
+        }
+    }
+    Some(depth)
 }
 
 fn depth_after_line(cursor: &mut Cursor<'_>, mut depth: usize) -> usize {

@@ -6,25 +6,23 @@
 use rustc_hash::FxHashMap;
 
 use super::Parser;
-use super::cursor::Parsed;
+use super::cursor::{Cursor, Parsed};
 use super::types::LOCAL_CONTEXTS;
 use crate::base::{Span, Symbol};
 use crate::sil::members::{ACCESSOR_NAMES, ENTRY_NAMES, formal_type};
 use crate::sil::print::member_text;
-use crate::types::{Decl, DeclId, DeclKind, DeclRef, Entry, TypeId, TypeKind};
+use crate::types::{Decl, DeclId, DeclKind, DeclRef, Entry, Requirement, SignatureId, TypeId, TypeKind};
 
 #[derive(Default)]
 pub(super) struct ReferenceState<'a> {
     /// What each reference may mean. There is more than one answer if members differ only in their labels.
-    candidates: FxHashMap<Key<'a>, Vec<DeclRef>>,
-    /// What each reference has been taken for, outside tables.
-    resolved: FxHashMap<Key<'a>, DeclRef>,
+    candidates: FxHashMap<MemberKey<'a>, Vec<DeclRef>>,
     /// How often the current table has had each reference.
-    occurrences: FxHashMap<Key<'a>, usize>,
+    occurrences: FxHashMap<MemberKey<'a>, usize>,
 }
 
 /// A reference's text, and its canonical formal type.
-type Key<'a> = (&'a str, Option<TypeId>);
+pub(super) type MemberKey<'a> = (&'a str, Option<TypeId>);
 
 impl ReferenceState<'_> {
     pub(super) fn start_table(&mut self) {
@@ -34,9 +32,9 @@ impl ReferenceState<'_> {
 
 /// A reference as it is written.
 #[derive(Clone, Copy)]
-struct Path<'a> {
+pub(super) struct Path<'a> {
     /// All that follows the `#`.
-    text: &'a str,
+    pub(super) text: &'a str,
     owner: &'a str,
     name: &'a str,
     /// `(a:b:)`, or nothing.
@@ -45,53 +43,70 @@ struct Path<'a> {
     suffix: &'a str,
 }
 
-impl<'a> Parser<'a> {
-    fn path(&mut self) -> Parsed<Path<'a>> {
-        if !self.cursor.eat(b'#') {
-            return Err(self.cursor.expected("a member, such as '#Point.x'"));
+impl<'a> Cursor<'a> {
+    pub(super) fn member_path(&mut self) -> Parsed<Path<'a>> {
+        if !self.eat(b'#') {
+            return Err(self.expected("a member, such as '#Point.x'"));
         }
-        let (start, mut owner) = (self.cursor.at, "");
+        let (start, mut owner) = (self.at, "");
         let name = loop {
-            while self.cursor.peek() == b'<' && LOCAL_CONTEXTS.iter().any(|context| self.cursor.eat_text(context)) {}
-            let name_start = self.cursor.at;
-            if self.cursor.peek() == b'"' {
-                self.cursor.string()?;
-                break self.cursor.since(name_start).trim_matches('"');
+            while self.peek() == b'<' && LOCAL_CONTEXTS.iter().any(|context| self.eat_text(context)) {}
+            let name_start = self.at;
+            if self.peek() == b'"' {
+                self.string()?;
+                break self.since(name_start).trim_matches('"');
             }
-            let name = self.cursor.identifier("a name")?;
-            if !self.cursor.touches(b'.') {
+            let name = self.identifier("a name")?;
+            if !self.touches(b'.') {
                 break name;
             }
-            owner = self.cursor.since(start);
-            self.cursor.advance(1);
+            owner = self.since(start);
+            self.advance(1);
         };
-        let labels = if self.cursor.touches(b'(') { self.cursor.bracketed(b'(', b')')? } else { "" };
-        let suffix = if self.cursor.touches(b'!') { self.suffix()? } else { "" };
-        Ok(Path { text: self.cursor.since(start), owner, name, labels, suffix })
+        let labels = if self.touches(b'(') { self.bracketed(b'(', b')')? } else { "" };
+        let suffix = if self.touches(b'!') { self.member_suffix()? } else { "" };
+        Ok(Path { text: self.since(start), owner, name, labels, suffix })
     }
 
     /// `!getter.1.foreign`, or `!vjp.SSU.<T where T : Differentiable>`.
-    fn suffix(&mut self) -> Parsed<&'a str> {
-        let start = self.cursor.at + 1;
+    fn member_suffix(&mut self) -> Parsed<&'a str> {
+        let start = self.at + 1;
         loop {
-            self.cursor.advance(1);
-            if self.cursor.peek() == b'<' {
-                self.generic_signature()?;
+            self.advance(1);
+            if self.peek() == b'<' {
+                while self.peek() == b'<' {
+                    self.bracketed(b'<', b'>')?;
+                }
             } else {
-                self.cursor.word("the kind of the member")?;
+                self.word("the kind of the member")?;
             }
-            if !self.cursor.touches(b'.') {
-                return Ok(self.cursor.since(start));
+            if !self.touches(b'.') {
+                return Ok(self.since(start));
             }
         }
     }
 
+    /// Consumes the colon after a method, if its formal type follows.
+    pub(super) fn eat_method_colon(&mut self) -> bool {
+        let mut ahead = *self;
+        let has_type = ahead.eat(b':') && ahead.peek() != b'$' && !ahead.is_at("nil") && {
+            let mut after = ahead;
+            after.sigil_name(b'@', "").is_err() || !(after.starts_line || matches!(after.peek(), b'[' | b'}' | 0))
+        };
+        if has_type {
+            *self = ahead;
+        }
+        has_type
+    }
+}
+
+impl<'a> Parser<'a> {
     pub(super) fn field_or_case(&mut self) -> Parsed<DeclId> {
-        self.path().map(|path| self.resolve_member(path, None).decl)
+        self.cursor.member_path().map(|path| self.resolve_member(path, None).decl)
     }
 
     pub(super) fn selector(&mut self) -> Parsed<DeclRef> {
-        self.path().map(|path| self.resolve_member(path, None))
+        self.cursor.member_path().map(|path| self.resolve_member(path, None))
     }
 
     /// A method, and its formal type if that follows.
@@ -110,33 +125,24 @@ impl<'a> Parser<'a> {
     }
 
     fn typed_path(&mut self) -> Parsed<(Path<'a>, Option<TypeId>)> {
-        let path = self.path()?;
-        let mut ahead = self.cursor;
-        let has_type = ahead.eat(b':') && ahead.peek() != b'$' && !ahead.is_at("nil") && {
-            let mut after = ahead;
-            after.sigil_name(b'@', "").is_err() || !(after.starts_line || matches!(after.peek(), b'[' | b'}' | 0))
-        };
-        if has_type {
-            self.cursor = ahead;
-        }
-        let ty = if has_type { Some(self.formal_type()?) } else { None };
-        Ok((path, ty))
+        let path = self.cursor.member_path()?;
+        Ok((path, if self.cursor.eat_method_colon() { Some(self.formal_type()?) } else { None }))
     }
 
-    fn key(&self, path: Path<'a>, ty: Option<TypeId>) -> Key<'a> {
+    fn key(&self, path: Path<'a>, ty: Option<TypeId>) -> MemberKey<'a> {
         (path.text, ty.map(|ty| self.types.canonical(ty)))
     }
 
-    fn resolve_member(&mut self, path: Path<'a>, ty: Option<TypeId>) -> DeclRef {
+    pub(super) fn resolve_member(&mut self, path: Path<'a>, ty: Option<TypeId>) -> DeclRef {
         let key = self.key(path, ty);
-        if let Some(&member) = self.references.resolved.get(&key) {
+        if let Some(&member) = self.glossary.members.get(&key) {
             return member;
         }
         let candidates = self.find_members(path, ty).unwrap_or_default();
         let member = if let [only] = *candidates { only } else { self.external_member(path) };
         self.keep_spelling(member, path);
         self.references.candidates.insert(key, candidates);
-        self.references.resolved.insert(key, member);
+        self.glossary.members.insert(key, member);
         member
     }
 
@@ -173,7 +179,11 @@ impl<'a> Parser<'a> {
         let reference = |decl| {
             // An internal property of our library may share its name, and nothing else, with one of the real library's.
             let is_internal = path.name.starts_with('_') && !matches!(path.name, "_value" | "_rawValue");
-            if self.is_dump && is_internal && self.types.decl(decl).modifiers.is_stored && self.sema.is_library(decl) {
+            if self.glossary.is_dump
+                && is_internal
+                && self.types.decl(decl).modifiers.is_stored
+                && self.sema.is_library(decl)
+            {
                 return None;
             }
             let decl = if let Some(kind) = accessor { self.sema.accessor(decl, kind)? } else { decl };
@@ -191,10 +201,27 @@ impl<'a> Parser<'a> {
     fn matching_overloads(&self, mut candidates: Vec<DeclRef>, ty: Option<TypeId>) -> Vec<DeclRef> {
         let is_settled = matches!(*candidates, [only] if !self.sema.is_library(only.decl));
         if let Some(written) = ty.filter(|_| !is_settled) {
-            let written = self.call_shape(written);
-            candidates.retain(|&it| formal_type(self.types, it).is_some_and(|ty| self.call_shape(ty) == written));
+            let shape = self.call_shape(written);
+            let is_alike = |ty| self.call_shape(ty) == shape && self.may_share_bounds(ty, written);
+            candidates.retain(|&candidate| formal_type(self.types, candidate).is_some_and(is_alike));
         }
         candidates
+    }
+
+    /// False if the methods bound their own generic parameters by protocols, and by none in common.
+    fn may_share_bounds(&self, method: TypeId, other: TypeId) -> bool {
+        let types = self.types;
+        let [bounds, others] = [method, other].map(|ty| {
+            let signature = types.as_function(ty).map_or(SignatureId::EMPTY, |function| function.signature);
+            let bound = |requirement: &Requirement| match *requirement {
+                Requirement::Conforms { subject, protocol } => {
+                    matches!(types.kind(subject), TypeKind::Param { depth: 1.., .. }).then_some(protocol)
+                }
+                _ => None,
+            };
+            types.signature(signature).requirements.iter().filter_map(bound).collect::<Vec<_>>()
+        });
+        bounds.is_empty() || others.is_empty() || bounds.iter().any(|bound| others.contains(bound))
     }
 
     /// What tells overloads apart: whether it is static, and the types of its parameters and its result.
@@ -219,7 +246,7 @@ impl<'a> Parser<'a> {
         let top = |name: &str| {
             self.types
                 .member_named(self.module_decl, Symbol::new(name))
-                .filter(|decl| is_type(decl) && !self.is_library)
+                .filter(|decl| is_type(decl) && !self.glossary.is_library)
                 .or_else(|| self.sema.library_type(name))
         };
         let outermost = top(first).or_else(|| match self.module_named(first)? {

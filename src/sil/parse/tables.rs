@@ -28,7 +28,9 @@ impl<'a> Parser<'a> {
             _ => return Err(self.cursor.unexpected("a declaration")),
         };
         self.cursor.advance(keyword.len());
-        read(self, start)
+        let result = read(self, start);
+        self.module.text.lacks_declarations |= result.is_err() && keyword == "sil_differentiability_witness";
+        result
     }
 
     /// The attributes before a table's type, which may itself start with a bracket.
@@ -73,13 +75,11 @@ impl<'a> Parser<'a> {
     /// `#Type.name: formal type : @function`, or `nil` for the function.
     fn slot(&mut self) -> Parsed<(DeclRef, Option<FuncId>)> {
         let (method, ty) = self.slot_method()?;
-        match ty {
-            Some(ty) => _ = self.module.text.member_types.insert(method, ty),
-            None => _ = self.module.text.untyped_members.insert(method),
-        }
         self.cursor.expect(b':')?;
         self.linkage();
-        Ok((method, if self.cursor.eat_text("nil") { None } else { Some(self.function_reference()?) }))
+        let function = if self.cursor.eat_text("nil") { None } else { Some(self.function_reference()?) };
+        self.module.text.slot_types.insert((method, function), ty);
+        Ok((method, function))
     }
 
     fn vtable(&mut self, start: usize) -> Parsed<()> {
@@ -157,7 +157,7 @@ impl<'a> Parser<'a> {
                 self.cursor.expect(b':')?;
                 return Ok(WitnessEntry::AssociatedType { name, witness: self.formal_type()? });
             }
-            "no_default" => return Ok(WitnessEntry::Carried(self.one_line(start))),
+            "no_default" => return Ok(WitnessEntry::Carried(self.cursor.one_line(start))),
             "base_protocol" => _ = self.protocol()?,
             "associated_type_protocol" | "associated_conformance" | "conditional_conformance" => {
                 self.cursor.bracketed(b'(', b')')?;
@@ -166,7 +166,7 @@ impl<'a> Parser<'a> {
         }
         self.cursor.expect(b':')?;
         self.conformance_reference()?;
-        Ok(WitnessEntry::Carried(self.one_line(start)))
+        Ok(WitnessEntry::Carried(self.cursor.one_line(start)))
     }
 
     /// `T: P module M`, `T: specialize <A> (conformance)`, `T: inherit (conformance)` or `dependent`.
@@ -195,7 +195,8 @@ impl<'a> Parser<'a> {
     fn differentiability_witness(&mut self, start: usize) -> Parsed<()> {
         let (linkage, is_serialized) = (self.linkage(), self.cursor.eat_text("[serialized]"));
         let kind = DIFFERENTIABILITY_KINDS.into_iter().find(|(text, _)| self.cursor.eat_text(text));
-        let mut indices = |label| self.indices(label).map(|all| all.into_iter().map(|index| index as usize).collect());
+        let mut indices =
+            |label| self.cursor.indices(label).map(|all| all.into_iter().map(|index| index as usize).collect());
         let (params, results) = (indices("parameters")?, indices("results")?);
         let config = DerivativeConfig { params, results, signature: self.generic_signature()? };
         let (original, span) = (self.typed_function_reference()?, self.span_since(start));
@@ -227,7 +228,7 @@ impl<'a> Parser<'a> {
         self.linkage();
         self.bracketed_attributes()?;
         self.table_subject()?;
-        let mut table = vec![Imm::Verbatim(self.one_line(start)), words(" {")];
+        let mut table = vec![Imm::Verbatim(self.cursor.one_line(start)), words(" {")];
         self.entries(|parser| parser.carried_entry(&mut table))?;
         table.push(words("\n}"));
         self.module.text.other_tables.push(table);
@@ -252,7 +253,7 @@ impl<'a> Parser<'a> {
                 }
             }
         };
-        let text = self.one_line(start).as_str();
+        let text = self.cursor.one_line(start).as_str();
         let before = text.rsplit_once('@').filter(|_| function.is_some()).map_or(text, |(before, _)| before);
         table.extend([words("\n  "), words(before)].into_iter().chain(function.map(Imm::Function)));
         Ok(())
@@ -261,7 +262,7 @@ impl<'a> Parser<'a> {
     fn property(&mut self, start: usize) -> Parsed<()> {
         self.bracketed_attributes()?;
         self.selector()?;
-        let mut table = vec![Imm::Verbatim(self.one_line(start))];
+        let mut table = vec![Imm::Verbatim(self.cursor.one_line(start))];
         self.key_path_pattern(&mut table)?;
         self.module.text.other_tables.push(table);
         Ok(())
@@ -273,7 +274,7 @@ impl<'a> Parser<'a> {
             self.cursor.string()?;
         }
         self.cursor.number::<u64>()?;
-        let mut table = vec![Imm::Verbatim(self.one_line(start)), words(" {")];
+        let mut table = vec![Imm::Verbatim(self.cursor.one_line(start)), words(" {")];
         let regions = self.entries(|parser| {
             let start = parser.cursor.at;
             for separator in [":", "->", ":", ":"] {
@@ -285,7 +286,7 @@ impl<'a> Parser<'a> {
             } else {
                 parser.cursor.word("a counter")?
             };
-            Ok([words("\n  "), Imm::Verbatim(parser.one_line(start))])
+            Ok([words("\n  "), Imm::Verbatim(parser.cursor.one_line(start))])
         })?;
         table.extend(regions.into_iter().flatten().chain([words("\n}")]));
         self.module.text.other_tables.push(table);

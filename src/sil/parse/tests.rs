@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::{ParseOptions, read_module};
+use super::{ParseOptions, outline, read_module};
 use crate::base::{Diagnostics, SourceMap};
 use crate::sema::Sema;
 use crate::sil::Op;
@@ -15,7 +15,7 @@ fn reprint(text: &str) -> Result<String, Vec<String>> {
     let (types, sources, diagnostics) = (Types::default(), SourceMap::default(), Diagnostics::default());
     let sema = Sema::new(&types, &sources, &diagnostics);
     let options = ParseOptions { module_name: "main".into(), opaque_values: false };
-    let module = read_module(sources.add("test.sil", text.into()), &sema, &options);
+    let module = read_module(outline(sources.add("test.sil", text.into())), &sema, &options);
     let printed = print_module(&module, &types, &sources, &PrintOptions { debug_info: true, ..Default::default() });
     if diagnostics.has_errors() {
         Err(diagnostics.take().into_iter().map(|it| it.message).collect())

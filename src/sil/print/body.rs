@@ -115,11 +115,13 @@ impl Printer<'_> {
 
     fn block_header(&mut self, body: &Body, block: BlockId) {
         for &arg in body.args(block).iter().filter(|&&arg| body.is_used(arg)) {
+            let start = self.out.len();
             self.put("// ");
             self.value_name(body, arg);
-            self.users(body, std::iter::once(arg));
+            self.users(body, std::iter::once(arg), start);
             self.put("\n");
         }
+        let start = self.out.len();
         self.block_name(block);
         for (index, &arg) in body.args(block).iter().enumerate() {
             self.put(if index == 0 { "(" } else { ", " });
@@ -129,7 +131,7 @@ impl Printer<'_> {
         let mut predecessors: SmallVec<[BlockId; 8]> = body.predecessors(block).collect();
         if !predecessors.is_empty() {
             predecessors.sort_by_key(|&it| self.order_key(self.numbering.blocks[it]));
-            self.start_comment();
+            self.start_comment(start);
             self.put("Preds:");
             for predecessor in predecessors {
                 self.put(" ");
@@ -160,14 +162,15 @@ impl Printer<'_> {
         self.sil_type(body.ty(arg));
     }
 
-    fn users(&mut self, body: &Body, values: impl Iterator<Item = ValueId>) {
+    /// `start` is that of the line.
+    fn users(&mut self, body: &Body, values: impl Iterator<Item = ValueId>, start: usize) {
         let mut users: SmallVec<[u32; 8]> = SmallVec::new();
-        values.for_each(|value| users.extend(body.users(value).map(|user| self.numbering.insts[user])));
+        values.flat_map(|value| body.users(value)).for_each(|user| users.push(self.numbering.insts[user]));
         if users.is_empty() {
             return;
         }
         users.sort_unstable_by_key(|&user| self.order_key(user));
-        self.start_comment();
+        self.start_comment(start);
         self.put(if users.len() == 1 { "user: %" } else { "users: %" });
         for (index, &user) in users.iter().enumerate() {
             self.put(if index > 0 { ", %" } else { "" });
@@ -176,13 +179,12 @@ impl Printer<'_> {
     }
 
     fn result_names(&mut self, body: &Body, inst: InstId) {
-        let count = body.results(inst).len();
-        self.put(if count > 1 { "(" } else { "" });
-        for (index, result) in body.results(inst).enumerate() {
-            self.put(if index > 0 { ", " } else { "" });
-            self.value_name(body, result);
+        match body.results(inst).len() {
+            0 => return,
+            1 => self.value_name(body, body.result(inst)),
+            _ => self.enclosed(true, body, &body.results(inst).collect::<Vec<_>>(), Self::value_name),
         }
-        self.put(["", " = ", ") = "][count.min(2)]);
+        self.put(" = ");
     }
 
     pub(super) fn instruction_texts(&mut self, body: &Body) -> FxHashMap<InstId, String> {
@@ -206,6 +208,7 @@ impl Printer<'_> {
             self.demangled(self.module[function].name);
             self.put("\n");
         }
+        let start = self.out.len();
         self.put("  ");
         if is_static && count == 1 && body.next_inst(inst).is_none() {
             self.put("%initval = ");
@@ -216,16 +219,17 @@ impl Printer<'_> {
         if self.options.debug_info && !is_static {
             self.debug_location(body.span(inst));
         }
-        if op == Op::FloatLiteral {
-            decimal(self.types.as_builtin(body.ty(body.result(inst)).ty), body.imms(inst))
-                .inspect(|it| self.put_all([" // ", it]));
+        if let (Op::FloatLiteral, Some(&bits)) = (op, body.imms(inst).first()) {
+            let ty = body.ty(body.result(inst)).ty;
+            let value = self.decimals.entry((ty, bits)).or_insert_with(|| decimal(self.types.as_builtin(ty), bits));
+            self.out.extend(value.iter().flat_map(|value| [" // ", value]));
         }
         if count == 0 {
-            self.start_comment();
+            self.start_comment(start);
             self.put("id: %");
             self.number(self.numbering.insts[inst]);
         }
-        self.users(body, body.results(inst));
+        self.users(body, body.results(inst), start);
         self.put("\n");
     }
 
@@ -253,8 +257,8 @@ impl Printer<'_> {
 }
 
 /// The value of a float literal, for its comment.
-fn decimal(ty: Option<BuiltinType>, imms: &[Imm]) -> Option<String> {
-    let bits = match *imms.first()? {
+fn decimal(ty: Option<BuiltinType>, bits: Imm) -> Option<String> {
+    let bits = match bits {
         Imm::Float(bits) => u128::from(bits),
         Imm::WideFloat(digits) => u128::from_str_radix(digits.as_str(), 16).ok()?,
         _ => return None,

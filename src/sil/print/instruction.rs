@@ -244,7 +244,7 @@ impl Printer<'_> {
         }
     }
 
-    fn enclosed(
+    pub(super) fn enclosed(
         &mut self,
         has_parentheses: bool,
         body: &Body,

@@ -11,7 +11,6 @@ mod tables;
 
 use std::convert::Infallible;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::body::Numbering;
@@ -27,7 +26,7 @@ use crate::types::{SignatureId, SilType, TypeId, TypePrinter, TypeStyle, Types};
 const COMMENT_COLUMN: usize = 50;
 
 /// How many functions one thread prints at a time. A module with fewer starts no threads.
-const FUNCTIONS_PER_TASK: usize = 256;
+const FUNCTIONS_PER_TASK: usize = 128;
 
 type ScopedFunction<'a> = (&'a [Scope], FuncId);
 
@@ -66,21 +65,34 @@ pub(crate) fn stream_module<E>(
         printer.functions(&functions);
     } else {
         sink(&std::mem::take(&mut printer.out))?;
-        let mut workers: Vec<_> = std::iter::repeat_with(new_printer).take(2 * rayon::current_num_threads()).collect();
-        for round in functions.chunks(workers.len() * FUNCTIONS_PER_TASK) {
-            workers
-                .par_iter_mut()
-                .zip(round.par_chunks(FUNCTIONS_PER_TASK))
-                .for_each(|(worker, task)| worker.functions(task));
-            for worker in &mut workers {
-                sink(&worker.out)?;
-                worker.out.clear();
-            }
-        }
+        stream_functions(&functions, new_printer, &mut sink)?;
     }
     printer.scopes(last_scopes);
     printer.tables();
     sink(&printer.out)
+}
+
+/// Prints in rounds, on all threads. This one hands over the text of each round while the others print the next.
+fn stream_functions<'a, E>(
+    functions: &[ScopedFunction<'_>],
+    new_printer: impl Fn() -> Printer<'a>,
+    mut sink: impl FnMut(&str) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut workers: Vec<_> = std::iter::repeat_with(new_printer).take(2 * rayon::current_num_threads()).collect();
+    let mut printed = vec![String::new(); workers.len()];
+    for round in functions.chunks(workers.len() * FUNCTIONS_PER_TASK) {
+        rayon::in_place_scope(|scope| {
+            for (worker, task) in workers.iter_mut().zip(round.chunks(FUNCTIONS_PER_TASK)) {
+                scope.spawn(|_| worker.functions(task));
+            }
+            printed.iter().try_for_each(|text| sink(text))
+        })?;
+        for (worker, text) in workers.iter_mut().zip(&mut printed) {
+            std::mem::swap(&mut worker.out, text);
+            worker.out.clear();
+        }
+    }
+    printed.iter().try_for_each(|text| sink(text))
 }
 
 /// One function, without the scopes that it refers to.
@@ -114,12 +126,14 @@ struct Printer<'a> {
     type_texts: FxHashMap<(TypeId, SignatureId), Box<str>>,
     display_names: FxHashMap<Symbol, Box<str>>,
     member_texts: FxHashMap<crate::types::DeclRef, Box<str>>,
+    /// The value of each float literal, for its comment.
+    decimals: FxHashMap<(TypeId, super::Imm), Option<String>>,
     numbering: Numbering,
 }
 
 impl<'a> Printer<'a> {
     fn new(module: &'a Module, types: &'a Types, sources: &'a SourceMap, options: PrintOptions) -> Self {
-        let (out, type_texts, display_names, member_texts, numbering) = Default::default();
+        let (out, type_texts, display_names, member_texts, decimals, numbering) = Default::default();
         Self {
             module,
             types,
@@ -130,6 +144,7 @@ impl<'a> Printer<'a> {
             type_texts,
             display_names,
             member_texts,
+            decimals,
             numbering,
         }
     }
@@ -139,23 +154,35 @@ impl<'a> Printer<'a> {
         self.out.push_str(text);
     }
 
+    #[inline(always)]
     fn put_all<const N: usize>(&mut self, texts: [&str; N]) {
-        texts.into_iter().for_each(|text| self.put(text));
+        for text in texts {
+            self.put(text);
+        }
     }
 
     /// Much faster than going through a formatter, and most of a module is numbers and types.
+    #[inline]
     fn number(&mut self, number: u32) {
+        if number >= 100 {
+            self.long_number(number / 100);
+        }
         if number >= 10 {
-            self.number(number / 10);
+            self.out.push(char::from(b'0' + (number / 10 % 10) as u8));
         }
         self.out.push(char::from(b'0' + (number % 10) as u8));
     }
 
+    #[inline(never)]
+    fn long_number(&mut self, number: u32) {
+        self.number(number);
+    }
+
     /// Starts a comment at its column, or after one space if the line is too long for that.
-    fn start_comment(&mut self) {
-        let line = &self.out.as_bytes()[memchr::memrchr(b'\n', self.out.as_bytes()).map_or(0, |at| at + 1)..];
-        let is_continuation = |byte: &&u8| **byte & 0xC0 == 0x80;
-        let width = if line.is_ascii() { line.len() } else { line.len() - line.iter().filter(is_continuation).count() };
+    fn start_comment(&mut self, line_start: usize) {
+        let line = &self.out[line_start..];
+        let is_plain = line.as_bytes()[..line.len().min(COMMENT_COLUMN)].is_ascii();
+        let width = if is_plain { line.len() } else { line.chars().count() };
         const PADDING: &str = "                                                  // ";
         self.put(&PADDING[width.min(COMMENT_COLUMN - 1)..]);
     }

@@ -29,12 +29,11 @@ impl Printer<'_> {
     }
 
     /// `#Type.name: formal type : `
-    fn slot(&mut self, method: DeclRef) {
-        let text = &self.module.text;
+    fn slot(&mut self, method: DeclRef, function: Option<FuncId>) {
         self.member(method);
         self.put(": ");
-        let computed = || formal_type(self.types, method).filter(|_| !text.untyped_members.contains(&method));
-        if let Some(ty) = text.member_types.get(&method).copied().or_else(computed) {
+        let written = self.module.text.slot_types.get(&(method, function)).copied();
+        if let Some(ty) = written.unwrap_or_else(|| formal_type(self.types, method)) {
             self.ty(ty);
             self.put(" : ");
         }
@@ -55,7 +54,7 @@ impl Printer<'_> {
         self.put(" {\n");
         for entry in &vtable.entries {
             self.put("  ");
-            self.slot(entry.method);
+            self.slot(entry.method, Some(entry.function));
             self.immediate(Imm::Function(entry.function));
             match self.module.text.entry_attributes.get(&(vtable.span.start, entry.method)) {
                 Some(written) => written.iter().for_each(|attribute| self.put_all([" [", attribute.as_str(), "]"])),
@@ -109,7 +108,7 @@ impl Printer<'_> {
         match entry {
             WitnessEntry::Method { requirement, function } => {
                 self.put("method ");
-                self.slot(requirement);
+                self.slot(requirement, function);
                 let Some(function) = function else { return self.put("nil") };
                 self.immediate(Imm::Function(function));
                 self.end_entry(function);

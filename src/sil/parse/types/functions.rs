@@ -4,7 +4,7 @@ use super::Level;
 use super::attributes::{Attributes, Passing};
 use crate::base::Symbol;
 use crate::sil::parse::Parser;
-use crate::sil::parse::cursor::Parsed;
+use crate::sil::parse::cursor::{Parsed, Reader};
 use crate::types::{
     FunctionParam, FunctionType, ParamConvention, ParamOwnership, Representation, ResultConvention, SignatureId,
     SilFunctionType, SilParam, SilResult, SubsId, TypeId, TypeKind,

@@ -62,7 +62,7 @@ impl Parser<'_> {
             }
             let params = parser.type_state.parameters.clone();
             // A compiler has minimized it already, against protocols that it knew better than we do.
-            Ok(match parser.is_dump {
+            Ok(match parser.glossary.is_dump {
                 true => parser.types.intern_signature(GenericSignature { params, requirements }),
                 false => parser.types.build_signature(params, requirements),
             })
@@ -118,7 +118,7 @@ impl Parser<'_> {
         let is_pack = self.cursor.eat_text("each ");
         let is_value = self.cursor.eat_text("let ");
         let written = self.cursor.identifier("a generic parameter")?;
-        let position = canonical_position(written).filter(|&at| self.is_dump || at == (depth, index));
+        let position = canonical_position(written).filter(|&at| self.glossary.is_dump || at == (depth, index));
         let name = if is_value {
             self.cursor.expect(b':')?;
             Symbol::from(format!("let {written} : {}", self.cursor.identifier("a type")?))

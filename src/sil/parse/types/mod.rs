@@ -1,6 +1,5 @@
 //! Reads types straight into interned ones.
 //!
-//! A module spells the same few types over and over, so each is looked up by its text before it is parsed.
 //! Invariant: in a compiler's dump, each type prints exactly as it was written.
 
 mod attributes;
@@ -8,18 +7,17 @@ mod functions;
 mod generics;
 mod names;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use self::attributes::Attributes;
 use self::functions::Element;
 pub(super) use self::names::LOCAL_CONTEXTS;
 use super::Parser;
-use super::cursor::Parsed;
+use super::cursor::{Cursor, Parsed, Reader};
+use super::glossary::Site;
 use crate::base::Symbol;
 use crate::base::limits::NESTING_DEPTH;
 use crate::types::{
-    BoxField, GenericParam, Known, MetatypeRepr, PACK, ParamConvention, Representation, SignatureId, SilType, SubsId,
-    Sugar, TupleElement, TypeId, TypeKind, TypePrinter, TypeStyle,
+    BoxField, Contents, GenericParam, Known, MetatypeRepr, PACK, ParamConvention, Representation, SignatureId, SilType,
+    SubsId, Sugar, TupleElement, TypeId, TypeKind, TypePrinter, TypeStyle, Types,
 };
 
 /// Whether function types have conventions, and whether sugar is kept.
@@ -31,30 +29,24 @@ pub(super) enum Level {
     Formal,
 }
 
-/// The places where a whole type is written.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Site {
-    Value,
-    FunctionHeader,
-    Formal,
-}
-
 #[derive(Default)]
-pub(super) struct TypeState<'a> {
+pub(super) struct TypeState {
     /// The signature of the function or table that is being read.
     signature: Option<SignatureId>,
     /// The generic parameters that can be named here.
     parameters: Vec<GenericParam>,
-    /// The type that some text starts with, and its length.
-    cache: FxHashMap<(&'a [u8], Site, SignatureId), (TypeId, u32)>,
-    /// Types declared inside functions, which a dump prints bare and so cannot be told from others of that name.
-    local_names: FxHashSet<&'a str>,
-    /// The paths of the types whose cases a dump names. Our library may have an alias where the real one has an enum.
-    enum_paths: FxHashSet<&'a str>,
     depth: usize,
 }
 
-impl<'a> Parser<'a> {
+impl Cursor<'_> {
+    /// `$` or `$*`. Gives whether the type is an address.
+    #[inline]
+    pub(super) fn type_sigil(&mut self) -> Parsed<bool> {
+        if self.eat(b'$') { Ok(self.eat(b'*')) } else { Err(self.expected("a type, such as '$Int'")) }
+    }
+}
+
+impl Parser<'_> {
     /// Makes the parameters of `signature` the ones that types can name.
     pub(super) fn enter_generic_scope(&mut self, signature: SignatureId) {
         self.type_state.signature = Some(signature);
@@ -67,10 +59,7 @@ impl<'a> Parser<'a> {
 
     /// `$T` or `$*T`.
     pub(super) fn sil_type(&mut self) -> Parsed<SilType> {
-        if !self.cursor.eat(b'$') {
-            return Err(self.cursor.expected("a type, such as '$Int'"));
-        }
-        let is_address = self.cursor.eat(b'*');
+        let is_address = self.cursor.type_sigil()?;
         Ok(SilType { ty: self.whole_type(Site::Value)?, is_address })
     }
 
@@ -103,21 +92,16 @@ impl<'a> Parser<'a> {
         Ok(self.types.subs(&self.list_until(b'>', Self::formal_type)?))
     }
 
-    fn whole_type(&mut self, site: Site) -> Parsed<TypeId> {
-        let (start, rest) = (self.cursor.at, self.cursor.rest());
-        let key = (&rest[..likely_length(rest)], site, self.generic_scope());
-        if let Some(&(ty, length)) = self.type_state.cache.get(&key) {
-            self.cursor.advance(length as usize);
+    pub(super) fn whole_type(&mut self, site: Site) -> Parsed<TypeId> {
+        let (start, rest, scope) = (self.cursor.at, self.cursor.rest(), self.generic_scope());
+        if let Some(ty) = self.glossary.recall_type(&mut self.cursor, site, scope) {
             return Ok(ty);
         }
         let mut ty = self.ty(if site == Site::Formal { Level::Formal } else { Level::Lowered })?;
-        if self.is_dump {
+        if self.glossary.is_dump {
             ty = self.as_written(ty, start, site);
         }
-        let length = self.cursor.previous_end - start;
-        if length <= key.0.len() {
-            self.type_state.cache.insert(key, (ty, length as u32));
-        }
+        self.glossary.add_type(rest, self.cursor.previous_end - start, site, scope, ty);
         Ok(ty)
     }
 
@@ -135,7 +119,7 @@ impl<'a> Parser<'a> {
     }
 
     fn spelled(&self, underlying: TypeId, start: usize) -> TypeId {
-        let form = Sugar::Spelled(self.one_line(start));
+        let form = Sugar::Spelled(self.cursor.one_line(start));
         self.types.intern(TypeKind::Sugar { form, underlying })
     }
 
@@ -292,29 +276,15 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// How far the type at the start of the text probably goes. Too far only makes the cache less useful, and too near
-/// is noticed before the type is cached.
-#[inline]
-fn likely_length(text: &[u8]) -> usize {
-    static MATTERS: [bool; 256] = {
-        let (mut table, marks, mut index) = ([false; 256], b"([{<)]}>,:;\n%$#/", 0);
-        while index < marks.len() {
-            table[marks[index] as usize] = true;
-            index += 1;
-        }
-        table
+/// Whether two types are sure to be different. An undeclared one may be an alias for anything.
+pub(super) fn differs(types: &Types, left: TypeId, right: TypeId, signature: SignatureId) -> bool {
+    let is_doubtful = |ty| types.has(ty, Contents::ERROR.and(Contents::UNDECLARED).and(Contents::OPAQUE));
+    let reduced = |ty| {
+        let own = types.as_sil_function(ty).map(|function| function.signature).filter(|own| !own.is_empty());
+        (
+            own.map(|own| types.canonical_signature(own)),
+            types.canonical(types.reduce(types.body_type(ty), own.unwrap_or(signature))),
+        )
     };
-    let mut depth = 0_u32;
-    for (at, &byte) in text.iter().enumerate().filter(|&(_, &byte)| MATTERS[usize::from(byte)]) {
-        match byte {
-            b'(' | b'[' | b'{' | b'<' => depth += 1,
-            b'>' if text[..at].ends_with(b"-") => {}
-            b')' | b']' | b'}' | b'>' if depth > 0 => depth -= 1,
-            b',' | b':' if depth > 0 => {}
-            // A name such as `__lazy_storage_$_x` goes on, so the key must be longer than any type that ends here.
-            b'$' => return at + 1,
-            _ => return at,
-        }
-    }
-    text.len()
+    !types.same(left, right) && !is_doubtful(left) && !is_doubtful(right) && reduced(left) != reduced(right)
 }

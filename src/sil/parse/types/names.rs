@@ -4,7 +4,7 @@ use super::Level;
 use super::generics::canonical_position;
 use crate::base::Symbol;
 use crate::sil::parse::Parser;
-use crate::sil::parse::cursor::{Cursor, Parsed};
+use crate::sil::parse::cursor::{Parsed, Reader};
 use crate::types::{BuiltinType, DeclId, DeclKind, Existential, TypeId, TypeKind};
 
 /// How swiftc starts the path of a member of a local type.
@@ -12,22 +12,8 @@ pub(in crate::sil::parse) const LOCAL_CONTEXTS: [&str; 4] =
     ["<abstract function>", "<anonymous function>", "<top level code>", "<subscript>"];
 
 impl<'a> Parser<'a> {
-    /// Finds the names of local types and of enums, which must be known before their first use.
-    pub(in crate::sil::parse) fn note_local_types(&mut self) {
-        let text = self.cursor.text;
-        for at in memchr::memmem::find_iter(text.as_bytes(), "#<") {
-            let mut cursor = Cursor::new(text, at + 1);
-            while LOCAL_CONTEXTS.iter().any(|context| cursor.eat_text(context)) {}
-            self.type_state.local_names.insert(cursor.peek_word());
-        }
-        for at in memchr::memmem::find_iter(text.as_bytes(), "!enumelt").take_while(|_| self.is_dump) {
-            let path = text[..at].rsplit(['#', ' ', '!']).next().and_then(|case| case.rsplit_once('.'));
-            self.type_state.enum_paths.extend(path.map(|(owner, _)| owner));
-        }
-    }
-
     pub(in crate::sil::parse) fn is_local_type(&self, name: &str) -> bool {
-        self.type_state.local_names.contains(name)
+        self.special_names.local.contains(name)
     }
 
     pub(super) fn generic_arguments(&mut self, level: Level) -> Parsed<Vec<TypeId>> {
@@ -116,7 +102,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(in crate::sil::parse) fn module_named(&self, name: &str) -> Option<DeclId> {
-        let mut modules = self.sema.library_modules().into_iter().chain([self.module_decl]);
+        let mut modules = self.glossary.library_modules.iter().copied().chain([self.module_decl]);
         modules.find(|&module| self.types.decl(module).name == name)
     }
 
@@ -126,8 +112,8 @@ impl<'a> Parser<'a> {
         let found = match (base, name) {
             (None, "Any" | "AnyObject") => Some(self.types.intern(existential(name == "AnyObject"))),
             (None, _) if self.is_local_type(name) => None,
-            (None, _) if self.is_library => {
-                let mut modules = self.sema.library_modules().into_iter();
+            (None, _) if self.glossary.is_library => {
+                let mut modules = self.glossary.library_modules.iter().copied();
                 modules.find_map(|module| {
                     self.sema
                         .sil_type(None, Some(module), Symbol::new(name), args)
@@ -145,7 +131,7 @@ impl<'a> Parser<'a> {
     fn has_cases(&self, base: Option<TypeId>, name: &str) -> bool {
         let path = |(decl, _)| format!("{}.{name}", self.types.decl(decl).name);
         base.and_then(|base| self.types.as_nominal(base))
-            .is_some_and(|base| self.type_state.enum_paths.contains(path(base).as_str()))
+            .is_some_and(|base| self.special_names.enums.contains(path(base).as_str()))
     }
 
     fn external(&self, parent: Option<TypeId>, name: &str, args: &[TypeId]) -> TypeId {

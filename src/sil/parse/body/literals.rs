@@ -2,15 +2,15 @@
 
 use num_bigint::BigInt;
 
-use super::Parser;
-use super::cursor::Parsed;
+use super::BodyParser;
 use crate::sil::Imm;
+use crate::sil::parse::cursor::Parsed;
 use crate::types::{BuiltinType, SilType};
 
 /// More than the widest integer type has. Converting a number takes quadratic time.
 const MAX_DIGITS: usize = 20_000;
 
-impl Parser<'_> {
+impl BodyParser<'_, '_> {
     /// An integer, sign-extended from the width of its type if it has one.
     pub(super) fn integer(&mut self, ty: Option<SilType>) -> Parsed<Imm> {
         let (start, text) = (self.cursor.at, self.cursor.number_text()?);

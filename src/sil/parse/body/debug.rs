@@ -1,13 +1,14 @@
-//! Debug information: variables, locations and scopes.
+//! The debug information of instructions: variables and locations.
 
-use super::Parser;
-use super::cursor::Parsed;
+use super::BodyParser;
 use super::instruction::Draft;
-use crate::base::{Span, Symbol};
-use crate::sil::text::{DebugLocation, Scope, ScopeParent, SourcePlace};
+use crate::base::Span;
+use crate::sil::parse::cursor::Parsed;
+use crate::sil::parse::scopes::place;
+use crate::sil::text::DebugLocation;
 use crate::sil::{Flag, Imm};
 
-impl Parser<'_> {
+impl BodyParser<'_, '_> {
     /// What may follow any instruction.
     pub(super) fn trailing_clauses(&mut self, draft: &mut Draft, span: Span) -> Parsed<()> {
         if self.cursor.eat_clause("forwarding") {
@@ -16,7 +17,7 @@ impl Parser<'_> {
         }
         let location = self.location()?;
         if location.place.is_some() || location.scope.is_some() {
-            self.module.text.locations.push((span.start, location));
+            self.spelling.locations.push((span.start, location));
         }
         // Swift's own tests end some switches with one.
         if draft.op.is_terminator() {
@@ -26,47 +27,9 @@ impl Parser<'_> {
     }
 
     fn location(&mut self) -> Parsed<DebugLocation> {
-        let place = if self.cursor.eat_clause("loc") { Some(self.place()?) } else { None };
+        let place = if self.cursor.eat_clause("loc") { Some(place(&mut self.cursor, self.symbols)?) } else { None };
         let scope = if self.cursor.eat_clause("scope") { Some(self.scope_reference()?) } else { None };
         Ok(DebugLocation { place, scope })
-    }
-
-    /// What follows `loc`.
-    fn place(&mut self) -> Parsed<SourcePlace> {
-        let (is_generated, file) = (self.cursor.eat(b'*'), self.string()?);
-        let mut number = || self.cursor.expect(b':').and_then(|()| self.cursor.number());
-        Ok(SourcePlace { file, line: number()?, column: number()?, is_generated })
-    }
-
-    /// swiftc prints scope 0 for one that it has not numbered.
-    fn scope_reference(&mut self) -> Parsed<u32> {
-        let (start, number) = (self.cursor.at, self.cursor.number()?);
-        if number != 0 && !self.scope_numbers.contains(&number) {
-            self.scope_numbers.insert(number);
-            return Err(self.cursor.fault(start, format!("use of undefined scope {number}")));
-        }
-        Ok(number)
-    }
-
-    pub(super) fn scope(&mut self) -> Parsed<()> {
-        self.cursor.expect_text("sil_scope")?;
-        let (start, number) = (self.cursor.at, self.cursor.number()?);
-        if !self.scope_numbers.insert(number) {
-            return Err(self.cursor.fault(start, format!("redefinition of scope {number}")));
-        }
-        self.cursor.expect(b'{')?;
-        let place = if self.cursor.eat_text("loc") { Some(self.place()?) } else { None };
-        self.cursor.expect_text("parent")?;
-        let parent = if self.cursor.peek() == b'@' {
-            let name = self.cursor.sigil_name(b'@', "a function")?;
-            self.cursor.expect(b':')?;
-            ScopeParent::Function(Symbol::new(name), self.sil_type()?.ty)
-        } else {
-            ScopeParent::Scope(self.scope_reference()?)
-        };
-        let inlined_at = if self.cursor.eat_text("inlined_at") { Some(self.scope_reference()?) } else { None };
-        self.module.text.scopes.push(Scope { number, place, parent, inlined_at, position: self.functions_read });
-        self.cursor.expect(b'}')
     }
 
     /// The clauses that describe a variable. See the printer for how they are kept.
@@ -84,8 +47,8 @@ impl Parser<'_> {
                 "var" => draft.imms.push(Imm::Flag(Flag::Var)),
                 "name" => self.variable_name(draft, has_place)?,
                 "argno" => draft.imms.push(Imm::Int(self.cursor.number()?)),
-                "implicit" => draft.imms.push(Imm::Verbatim(self.symbol(", implicit"))),
-                "type" => draft.imms.extend([Imm::Verbatim(self.symbol(", type ")), Imm::Type(self.sil_type()?)]),
+                "implicit" => draft.imms.push(Imm::Verbatim(self.symbols.get(", implicit"))),
+                "type" => draft.imms.extend([Imm::Verbatim(self.symbols.get(", type ")), Imm::Type(self.sil_type()?)]),
                 "expr" => self.debug_expression(draft)?,
                 _ => {
                     self.cursor = before;
@@ -96,12 +59,12 @@ impl Parser<'_> {
     }
 
     fn variable_name(&mut self, draft: &mut Draft, has_place: bool) -> Parsed<()> {
-        draft.imms.push(Imm::Str(self.string()?));
+        draft.imms.push(Imm::Str(self.symbols.string(&mut self.cursor)?));
         if has_place {
             let start = self.cursor.at;
             self.location()?;
             self.cursor.expect(b')')?;
-            draft.imms.push(Imm::Verbatim(format!("({}", self.one_line(start)).into()));
+            draft.imms.push(Imm::Verbatim(format!("({}", self.cursor.one_line(start)).into()));
         }
         Ok(())
     }
@@ -117,7 +80,7 @@ impl Parser<'_> {
                 }
                 first => {
                     match first {
-                        b'#' => _ = self.field_or_case()?,
+                        b'#' => _ = self.member()?,
                         b'-' => _ = self.cursor.number_text()?,
                         _ => _ = self.cursor.word("an operator, such as 'op_deref'")?,
                     }

@@ -8,9 +8,10 @@ use std::collections::hash_map::Entry;
 use cranelift_entity::{EntityRef, EntitySet};
 use rustc_hash::FxHashMap;
 
-use super::Parser;
-use super::cursor::Parsed;
+use super::BodyParser;
 use crate::base::{Diagnostic, Span};
+use crate::sil::parse::cursor::{Fault, Parsed};
+use crate::sil::parse::types::differs;
 use crate::sil::{Def, Op, ValueId, infer};
 use crate::types::{Contents, SilType, TypeId, TypeKind};
 
@@ -53,13 +54,13 @@ impl ValueTable<'_> {
     }
 }
 
-impl<'a> Parser<'a> {
+impl<'a> BodyParser<'_, 'a> {
     fn name_span(&self, name: Name<'_>) -> Span {
         self.file.span(name.start, name.start + 1 + name.text.len())
     }
 
     pub(super) fn define(&mut self, name: Name<'a>, value: ValueId, is_stated: bool) -> Parsed<()> {
-        let table = &mut self.body.values;
+        let table = &mut *self.values;
         if is_stated {
             table.stated.insert(value);
         }
@@ -67,47 +68,47 @@ impl<'a> Parser<'a> {
         let Some(earlier) = table.bindings.insert(name.text, binding) else { return Ok(()) };
         let earlier_name = Name { start: earlier.start, ..name };
         if earlier.is_defined {
-            return Err(self.redefinition(
+            return Err(Fault::redefinition(
+                self.file,
                 &format!("value '%{}'", name.text),
                 self.name_span(name),
                 self.name_span(earlier_name),
             ));
         }
         table.pending -= 1;
-        let written = self.body.body.ty(earlier.value);
+        let written = self.body.ty(earlier.value);
         if written.ty == TypeId::UNKNOWN {
             table.has_untyped_forward_use = true;
         } else {
             self.annotate(value, written, self.name_span(earlier_name));
         }
-        self.body.body.replace_all_uses(earlier.value, value);
+        self.body.replace_all_uses(earlier.value, value);
         Ok(())
     }
 
     /// Defines a name whose definition is faulty, so that its uses are not.
     pub(super) fn poison(&mut self, name: &'a str) {
-        let value = self.body.body.undef(SilType::object(TypeId::ERROR));
+        let value = self.body.undef(SilType::object(TypeId::ERROR));
         let earlier = self
-            .body
             .values
             .bindings
             .insert(name, Binding { value, start: self.cursor.previous_end - name.len() - 1, is_defined: true });
-        self.body.values.pending -= usize::from(earlier.is_some_and(|earlier| !earlier.is_defined));
+        self.values.pending -= usize::from(earlier.is_some_and(|earlier| !earlier.is_defined));
     }
 
     /// `%name` or `undef`.
     #[inline]
     pub(super) fn bare_value(&mut self) -> Parsed<ValueId> {
         if self.cursor.peek() != b'%' && self.cursor.eat_text("undef") {
-            return Ok(self.body.body.undef(UNKNOWN));
+            return Ok(self.body.undef(UNKNOWN));
         }
         let name = self.value_name()?;
-        Ok(match self.body.values.bindings.entry(name.text) {
+        Ok(match self.values.bindings.entry(name.text) {
             Entry::Occupied(entry) => entry.get().value,
             Entry::Vacant(entry) => {
-                self.body.values.pending += 1;
-                let value = self.body.body.undef(UNKNOWN);
-                self.body.values.placeholders.insert(value);
+                self.values.pending += 1;
+                let value = self.body.undef(UNKNOWN);
+                self.values.placeholders.insert(value);
                 entry.insert(Binding { value, start: name.start, is_defined: false }).value
             }
         })
@@ -115,7 +116,7 @@ impl<'a> Parser<'a> {
 
     /// Whether the value stands in for one that is defined further down.
     pub(super) fn is_forward_use(&self, value: ValueId) -> bool {
-        self.body.values.placeholders.contains(value)
+        self.values.placeholders.contains(value)
     }
 
     /// A value and its type, which Swift 6.1 leaves out.
@@ -125,7 +126,7 @@ impl<'a> Parser<'a> {
             let written = self.sil_type()?;
             self.annotate(value, written, self.span_since(start));
         } else {
-            self.module.text.omits_operand_types = true;
+            self.spelling.omits_operand_types = true;
         }
         Ok(value)
     }
@@ -133,20 +134,23 @@ impl<'a> Parser<'a> {
     /// Takes note of a type that is written for a value.
     #[inline]
     pub(super) fn annotate(&mut self, value: ValueId, written: SilType, span: Span) {
-        if self.body.body.ty(value) != written {
+        if self.body.ty(value) != written {
             self.reconcile(value, written, span);
         }
-        self.body.values.stated.insert(value);
+        self.values.stated.insert(value);
     }
 
     fn reconcile(&mut self, value: ValueId, written: SilType, span: Span) {
-        let (body, ty) = (&self.body.body, self.body.body.ty(value));
-        let is_stated = self.body.values.stated.contains(value);
+        let (body, ty) = (&*self.body, self.body.ty(value));
+        let is_stated = self.values.stated.contains(value);
         let is_known = !matches!(ty.ty, TypeId::UNKNOWN | TypeId::ERROR);
         let is_reliable = is_stated || self.is_inferred_reliably(value);
-        if is_known && (ty.is_address != written.is_address || (is_reliable && self.differs(ty.ty, written.ty))) {
+        if is_known
+            && (ty.is_address != written.is_address
+                || (is_reliable && differs(self.types, ty.ty, written.ty, body.signature)))
+        {
             let [actual, written] = [ty, written].map(|ty| self.types.display_sil(ty, body.signature));
-            let name = self.sema.sources.text(span).split([' ', ':', '(', '<']).next().unwrap_or_default();
+            let name = self.file.slice(span).split([' ', ':', '(', '<']).next().unwrap_or_default();
             let error =
                 Diagnostic::error(span, format!("'{name}' has type '{actual}', but is written here as '{written}'"));
             let definition = match body.def(value) {
@@ -154,21 +158,21 @@ impl<'a> Parser<'a> {
                 Def::Argument(block) => body.block_span(block),
                 Def::Undef => Span::NONE,
             };
-            self.diagnostics.report(if definition.is_none() {
+            self.diagnostics.push(if definition.is_none() {
                 error
             } else {
                 error.with_note(definition, "it is defined here")
             });
         } else if !is_stated && ty.ty != TypeId::ERROR {
-            self.body.body.set_type(value, written);
+            self.body.set_type(value, written);
         }
     }
 
     /// Whether a written type that differs from the inferred one is sure to be a mistake.
     fn is_inferred_reliably(&self, value: ValueId) -> bool {
-        let body = &self.body.body;
+        let body = &*self.body;
         let is_from_layout = body.defined_by(value, Op::DestructureStruct).is_some();
-        !is_from_layout && !self.is_dump && self.is_plain(body.ty(value).ty, 0)
+        !is_from_layout && !self.names.glossary().is_dump && self.is_plain(body.ty(value).ty, 0)
     }
 
     /// Whether a type is made of nominal types, builtins and tuples alone.
@@ -185,40 +189,27 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Whether two types are sure to be different. An undeclared one may be an alias for anything.
-    pub(super) fn differs(&self, left: TypeId, right: TypeId) -> bool {
-        let (types, signature) = (self.types, self.generic_scope());
-        let is_doubtful = |ty| types.has(ty, Contents::ERROR.and(Contents::UNDECLARED).and(Contents::OPAQUE));
-        let reduced = |ty| {
-            let own = types.as_sil_function(ty).map(|function| function.signature).filter(|own| !own.is_empty());
-            (
-                own.map(|own| types.canonical_signature(own)),
-                types.canonical(types.reduce(types.body_type(ty), own.unwrap_or(signature))),
-            )
-        };
-        !types.same(left, right) && !is_doubtful(left) && !is_doubtful(right) && reduced(left) != reduced(right)
-    }
-
     /// Reports the names that were never defined, and infers what had to wait for a later definition.
     pub(super) fn finish_values(&mut self) {
-        if self.body.values.pending > 0 {
-            let undefined = self.body.values.bindings.iter().filter(|(_, binding)| !binding.is_defined);
+        if self.values.pending > 0 {
+            let undefined = self.values.bindings.iter().filter(|(_, binding)| !binding.is_defined);
             let mut names: Vec<_> = undefined.map(|(text, binding)| Name { text, start: binding.start }).collect();
             names.sort_unstable_by_key(|name| name.start);
             for name in names {
-                self.diagnostics.error(self.name_span(name), format!("use of undefined value '%{}'", name.text));
+                let message = format!("use of undefined value '%{}'", name.text);
+                self.diagnostics.push(Diagnostic::error(self.name_span(name), message));
             }
         }
-        if self.body.values.has_untyped_forward_use {
+        if self.values.has_untyped_forward_use {
             self.infer_again();
         }
     }
 
     fn infer_again(&mut self) {
-        let (body, stated) = (&mut self.body.body, &self.body.values.stated);
+        let (body, stated) = (&mut *self.body, &self.values.stated);
         let mut pending: Vec<_> = (0..body.insts.len()).rev().map(crate::sil::InstId::new).collect();
         while let Some(inst) = pending.pop() {
-            let inferred = infer::result_types(self.types, &self.module, body, inst).unwrap_or_default();
+            let inferred = infer::result_types(self.types, self.names.module(), body, inst).unwrap_or_default();
             for (result, ty) in body.results(inst).zip(inferred) {
                 let is_better = |old: SilType| {
                     self.types.has(old.ty, Contents::UNDECLARED) && !self.types.has(ty.ty, Contents::UNDECLARED)

@@ -5,12 +5,14 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Parser;
-use super::cursor::{Fault, Parsed};
+use super::BodyParser;
 use super::values::Name;
 use crate::base::Symbol;
-use crate::sil::infer::{ResultTypes, Shape};
+use crate::sil::infer::{self, ResultTypes, Shape};
 use crate::sil::op::TypeRule;
+use crate::sil::parse::Parser;
+use crate::sil::parse::cursor::{Fault, Parsed, Reader};
+use crate::sil::parse::functions::mismatched_type;
 use crate::sil::syntax::{EXPLICIT_MARK, Hole, Piece};
 use crate::sil::{BlockId, Flag, Imm, Op, Position, ValueId};
 use crate::types::{SilType, TypeId};
@@ -33,7 +35,7 @@ pub(super) fn opcode(name: &str) -> Option<Op> {
     OPCODES.get(name).copied()
 }
 
-impl<'a> Parser<'a> {
+impl<'a> BodyParser<'_, 'a> {
     pub(super) fn instruction(&mut self, block: BlockId) -> Parsed<()> {
         let start = self.cursor.at;
         let names = self.result_names()?;
@@ -55,9 +57,9 @@ impl<'a> Parser<'a> {
         }
         self.complete_operand_types(&draft);
         let results = self.result_types(&draft, names.as_deref(), start)?;
-        let inst = self.body.body.insert(Position::End(block), op, &draft.operands, &draft.imms, &results, span);
-        let mut defined = names.into_iter().flatten().zip(self.body.body.results(inst));
-        defined.try_for_each(|(name, result)| self.define(name, result, draft.result.is_some()))
+        let inst = self.body.insert(Position::End(block), op, &draft.operands, &draft.imms, &results, span);
+        let mut defined = names.as_deref().unwrap_or_default().iter().zip(self.body.results(inst));
+        defined.try_for_each(|(&name, result)| self.define(name, result, draft.result.is_some()))
     }
 
     #[inline]
@@ -91,17 +93,17 @@ impl<'a> Parser<'a> {
 
     fn shape<'s>(&'s self, draft: &'s Draft) -> Shape<'s> {
         let Draft { op, operands, imms, .. } = draft;
-        Shape { types: self.types, module: &self.module, body: &self.body.body, op: *op, operands, imms }
+        Shape { types: self.types, module: self.names.module(), body: self.body, op: *op, operands, imms }
     }
 
     /// Gives `undef`, and any other operand that lacks a type, the one that its place calls for.
     fn complete_operand_types(&mut self, draft: &Draft) {
         for (index, &operand) in draft.operands.iter().enumerate() {
-            if self.body.body.ty(operand).ty == TypeId::UNKNOWN
+            if self.body.ty(operand).ty == TypeId::UNKNOWN
                 && let Some(ty) = self.shape(draft).operand_type(index, draft.result)
                 && !self.is_forward_use(operand)
             {
-                self.body.body.set_type(operand, ty);
+                self.body.set_type(operand, ty);
             }
         }
     }
@@ -110,7 +112,7 @@ impl<'a> Parser<'a> {
         let unknown = |count| ResultTypes::from_elem(SilType::object(TypeId::UNKNOWN), count);
         let named = names.map(<[_]>::len);
         let types = match draft.result {
-            Some(stated) => ResultTypes::from_elem(stated, 1),
+            Some(stated) => infer::one(stated),
             None if draft.op.row().types == TypeRule::Stated => ResultTypes::new(),
             None if self.has_foreign_layout(draft) => unknown(named.unwrap_or(0)),
             None => self.shape(draft).result_types().unwrap_or_else(|| unknown(named.unwrap_or(0))),
@@ -131,14 +133,16 @@ impl<'a> Parser<'a> {
     /// The real library's structs have other fields than ours, but for those that wrap one builtin.
     fn has_foreign_layout(&self, draft: &Draft) -> bool {
         let is_scalar = |ty| matches!(self.types.element_types(ty).as_deref(), Some(&[only]) if self.types.as_builtin(only).is_some());
-        self.is_dump
+        self.names.glossary().is_dump
             && draft.op == Op::DestructureStruct
             && self.is_library_type(draft.operands[0])
-            && !is_scalar(self.body.body.ty(draft.operands[0]).ty)
+            && !is_scalar(self.body.ty(draft.operands[0]).ty)
     }
 
     fn is_library_type(&self, value: ValueId) -> bool {
-        self.types.as_nominal(self.body.body.ty(value).ty).is_some_and(|(decl, _)| self.sema.is_library(decl))
+        let nominal = self.types.as_nominal(self.body.ty(value).ty);
+        let home = nominal.and_then(|(decl, _)| self.types.ancestors(decl).last());
+        home.is_some_and(|home| self.names.glossary().library_modules.contains(&home))
     }
 
     fn pieces(&mut self, pieces: &[Piece], draft: &mut Draft) -> Parsed<()> {
@@ -202,16 +206,17 @@ impl<'a> Parser<'a> {
                 let (method, ty) = self.method()?;
                 draft.imms.extend([Imm::Method(method)].into_iter().chain(ty.map(Imm::MethodType)));
             }
-            Hole::Parameters => draft.imms.extend(self.indices("parameters")?.into_iter().map(Imm::Parameter)),
-            Hole::Results => draft.imms.extend(self.indices("results")?.into_iter().map(Imm::Result)),
+            Hole::Parameters => draft.imms.extend(self.cursor.indices("parameters")?.into_iter().map(Imm::Parameter)),
+            Hole::Results => draft.imms.extend(self.cursor.indices("results")?.into_iter().map(Imm::Result)),
             Hole::Variable => self.variable(draft)?,
-            Hole::KeyPath => self.key_path(draft)?,
+
             Hole::Counts
             | Hole::Source
             | Hole::Arguments
             | Hole::Explicit
             | Hole::Tuple
             | Hole::Yielded
+            | Hole::KeyPath
             | Hole::Object => {
                 self.irregular_hole(hole, draft)?;
             }
@@ -225,8 +230,11 @@ impl<'a> Parser<'a> {
 
     fn result_type(&mut self, draft: &mut Draft) -> Parsed<()> {
         let (start, ty) = (self.cursor.at, self.sil_type()?);
-        if let (Op::FunctionRef, Some(&Imm::Function(function))) = (draft.op, draft.imms.first()) {
-            self.check_function_type(function, ty.ty, start);
+        if let (Op::FunctionRef, Some(&Imm::Function(function))) = (draft.op, draft.imms.first())
+            && !self.names.glossary().is_library
+        {
+            let declared = &self.names.module()[function];
+            self.diagnostics.extend(mismatched_type(self.types, declared, ty.ty, self.span_since(start)));
         }
         draft.result = Some(ty);
         Ok(())
@@ -250,14 +258,14 @@ impl<'a> Parser<'a> {
             Hole::Int => self.integer(None)?,
             Hole::Integer => self.integer(draft.result)?,
             Hole::Float => self.float(draft.result)?,
-            Hole::String => Imm::Str(self.string()?),
+            Hole::String => Imm::Str(self.symbols.string(&mut self.cursor)?),
             Hole::Block => Imm::Block(self.block_reference()?),
-            Hole::Field | Hole::Case => Imm::Decl(self.field_or_case()?),
-            Hole::Selector => Imm::Method(self.selector()?),
+            Hole::Field | Hole::Case => Imm::Decl(self.member()?.decl),
+            Hole::Selector => Imm::Method(self.member()?),
             Hole::Function => Imm::Function(self.function_reference()?),
-            Hole::Original => Imm::Function(self.typed_function_reference()?),
+            Hole::Original => Imm::Function(self.ask(Parser::typed_function_reference)?),
             Hole::Global => Imm::Global(self.global_reference()?),
-            Hole::Signature => Imm::Signature(self.generic_signature()?),
+            Hole::Signature => Imm::Signature(self.ask(Parser::generic_signature)?),
             _ => Imm::Ownership(self.ownership()?),
         })
     }
@@ -269,7 +277,7 @@ impl<'a> Parser<'a> {
                     let start = self.cursor.at;
                     self.cursor.sigil_name(b'!', "a profile count")?;
                     self.cursor.bracketed(b'(', b')')?;
-                    draft.imms.push(Imm::Verbatim(self.one_line(start)));
+                    draft.imms.push(Imm::Verbatim(self.cursor.one_line(start)));
                 }
             }
             Hole::Source if !self.cursor.is_at_value() => {
@@ -293,6 +301,12 @@ impl<'a> Parser<'a> {
             }
             Hole::Yielded if self.cursor.peek() != b'(' => draft.operands.push(self.typed_value()?),
             Hole::Tuple | Hole::Yielded => self.enclosed_values(draft, Self::typed_value)?,
+            Hole::KeyPath => {
+                draft.imms.extend(self.ask(Parser::key_path)?);
+                if self.cursor.continues_with(b'(') {
+                    self.enclosed_values(draft, Self::bare_value)?;
+                }
+            }
             Hole::Object => {
                 self.values(draft, Self::typed_value)?;
                 self.cursor.eat(b',');
@@ -320,11 +334,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    pub(super) fn enclosed_values(
-        &mut self,
-        draft: &mut Draft,
-        read: impl Fn(&mut Self) -> Parsed<ValueId>,
-    ) -> Parsed<()> {
+    fn enclosed_values(&mut self, draft: &mut Draft, read: impl Fn(&mut Self) -> Parsed<ValueId>) -> Parsed<()> {
         self.cursor.expect(b'(')?;
         self.values(draft, read)?;
         self.cursor.expect(b')')
@@ -340,23 +350,13 @@ impl<'a> Parser<'a> {
                 break;
             }
             let inside = self.cursor.bracketed(b'[', b']')?;
-            self.module.text.spells_out_init |= inside == "initialization";
+            self.spelling.spells_out_init |= inside == "initialization";
             let flag = Flag::from_name(if inside == "initialization" { "init" } else { inside });
             draft.imms.push(
-                flag.filter(|flag| flag.has_brackets()).map_or_else(|| Imm::Verbatim(self.one_line(start)), Imm::Flag),
+                flag.filter(|flag| flag.has_brackets())
+                    .map_or_else(|| Imm::Verbatim(self.cursor.one_line(start)), Imm::Flag),
             );
         }
         Ok(())
-    }
-
-    /// `[parameters 0 1]`
-    pub(super) fn indices(&mut self, label: &str) -> Parsed<Vec<u32>> {
-        self.cursor.expect(b'[')?;
-        self.cursor.expect_text(label)?;
-        let mut indices = vec![self.cursor.number()?];
-        while !self.cursor.eat(b']') {
-            indices.push(self.cursor.number()?);
-        }
-        Ok(indices)
     }
 }

@@ -1,70 +1,134 @@
-//! Blocks, and recovery from faults in the instructions in them.
+//! Reads one body: its blocks, with recovery from faults in the instructions in them.
+//!
+//! Invariant: it changes nothing but what it returns, except through the parser in `Names::Resolved`.
+
+mod debug;
+mod instruction;
+mod literals;
+mod names;
+mod values;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Parser;
-use super::cursor::{Cursor, Parsed};
-use super::values::{Name, ValueTable};
+pub(super) use self::names::Names;
+use self::values::{Name, ValueTable};
+use super::bodies::PendingBody;
+use super::cursor::{Cursor, Fault, Parsed, Reader};
+use super::glossary::Symbols;
+use crate::base::{Diagnostic, SourceFile, Span};
 use crate::sil::body::ARGUMENT_ATTRIBUTES;
+use crate::sil::text::DebugLocation;
 use crate::sil::{BlockId, Body, Ownership};
-use crate::types::SignatureId;
+use crate::types::{SignatureId, Types};
 
-/// What is known of the body that is being read. It is kept between bodies, for its allocations.
-pub(super) struct BodyState<'a> {
-    pub(super) body: Body,
-    pub(super) values: ValueTable<'a>,
-    /// Each block, and where it was first named.
+/// The tables for reading a body. They are kept between bodies, for their allocations.
+pub(super) struct Workspace<'a> {
+    body: Body,
+    values: ValueTable<'a>,
     blocks: FxHashMap<&'a str, (BlockId, usize)>,
-    current: Option<BlockId>,
+    symbols: Symbols<'a>,
 }
 
-impl Default for BodyState<'_> {
+impl Default for Workspace<'_> {
     fn default() -> Self {
-        Self {
-            body: Body::new(SignatureId::EMPTY, false),
-            values: ValueTable::default(),
-            blocks: FxHashMap::default(),
-            current: None,
-        }
+        let (values, blocks, symbols) = Default::default();
+        Self { body: Body::new(SignatureId::EMPTY, false), values, blocks, symbols }
     }
 }
 
-impl<'a> Parser<'a> {
-    /// Reads up to and including the closing brace. There is no body if any of it is faulty.
-    pub(super) fn blocks(&mut self, signature: SignatureId, has_ownership: bool) -> Parsed<Option<Body>> {
-        self.enter_generic_scope(signature);
-        (self.body.body.signature, self.body.body.has_ownership) = (signature, has_ownership);
-        let is_sound = self.fill_body();
-        let body = self.body.body.take_contents();
-        Ok(is_sound?.then_some(body))
+/// What the module needs so as to print a body as it was written.
+#[derive(Default)]
+pub(super) struct Spelling {
+    pub(super) locations: Vec<(u32, DebugLocation)>,
+    pub(super) omits_operand_types: bool,
+    pub(super) spells_out_init: bool,
+}
+
+pub(super) struct ReadBody {
+    /// `None` if any of it is faulty.
+    pub(super) body: Option<Body>,
+    pub(super) diagnostics: Vec<Diagnostic>,
+    pub(super) spelling: Spelling,
+}
+
+struct BodyParser<'p, 'a> {
+    cursor: Cursor<'a>,
+    file: &'a SourceFile,
+    types: &'a Types,
+    names: Names<'p, 'a>,
+    body: &'p mut Body,
+    values: &'p mut ValueTable<'a>,
+    /// Each block, and where it was first named.
+    blocks: &'p mut FxHashMap<&'a str, (BlockId, usize)>,
+    symbols: &'p mut Symbols<'a>,
+    current: Option<BlockId>,
+    diagnostics: Vec<Diagnostic>,
+    spelling: Spelling,
+}
+
+/// Reads up to the end of the item.
+pub(super) fn read<'p, 'a>(
+    file: &'a SourceFile,
+    types: &'a Types,
+    names: Names<'p, 'a>,
+    pending: &PendingBody<'a>,
+    Workspace { body, values, blocks, symbols }: &'p mut Workspace<'a>,
+) -> ReadBody {
+    (body.signature, body.has_ownership) = (pending.signature, pending.has_ownership);
+    values.clear();
+    blocks.clear();
+    blocks.shrink_to(256);
+    let (cursor, (current, diagnostics, spelling)) = (pending.cursor, Default::default());
+    let mut parser =
+        BodyParser { cursor, file, types, names, body, values, blocks, symbols, current, diagnostics, spelling };
+    let is_sound = parser.fill_body().unwrap_or_else(|fault| {
+        parser.report(&fault);
+        false
+    });
+    let body = Some(parser.body.take_contents()).filter(|_| is_sound && parser.diagnostics.is_empty());
+    ReadBody { body, diagnostics: parser.diagnostics, spelling: parser.spelling }
+}
+
+impl<'a> Reader<'a> for BodyParser<'_, 'a> {
+    fn cursor(&mut self) -> &mut Cursor<'a> {
+        &mut self.cursor
+    }
+}
+
+impl<'a> BodyParser<'_, 'a> {
+    fn report(&mut self, fault: &Fault) {
+        self.diagnostics.extend(fault.diagnostic(self.file));
+    }
+
+    fn span_since(&self, start: usize) -> Span {
+        self.cursor.span_since(self.file, start)
     }
 
     /// Gives whether there was no fault.
     fn fill_body(&mut self) -> Parsed<bool> {
-        self.body.current = None;
-        self.body.blocks.clear();
-        self.body.blocks.shrink_to(256);
-        self.body.values.clear();
-        let (opening, errors) = (self.cursor.previous_end - 1, self.diagnostics.error_count());
-        let mut is_faulty = false;
+        let (opening, mut is_faulty) = (self.cursor.previous_end - 1, false);
         while !self.cursor.eat(b'}') {
             if self.cursor.is_done() {
                 return Err(self.cursor.fault_at(opening, "this '{' is never closed"));
             }
             let start = self.cursor;
-            if let Err(fault) = self.label_or_instruction() {
-                self.report(&fault);
-                self.recover(start);
-                is_faulty = true;
+            match self.label_or_instruction() {
+                Ok(()) => {}
+                Err(fault) if matches!(self.names, Names::Recalled(..)) => return Err(fault),
+                Err(fault) => {
+                    self.report(&fault);
+                    self.recover(start);
+                    is_faulty = true;
+                }
             }
         }
         self.finish_values();
         self.report_undefined_blocks();
-        if self.body.body.first_block.is_none() && !is_faulty {
+        if self.body.first_block.is_none() && !is_faulty {
             return Err(self.cursor.fault_at(opening, "a body needs at least one block"));
         }
-        Ok(!is_faulty && self.diagnostics.error_count() == errors)
+        self.cursor.expect_end_of_item().map(|()| !is_faulty)
     }
 
     fn label_or_instruction(&mut self) -> Parsed<()> {
@@ -72,8 +136,7 @@ impl<'a> Parser<'a> {
             return self.label();
         }
         // The first block needs no label.
-        let BodyState { body, current, .. } = &mut self.body;
-        let block = *current.get_or_insert_with(|| body.add_block());
+        let block = *self.current.get_or_insert_with(|| self.body.add_block());
         self.instruction(block)
     }
 
@@ -81,10 +144,10 @@ impl<'a> Parser<'a> {
     fn recover(&mut self, start: Cursor<'a>) {
         let resume = self.cursor.previous_end.max(start.at + 1);
         self.cursor = start;
-        let is_label = is_at_label(start) || self.body.blocks.contains_key(start.peek_word());
+        let is_label = is_at_label(start) || self.blocks.contains_key(start.peek_word());
         if let Some(name) = Some(start.peek_word()).filter(|_| is_label) {
             let block = self.block_named(name, start.at);
-            self.body.body.blocks[block].span = self.file.span(start.at, start.at + name.len());
+            self.body.blocks[block].span = self.file.span(start.at, start.at + name.len());
         }
         let mut is_defining = true;
         while !self.cursor.is_done() && (self.cursor.at < resume || !self.cursor.starts_line || !self.can_start_line())
@@ -99,7 +162,7 @@ impl<'a> Parser<'a> {
     }
 
     fn can_start_line(&self) -> bool {
-        let is_opcode = || super::instruction::opcode(self.cursor.peek_word()).is_some();
+        let is_opcode = || instruction::opcode(self.cursor.peek_word()).is_some();
         matches!(self.cursor.peek(), b'%' | b'(' | b'}') || is_opcode() || is_at_label(self.cursor)
     }
 
@@ -107,11 +170,11 @@ impl<'a> Parser<'a> {
         let start = self.cursor.at;
         let name = self.cursor.word("a block label")?;
         let (block, span) = (self.block_named(name, start), self.span_since(start));
-        let earlier = std::mem::replace(&mut self.body.body.blocks[block].span, span);
+        let earlier = std::mem::replace(&mut self.body.blocks[block].span, span);
         if !earlier.is_none() {
-            return Err(self.redefinition(&format!("block '{name}'"), span, earlier));
+            return Err(Fault::redefinition(self.file, &format!("block '{name}'"), span, earlier));
         }
-        self.body.body.move_block_after(block, self.body.current.replace(block));
+        self.body.move_block_after(block, self.current.replace(block));
         if self.cursor.eat(b'(') {
             self.list_until(b')', |parser| parser.argument(block))?;
         }
@@ -134,15 +197,15 @@ impl<'a> Parser<'a> {
         }
         let is_reborrow = written.contains(&"reborrow");
         let ty = self.sil_type()?;
-        let arg = self.body.body.add_arg(block, ty, if is_reborrow { Ownership::Guaranteed } else { ownership });
+        let arg = self.body.add_arg(block, ty, if is_reborrow { Ownership::Guaranteed } else { ownership });
         for (bit, attribute) in ARGUMENT_ATTRIBUTES.iter().enumerate().filter(|_| !written.is_empty()) {
             let is_set = written.contains(attribute) && (is_reborrow || *attribute != "guaranteed");
-            self.body.body.values[arg].attributes |= u8::from(is_set) << bit;
+            self.body.values[arg].attributes |= u8::from(is_set) << bit;
         }
         self.define(name, arg, true)
     }
 
-    pub(super) fn ownership(&mut self) -> Parsed<Ownership> {
+    fn ownership(&mut self) -> Parsed<Ownership> {
         use Ownership::{Guaranteed, None, Owned, Unowned};
         let start = self.cursor.at;
         let name = self.cursor.sigil_name(b'@', "an ownership, such as '@owned'")?;
@@ -151,28 +214,26 @@ impl<'a> Parser<'a> {
         found.ok_or_else(|| self.cursor.fault(start, format!("'@{name}' is not an ownership")))
     }
 
-    pub(super) fn value_name(&mut self) -> Parsed<Name<'a>> {
+    fn value_name(&mut self) -> Parsed<Name<'a>> {
         let start = self.cursor.at;
         Ok(Name { text: self.cursor.sigil_name(b'%', "a value, such as '%0'")?, start })
     }
 
-    pub(super) fn block_reference(&mut self) -> Parsed<BlockId> {
+    fn block_reference(&mut self) -> Parsed<BlockId> {
         let start = self.cursor.at;
         self.cursor.word("a block, such as 'bb1'").map(|name| self.block_named(name, start))
     }
 
     fn block_named(&mut self, name: &'a str, start: usize) -> BlockId {
-        let BodyState { body, blocks, .. } = &mut self.body;
-        blocks.entry(name).or_insert_with(|| (body.add_block(), start)).0
+        self.blocks.entry(name).or_insert_with(|| (self.body.add_block(), start)).0
     }
 
-    fn report_undefined_blocks(&self) {
-        let is_undefined = |(_, (block, _)): &(&&str, &(BlockId, usize))| self.body.body.block_span(*block).is_none();
-        let mut undefined: Vec<_> =
-            self.body.blocks.iter().filter(is_undefined).map(|(name, &(_, at))| (at, name)).collect();
+    fn report_undefined_blocks(&mut self) {
+        let undefined = self.blocks.iter().filter(|(_, (block, _))| self.body.block_span(*block).is_none());
+        let mut undefined: Vec<_> = undefined.map(|(&name, &(_, at))| (at, name)).collect();
         undefined.sort_unstable();
         for (at, name) in undefined {
-            self.diagnostics.error(self.file.span(at, at + name.len()), format!("use of undefined block '{name}'"));
+            self.report(&Fault::new(at, at + name.len(), format!("use of undefined block '{name}'")));
         }
     }
 }
@@ -182,7 +243,7 @@ fn is_at_label(mut cursor: Cursor<'_>) -> bool {
     let word = cursor.peek_word();
     cursor.advance(word.len());
     let has_arguments = |mut cursor: Cursor<'_>| {
-        super::instruction::opcode(word).is_none() || (cursor.bracketed(b'(', b')').is_ok() && cursor.peek() == b':')
+        instruction::opcode(word).is_none() || (cursor.bracketed(b'(', b')').is_ok() && cursor.peek() == b':')
     };
     !word.is_empty() && (cursor.peek() == b':' || (cursor.peek() == b'(' && has_arguments(cursor)))
 }
