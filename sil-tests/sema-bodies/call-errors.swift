@@ -25,7 +25,7 @@ func calls(n: Int, d: Double, s: String, o: Int?) {
     _ = -s // expected-error {{unary operator '-' cannot be applied to an operand of type 'String'}}
     _ = n == s // expected-error {{binary operator '==' cannot be applied to operands of type 'Int' and 'String'}}
     m += d // expected-error {{cannot convert value of type 'Double' to expected argument type 'Int'}}
-    _ = s[0] // expected-error {{subscript 'subscript(_:)' requires that 'Int' conform to 'RangeExpression'}}
+    _ = s[0] // expected-error {{cannot subscript String with an Int}}
     _ = o + 1 // expected-error {{value of optional type 'Int?' must be unwrapped to a value of type 'Int'}}
     _ = n! // expected-error {{cannot force unwrap value of non-optional type 'Int'}}
     _ = n?.description // expected-error {{cannot use optional chaining on non-optional value of type 'Int'}}

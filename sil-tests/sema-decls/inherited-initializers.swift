@@ -30,3 +30,7 @@ class Bird: Animal {
     override func offspring() -> Bird { Bird(flies: flies) }
 }
 print(Bird().offspring().flies, (Bird() as Animal).offspring().legs)
+
+class Summing { init(_ values: Int..., last: Int = 0) { print(values, last) } }
+class InheritsVariadic: Summing {}
+_ = InheritsVariadic(1, 2, last: 3)

@@ -6,6 +6,18 @@ pub(crate) const SOURCE_BYTES: usize = 2 << 30;
 /// Depth of nested types, expressions, patterns and blocks.
 pub(crate) const NESTING_DEPTH: usize = 256;
 
+/// Parts of one type as it would be written out, which aliases and inference may double at each step.
+pub(crate) const TYPE_SIZE: usize = 200_000;
+
+/// Values that one struct or enum holds inline, at any depth.
+pub(crate) const INLINE_VALUES: usize = 1_000_000;
+
+/// Length of a chain of declarations, each of which needs the next to be resolved first.
+pub(crate) const DEPENDENCY_DEPTH: usize = 4_096;
+
+/// Characters of a number literal.
+pub(crate) const NUMBER_LENGTH: usize = 10_000;
+
 /// Depth of the type arguments of a specialization, which polymorphic recursion would grow for ever.
 pub(crate) const SPECIALIZATION_DEPTH: usize = 64;
 

@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub(crate) use differentiation::{RegisteredDerivative, Role};
 pub(crate) use lookup::{Candidate, Found, nearest_name, unsupported_name};
 
-use crate::base::{Diagnostic, Diagnostics, OrderedSet, SourceMap, Span, Symbol};
+use crate::base::{Diagnostic, Diagnostics, OrderedSet, SourceMap, Span, Symbol, limits};
 use crate::syntax::ast;
 use crate::types::{Decl, DeclId, DeclKind, TypeId, Types};
 
@@ -44,6 +44,8 @@ pub(crate) struct Sema<'a> {
     file_index: Cell<u32>,
     /// The user's declarations come from a SIL file, and may name what nothing declares.
     is_lenient: Cell<bool>,
+    /// The input is past a limit, so nothing more of it is resolved or reported.
+    has_given_up: Cell<bool>,
     /// The questions being answered, outermost first.
     requests: RefCell<OrderedSet<(Request, DeclId)>>,
 }
@@ -58,6 +60,11 @@ enum Request {
     Type,
     TypeWitness(Symbol),
     Witness(DeclId),
+}
+
+/// `from:_:`
+fn spell_labels(labels: impl Iterator<Item = Symbol>) -> String {
+    labels.map(|label| if label.is_empty() { "_:".into() } else { format!("{label}:") }).collect()
 }
 
 impl<'a> Sema<'a> {
@@ -79,6 +86,7 @@ impl<'a> Sema<'a> {
             script: OnceCell::new(),
             file_index: Cell::new(0),
             is_lenient: Cell::new(false),
+            has_given_up: Cell::new(false),
             requests: RefCell::default(),
         }
     }
@@ -167,8 +175,15 @@ impl<'a> Sema<'a> {
         self.report(Diagnostic::error(span, message));
     }
 
+    /// Reports a limit whose every consequence would be slow to work out, and would say nothing new.
+    fn give_up(&self, span: Span, message: String) {
+        self.error(span, message);
+        self.has_given_up.set(!self.is_lenient.get());
+    }
+
     fn report(&self, diagnostic: Diagnostic) {
-        if !(self.is_lenient.get() && self.sources.is_user_code(diagnostic.span)) {
+        let is_excused = self.is_lenient.get() && self.sources.is_user_code(diagnostic.span);
+        if !is_excused && !self.has_given_up.get() {
             self.diagnostics.report(diagnostic);
         }
     }
@@ -180,8 +195,17 @@ impl<'a> Sema<'a> {
 
     /// Answers a request, unless it is already being answered or too many others are.
     fn guarded<T>(&self, request: Request, decl: DeclId, answer: impl FnOnce() -> T) -> Option<T> {
-        const PENDING_LIMIT: usize = 16 * crate::base::limits::NESTING_DEPTH;
-        if self.requests.borrow().len() >= PENDING_LIMIT || !self.requests.borrow_mut().insert((request, decl)) {
+        if self.requests.borrow().len() >= limits::DEPENDENCY_DEPTH {
+            let message = format!(
+                "declarations depend on each other too deeply; the limit is {} levels",
+                limits::DEPENDENCY_DEPTH
+            );
+            let is_written = |&span: &Span| self.sources.is_user_code(span);
+            let innermost = self.requests.borrow().iter().map(|&(_, it)| self.decl(it).span).rfind(is_written);
+            self.give_up(innermost.unwrap_or(self.decl(decl).span), message);
+            return None;
+        }
+        if self.has_given_up.get() || !self.requests.borrow_mut().insert((request, decl)) {
             return None;
         }
         let result = answer();

@@ -111,7 +111,8 @@ pub(crate) struct Decl {
     /// stored type (`@sil_weak T` if weak); a case has its payload, or none; a function, initializer or subscript has
     /// a function type without `self`.
     pub(crate) ty: OnceLock<TypeId>,
-    /// The stored instance properties of a struct or class, without inherited ones, or the cases of an enum.
+    /// The stored instance properties of a struct or class, without inherited ones, or the cases of an enum. Their
+    /// IDs ascend.
     pub(crate) fields: OnceLock<Box<[DeclId]>>,
     pub(crate) superclass: OnceLock<TypeId>,
     /// A protocol's requirements on `Self` and its associated types, inherited protocols among them.

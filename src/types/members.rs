@@ -15,7 +15,7 @@ impl Types {
 
     /// Where a stored property or a case stands among the `fields` of its type.
     pub(crate) fn field_index(&self, field: DeclId) -> Option<usize> {
-        self.decl(self.decl(field).parent?).fields().iter().position(|&other| other == field)
+        self.decl(self.decl(field).parent?).fields().binary_search(&field).ok()
     }
 
     pub(crate) fn superclass(&self, class: TypeId) -> Option<TypeId> {

@@ -38,7 +38,7 @@ pub(crate) use print::{PACK, TypePrinter, TypeStyle};
 pub(crate) use signature::{GenericParam, GenericSignature, Requirement, SignatureId, SubsId};
 pub(crate) use sil_function::{Coroutine, ParamConvention, ResultConvention, SilFunctionType, SilParam, SilResult};
 
-use crate::base::{Arena, Interner, Symbol, define_id};
+use crate::base::{Arena, Interner, Symbol, define_id, limits};
 
 define_id!(
     /// An interned type. Only parsed SIL has sugar: compare its types with `Types::same`.
@@ -89,6 +89,8 @@ impl Contents {
 struct TypeInfo {
     contents: Contents,
     depth: u32,
+    /// How many parts it has when written out. Saturates.
+    size: u32,
     /// `None` when the type is its own canonical type.
     canonical: Option<TypeId>,
     /// Cached for types without generic parameters.
@@ -140,11 +142,13 @@ impl Types {
 
     fn describe(&self, kind: &TypeKind) -> TypeInfo {
         let (mut contents, mut depth, mut has_sugar) = (kind.own_contents(self), 0, false);
+        let mut size = 1_u32;
         kind.for_each_operand(self, |operand, position| {
             let info = self.types.data(operand);
             let hidden = if position == Position::Bound { Contents::PARAM.0 } else { 0 };
             contents.0 |= info.contents.0 & !hidden;
             depth = depth.max(info.depth + 1);
+            size = size.saturating_add(info.size);
             has_sugar |= info.canonical.is_some();
         });
         let canonical = match kind {
@@ -155,7 +159,7 @@ impl Types {
             }
             _ => None,
         };
-        TypeInfo { contents, depth, canonical, properties: OnceLock::new() }
+        TypeInfo { contents, depth, size, canonical, properties: OnceLock::new() }
     }
 
     /// The type's structure, looking through sugar at the top. Never `TypeKind::Sugar`.
@@ -196,6 +200,24 @@ impl Types {
     /// How deeply the type nests; 0 for one without operands.
     pub(crate) fn depth(&self, ty: TypeId) -> usize {
         self.types.data(ty).depth as usize
+    }
+
+    /// How many parts the type has when written out.
+    pub(crate) fn size(&self, ty: TypeId) -> usize {
+        self.types.data(ty).size as usize
+    }
+
+    /// The error for a type that is past a limit. Walking such a type as a tree may never end.
+    pub(crate) fn excess(&self, ty: TypeId) -> Option<String> {
+        if self.size(ty) > limits::TYPE_SIZE {
+            return Some(Self::size_limit_message());
+        }
+        (self.depth(ty) > limits::NESTING_DEPTH)
+            .then(|| format!("type is nested too deeply; the limit is {} levels", limits::NESTING_DEPTH))
+    }
+
+    pub(crate) fn size_limit_message() -> String {
+        format!("type is too large; the limit is {} parts", limits::TYPE_SIZE)
     }
 
     pub(crate) fn builtin(&self, builtin: BuiltinType) -> TypeId {

@@ -34,6 +34,9 @@ pub(crate) struct TypePrinter<'a> {
 impl Types {
     /// A type as a diagnostic shows it, with generic parameters named as in `signature`.
     pub(crate) fn display(&self, ty: TypeId, signature: SignatureId) -> String {
+        if self.excess(ty).is_some() {
+            return "...".into();
+        }
         let mut text = String::new();
         TypePrinter::new(self, &mut text, TypeStyle::Source, signature).ty(ty);
         text

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::base::Symbol;
+use crate::sema::spell_labels;
 
 /// What matching needs to know of a parameter.
 #[derive(Clone, Copy, Default)]
@@ -144,9 +145,4 @@ fn missing(slots: &[Slot], written: &[Symbol], trailing: usize) -> (String, Opti
     }
     let plural = if names.len() > 1 { "s" } else { "" };
     (format!("missing argument{plural} for parameter{plural} {} in call", names.join(", ")), None)
-}
-
-/// `from:_:`
-pub(super) fn spell_labels(labels: impl Iterator<Item = Symbol>) -> String {
-    labels.map(|label| if label.is_empty() { "_:".into() } else { format!("{label}:") }).collect()
 }

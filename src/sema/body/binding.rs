@@ -35,6 +35,7 @@ impl<'a> Checker<'a> {
                 continue;
             };
             let DeclKind::Variable(variable) = &decl.kind else { continue };
+
             for binding in variable.bindings.iter().filter(|binding| !is_computed(binding)) {
                 let (mut pattern, value) = self.in_scope(|this| this.check_binding(decl, binding));
                 self.make_global(&mut pattern);
@@ -112,10 +113,16 @@ impl<'a> Checker<'a> {
         output: &mut Vec<Stmt>,
     ) {
         let sema = self.sema;
+        if matches!(decl.kind, DeclKind::Variable(_)) && !is_hoisted(decl) {
+            sema.check_local_modifiers(decl, self.context);
+        }
         match &decl.kind {
             DeclKind::Function(function) => self.place_local_function(sema.declaration_at(function.name.span), output),
             DeclKind::Nominal(nominal) => {
-                sema.declaration_at(nominal.name.span).into_iter().for_each(|it| sema.check_bodies_in(it))
+                let visible = self.revealed.iter().copied().filter(|&name| self.find_local(name).is_some()).collect();
+                let outer = sema.bodies.outer_variables.replace(visible);
+                sema.declaration_at(nominal.name.span).into_iter().for_each(|it| sema.check_bodies_in(it));
+                sema.bodies.outer_variables.replace(outer);
             }
             DeclKind::Variable(variable) if is_hoisted(decl) => {
                 let declared = variable.bindings.iter().filter_map(|binding| sema.declaration_at(binding.pattern.span));
@@ -125,23 +132,29 @@ impl<'a> Checker<'a> {
             }
             DeclKind::Variable(_) => match sema.local_storage(decl, self.context) {
                 None => self.check_variables(decl, first_local, output),
-                Some(storage) => {
-                    let kept = &sema.bodies.local_storage;
-                    self.check_variables(&kept[kept.push(storage)], first_local, output);
-                    let Some(Stmt { kind: StmtKind::Bind { pattern: Pattern { ty, .. }, .. }, .. }) = output.last()
-                    else {
-                        return;
-                    };
-                    let ty = *ty;
-                    let declared =
-                        self.declare_once(decl.span, |this| sema.declare_local_variable(decl, ty, this.context, block));
-                    declared
-                        .iter()
-                        .flat_map(|&it| sema.written_accessors(it).chain([it]))
-                        .for_each(|it| self.place_local_function(Some(it), output));
-                }
+                Some(storage) => self.check_indirect_variable(decl, storage, block, first_local, output),
             },
             _ => {}
+        }
+    }
+
+    /// A lazy, wrapped or observed variable: its storage, and the computed variables that go through that.
+    fn check_indirect_variable(
+        &mut self,
+        decl: &'a Arc<ast::Decl>,
+        storage: Arc<ast::Decl>,
+        block: Span,
+        first_local: LocalId,
+        output: &mut Vec<Stmt>,
+    ) {
+        let (sema, kept) = (self.sema, &self.sema.bodies.local_storage);
+        self.check_variables(&kept[kept.push(storage)], first_local, output);
+        let Some(&Stmt { kind: StmtKind::Bind { pattern: Pattern { ty, .. }, .. }, .. }) = output.last() else {
+            return;
+        };
+        let declared = self.declare_once(decl.span, |this| sema.declare_local_variable(decl, ty, this.context, block));
+        for function in declared.iter().flat_map(|&it| sema.written_accessors(it).chain([it])) {
+            self.place_local_function(Some(function), output);
         }
     }
 
@@ -206,19 +219,10 @@ impl<'a> Checker<'a> {
         };
         let complete = annotation.filter(|&ty| !self.types.has(ty, Contents::VARIABLE));
         let ty = complete.or(value.as_ref().map(|value| value.ty)).unwrap_or(TypeId::ERROR);
-        let referent = self.types.optional_payload(ty).unwrap_or(ty);
-        if is_weak
-            && !self.is_error(ty)
-            && !self.types.requires_class(referent, self.sema.generic_signature(self.context))
-        {
-            self.error(
-                span,
-                format!(
-                    "'weak' may only be applied to class and class-bound protocol types, not '{}'",
-                    self.display(referent)
-                ),
-            );
+        if is_weak || decl.annotations.has(Modifier::Unowned) {
+            self.check_ownership(ty, is_weak, span);
         }
+        let ty = self.fit_tuple_pattern(binding, ty);
         let pattern = self.bind_pattern(&binding.pattern, ty);
         for local in bound_locals(&pattern) {
             self.locals[local].kind = match () {
@@ -231,6 +235,26 @@ impl<'a> Checker<'a> {
             self.unwrapped_locals.extend(is_unwrapped.then_some(local));
         }
         (pattern, value)
+    }
+
+    pub(super) fn check_ownership(&mut self, ty: TypeId, is_weak: bool, span: Span) {
+        if let Some(message) = self.sema.ownership_fault(ty, is_weak, self.context) {
+            self.error(span, message);
+        }
+    }
+
+    /// The type of a binding's value, unless its pattern is a tuple of another length.
+    fn fit_tuple_pattern(&mut self, binding: &ast::Binding, ty: TypeId) -> TypeId {
+        let (ast::PatternKind::Tuple(parts), Some(value)) = (&binding.pattern.kind, &binding.initializer) else {
+            return ty;
+        };
+        let elements = self.types.as_tuple(ty).unwrap_or_default();
+        if elements.len() == parts.len() || self.is_error(ty) {
+            return ty;
+        }
+        let hole = self.types.intern(TypeKind::Variable(0));
+        let wanted = self.types.tuple((0..parts.len()).map(|index| elements.get(index).map_or(hole, |it| it.ty)));
+        self.error(value.span, self.mismatch_message(Purpose::Annotation, ty, wanted)).ty
     }
 
     pub(super) fn check_initializer(

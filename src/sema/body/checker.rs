@@ -3,22 +3,22 @@
 //! Diagnostics are held back until the body is done, because code that is checked on trial may be thrown away.
 
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::effects::Effects;
+use super::solver::Wanted;
 use super::stmt::JumpTarget;
+use super::trial::Tries;
 use crate::base::{Diagnostic, Severity, Span, Symbol};
 use crate::sema::Sema;
-use crate::sema::lookup::nearest_name;
-use crate::sema::origin::bound_names;
+
 use crate::sema::tree::{
     Body, Expr, ExprKind, Function, Local, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind, TargetId,
 };
 use crate::syntax::ast;
-use crate::types::{Contents, DeclId, FunctionParam, ParamOwnership, TypeId, TypeKind, Types};
+use crate::types::{DeclId, FunctionParam, ParamOwnership, TypeId, Types};
 
 pub(super) struct Checker<'a> {
     pub(super) sema: &'a Sema<'a>,
@@ -43,15 +43,12 @@ pub(super) struct Checker<'a> {
     /// What each name means, innermost last. `None` is a local declaration, which name lookup finds.
     names: FxHashMap<Symbol, Vec<Option<LocalId>>>,
     /// The names in scope, in the order of their declarations.
-    revealed: Vec<Symbol>,
+    pub(super) revealed: Vec<Symbol>,
     targets: usize,
-    diagnostics: Vec<Diagnostic>,
+    pub(super) diagnostics: Vec<Diagnostic>,
     /// Counts the errors, those reported elsewhere included.
-    failures: usize,
-    /// Identifies the closures being checked, with their types.
-    trial_key: u64,
-    /// The errors of trials that failed, so that nested closures are not checked exponentially often.
-    failed_trials: FxHashMap<u64, Vec<Diagnostic>>,
+    pub(super) failures: usize,
+    pub(super) tries: Tries,
 }
 
 /// A function or closure that is being checked.
@@ -62,7 +59,7 @@ pub(super) struct Frame {
     /// The declared result, if it has `some` types that this code defines.
     pub(super) opaque_result: Option<TypeId>,
     /// The type, or the holes, of each enclosing `if` or `switch` that gives a value.
-    pub(super) values: Vec<TypeId>,
+    pub(super) values: Vec<Wanted>,
     pub(super) effects: Effects,
     /// The errors thrown so far that no `catch` has taken, each with its type if that is declared.
     pub(super) thrown: Vec<Option<TypeId>>,
@@ -99,13 +96,6 @@ impl Frame {
     }
 }
 
-/// What checking on trial has added, for `accept` to keep.
-pub(super) struct Trial {
-    pub(super) has_failed: bool,
-    pub(super) diagnostics: Vec<Diagnostic>,
-    pub(super) local_functions: Vec<(DeclId, Function)>,
-}
-
 pub(super) fn local_kind(param: &FunctionParam) -> LocalKind {
     if param.ownership == ParamOwnership::Inout { LocalKind::InOut } else { LocalKind::Let }
 }
@@ -122,7 +112,11 @@ impl<'a> Checker<'a> {
             late_constants: FxHashSet::default(),
             declared_locals: FxHashSet::default(),
             local_functions: Vec::new(),
-            frames: vec![Frame::new(FrameKind::Outside, TypeId::VOID, Effects::of_initial_value())],
+            frames: vec![Frame::new(
+                FrameKind::Outside,
+                TypeId::VOID,
+                Effects::forbidden_in("a global variable initializer"),
+            )],
             blocks: Vec::new(),
             implicit_self_uses: BTreeMap::new(),
             names: FxHashMap::default(),
@@ -130,13 +124,12 @@ impl<'a> Checker<'a> {
             targets: 0,
             diagnostics: Vec::new(),
             failures: 0,
-            trial_key: 0,
-            failed_trials: FxHashMap::default(),
+            tries: Tries::default(),
         }
     }
 
     pub(super) fn finish(self, function: Option<Function>) -> Option<Body> {
-        self.diagnostics.into_iter().for_each(|diagnostic| self.sema.diagnostics.report(diagnostic));
+        self.diagnostics.into_iter().for_each(|diagnostic| self.sema.report(diagnostic));
         let function = function.filter(|_| self.failures == 0)?;
         Some(Body { locals: self.locals, function, local_functions: self.local_functions })
     }
@@ -171,51 +164,6 @@ impl<'a> Checker<'a> {
 
     pub(super) fn has_failed(&self) -> bool {
         self.failures > 0
-    }
-
-    pub(super) fn on_trial<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> (T, Trial) {
-        let (failures, diagnostics, functions) = (self.failures, self.diagnostics.len(), self.local_functions.len());
-        let outcome = check(self);
-        let trial = Trial {
-            has_failed: std::mem::replace(&mut self.failures, failures) > failures,
-            diagnostics: self.diagnostics.split_off(diagnostics),
-            local_functions: self.local_functions.split_off(functions),
-        };
-        (outcome, trial)
-    }
-
-    pub(super) fn accept(&mut self, trial: Trial) {
-        self.failures += usize::from(trial.has_failed);
-        self.diagnostics.extend(trial.diagnostics);
-        self.local_functions.extend(trial.local_functions);
-    }
-
-    /// Checks statements within an expression on trial, with more variables in scope.
-    pub(super) fn try_statements(
-        &mut self,
-        span: Span,
-        locals: &[LocalId],
-        result: TypeId,
-        check: impl FnOnce(&mut Self) -> Option<Function>,
-    ) -> (Option<Function>, Trial) {
-        // Holes are numbered anew in each try.
-        let is_hole = |ty| matches!(self.types.kind(ty), TypeKind::Variable(_));
-        let blank =
-            |ty| self.types.transform(ty, false, Contents::VARIABLE, |part| is_hole(part).then_some(TypeId::UNKNOWN));
-        let types: Vec<TypeId> = locals.iter().map(|&local| self.locals[local].ty).chain([result]).map(blank).collect();
-        let key = FxBuildHasher.hash_one((self.trial_key, span, types));
-        if let Some(diagnostics) = self.failed_trials.get(&key) {
-            return (None, Trial { has_failed: true, diagnostics: diagnostics.clone(), local_functions: Vec::new() });
-        }
-        let (outer_key, mark) = (std::mem::replace(&mut self.trial_key, key), self.enter_scope());
-        locals.iter().for_each(|&local| self.reveal(local));
-        let (function, trial) = self.on_trial(check);
-        self.leave_scope(mark);
-        self.trial_key = outer_key;
-        if trial.has_failed {
-            self.failed_trials.insert(key, trial.diagnostics.clone());
-        }
-        (function, trial)
     }
 
     /// The variable is not in scope until it is revealed.
@@ -284,34 +232,5 @@ impl<'a> Checker<'a> {
     /// The variable that the innermost one of that name hides.
     pub(super) fn shadowed_local(&self, name: Symbol) -> Option<LocalId> {
         *self.names.get(&name)?.iter().nth_back(1)?
-    }
-
-    /// `nearby` are more names in scope.
-    pub(super) fn unknown_name(&self, name: ast::Ident, nearby: Vec<Symbol>) -> Diagnostic {
-        let text = name.name.as_str();
-        if text.strip_prefix('$').is_some_and(|digits| digits.parse::<usize>().is_ok()) {
-            return Diagnostic::error(name.span, "anonymous closure argument not contained in a closure");
-        }
-        if let Some(message) = crate::sema::unsupported_name(name.name) {
-            return Diagnostic::error(name.span, message);
-        }
-        if let Some(later) = self.later_declaration(name) {
-            let message = format!("use of local variable '{text}' before its declaration");
-            return Diagnostic::error(name.span, message).with_note(later.span, format!("'{text}' declared here"));
-        }
-        let declared = self.sema.similar_name(name, self.context);
-        let hint = nearest_name(name.name, nearby.into_iter().chain(self.revealed.iter().copied()).chain(declared));
-        let hint = hint.map(|other| format!("; did you mean '{other}'?")).unwrap_or_default();
-        Diagnostic::error(name.span, format!("cannot find '{text}' in scope{hint}"))
-    }
-
-    fn later_declaration(&self, name: ast::Ident) -> Option<ast::Ident> {
-        let later =
-            self.blocks.iter().flat_map(|block| &block.statements).filter(|stmt| stmt.span.start > name.span.start);
-        let bindings = later.flat_map(|stmt| match &stmt.kind {
-            ast::StmtKind::Decl(decl) if let ast::DeclKind::Variable(variable) = &decl.kind => &variable.bindings[..],
-            _ => &[],
-        });
-        bindings.flat_map(|binding| bound_names(&binding.pattern)).map(|it| it.0).find(|it| it.name == name.name)
     }
 }

@@ -35,7 +35,9 @@ fn statement_throws(stmt: &ast::Stmt) -> bool {
         StmtKind::Throw(_) => true,
         StmtKind::Decl(decl) => matches!(&decl.kind, ast::DeclKind::Variable(variable)
             if variable.bindings.iter().flat_map(|binding| &binding.initializer).any(throws)),
-        StmtKind::Expr(value) | StmtKind::Return(Some(value)) | StmtKind::Yield(value) => throws(value),
+        StmtKind::Expr(value) | StmtKind::Return(Some(value)) | StmtKind::Yield(value) | StmtKind::Then(value) => {
+            throws(value)
+        }
         StmtKind::If { conditions, then, otherwise } => {
             in_conditions(conditions) || block_throws(then) || otherwise.as_deref().is_some_and(statement_throws)
         }
@@ -46,7 +48,7 @@ fn statement_throws(stmt: &ast::Stmt) -> bool {
         StmtKind::Repeat { body, condition } => block_throws(body) || throws(condition),
         StmtKind::For(each) => throws(&each.sequence) || each.filter.iter().any(throws) || block_throws(&each.body),
         StmtKind::Switch { subject, cases } => throws(subject) || in_cases(cases),
-        StmtKind::Do { body, catches } => (!catches_all(catches) && block_throws(body)) || in_cases(catches),
+        StmtKind::Do { body, catches, .. } => (!catches_all(catches) && block_throws(body)) || in_cases(catches),
         StmtKind::Labeled(_, inner) => statement_throws(inner),
         StmtKind::Defer(_)
         | StmtKind::Break(_)

@@ -24,7 +24,7 @@ pub(super) enum Handling {
 #[derive(Clone, Copy)]
 pub(super) struct Effects {
     pub(super) handling: Handling,
-    /// The `E` of the function's `throws(E)`, where no `catch` comes first. It guides inference only.
+    /// The `E` of the function's `throws(E)`, or of the innermost `do throws(E)`, where no other `catch` comes first.
     pub(super) error_type: Option<TypeId>,
     is_in_try: bool,
     /// Whether a call has been found that can throw, since the innermost `try` or autoclosure began.
@@ -40,8 +40,8 @@ impl Effects {
         Self::new(if throws { Handling::Handled } else { Handling::Unhandled })
     }
 
-    pub(super) fn of_initial_value() -> Self {
-        Self::new(Handling::Forbidden("an initial value or a default argument"))
+    pub(super) fn forbidden_in(place: &'static str) -> Self {
+        Self::new(Handling::Forbidden(place))
     }
 }
 
@@ -54,7 +54,7 @@ impl<'a> Checker<'a> {
     pub(super) fn check_thrown(&mut self, error: &'a ast::Expr, span: Span) -> Expr {
         self.frame_mut().thrown.push(None);
         let wanted =
-            self.frame().effects.error_type.map_or((self.any_error(), Purpose::Throw), |ty| (ty, Purpose::Value));
+            self.frame().effects.error_type.map_or((self.any_error(), Purpose::Throw), |ty| (ty, Purpose::TypedThrow));
         let error = self.check_expr(error, Some(wanted));
         if self.frame().effects.handling == Handling::Rethrown {
             self.error(span, ONLY_RETHROWS);
@@ -68,6 +68,7 @@ impl<'a> Checker<'a> {
     pub(super) fn check_do(
         &mut self,
         target: TargetId,
+        thrown_type: Option<&ast::TypeExpr>,
         body: &'a ast::Block,
         catches: &'a [ast::SwitchCase],
     ) -> StmtKind {
@@ -80,9 +81,14 @@ impl<'a> Checker<'a> {
             outer => outer,
         };
         let earlier = self.frame().thrown.len();
-        let body = self.with_handling(handling, |this| this.check_block(body));
+        let written = thrown_type.and_then(|it| self.specific_error(it, self.context));
+        let body = self.with_handling(handling, |this| {
+            this.frame_mut().effects.error_type = written;
+            this.check_block(body)
+        });
         let thrown = self.frame_mut().thrown.split_off(earlier);
-        let declared = thrown.first().copied().flatten().filter(|&ty| thrown.iter().all(|&it| it == Some(ty)));
+        let declared =
+            written.or(thrown.first().copied().flatten().filter(|&ty| thrown.iter().all(|&it| it == Some(ty))));
         self.frame_mut().thrown.extend((!catches_all(catches)).then_some(declared));
         let ty = self.any_error();
         // A `rethrows` function may answer its parameter's error with one of its own.
@@ -101,7 +107,12 @@ impl<'a> Checker<'a> {
     /// The `E` of a declaration's `throws(E)`.
     pub(super) fn thrown_type(&self, decl: DeclId) -> Option<TypeId> {
         let ast::DeclKind::Function(function) = self.sema.syntax(decl)? else { return None };
-        let ty = self.sema.resolve_type(function.effects.thrown_type.as_ref()?, decl);
+        self.specific_error(function.effects.thrown_type.as_ref()?, decl)
+    }
+
+    /// The type, if it says more than `throws` does.
+    fn specific_error(&self, written: &ast::TypeExpr, context: DeclId) -> Option<TypeId> {
+        let ty = self.sema.resolve_type(written, context);
         (!self.is_box(ty) && !self.is_never(ty)).then_some(ty)
     }
 
@@ -112,6 +123,13 @@ impl<'a> Checker<'a> {
         self.frame_mut().thrown.push(error);
         let is_own_error =
             callee.is_some_and(|it| !self.types.decl(it.decl).modifiers.rethrows && !self.sema.is_local(it.decl));
+        let Effects { error_type, is_in_try, .. } = self.frame().effects;
+        if let Some(wanted) = error_type.filter(|&wanted| is_own_error && is_in_try && error != Some(wanted)) {
+            let thrown = error.unwrap_or_else(|| self.any_error());
+            if !self.converts(thrown, wanted) {
+                self.error(span, self.mismatch_message(Purpose::TypedThrow, thrown, wanted));
+            }
+        }
         let effects = &mut self.frame_mut().effects;
         effects.has_thrown = true;
         let message = match (effects.is_in_try, effects.handling) {
@@ -149,8 +167,8 @@ impl<'a> Checker<'a> {
 
     pub(super) fn enter_try(&mut self, kind: TryKind) -> EnclosingTry {
         let outer = self.frame().effects;
-        let handling = if kind == TryKind::Plain { outer.handling } else { Handling::Handled };
-        self.frame_mut().effects = Effects { handling, is_in_try: true, has_thrown: false, ..outer };
+        let inner = if kind == TryKind::Plain { outer } else { Effects::new(Handling::Handled) };
+        self.frame_mut().effects = Effects { is_in_try: true, has_thrown: false, ..inner };
         EnclosingTry(outer, kind, self.frame().thrown.len())
     }
 

@@ -3,6 +3,8 @@
 //! The patterns form a matrix with a row for each label. Its first column is split by constructor, until no column
 //! is left (covered) or no row is (a missing value).
 
+use rustc_hash::FxHashMap;
+
 use super::Checker;
 use crate::base::{Diagnostic, Span, limits};
 use crate::sema::tree::{Case, Node, Pattern, PatternKind};
@@ -11,7 +13,7 @@ use crate::types::{DeclId, DeclKind, Known, TypeId};
 /// The last entry is the first column. `None` matches anything.
 type Row<'p> = Vec<Option<&'p Pattern>>;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Constructor {
     Tuple,
     Case(DeclId),
@@ -83,8 +85,16 @@ impl Checker<'_> {
             let rest = rows.into_iter().map(|mut row| (row.pop(), row).1).collect();
             return self.missing(rest, columns, steps).map(|values| [values, vec!["_".into()]].concat());
         };
+        let mut by_constructor: FxHashMap<Option<Constructor>, Vec<&Row>> = FxHashMap::default();
+        for row in &rows {
+            by_constructor
+                .entry(row.last().copied().flatten().and_then(constructor).map(|it| it.0))
+                .or_default()
+                .push(row);
+        }
         constructors.into_iter().find_map(|(wanted, parts)| {
-            let narrowed = rows.iter().filter_map(|row| narrow(row, wanted, parts.len())).collect();
+            let matching = [Some(wanted), None].into_iter().filter_map(|key| by_constructor.get(&key)).flatten();
+            let narrowed = matching.filter_map(|row| narrow(row, parts.len())).collect();
             let mut values =
                 self.missing(narrowed, columns.iter().chain(parts.iter().rev()).copied().collect(), steps)?;
             let inner: Vec<String> = values.drain(values.len() - parts.len()..).rev().collect();
@@ -113,11 +123,10 @@ impl Checker<'_> {
     }
 }
 
-/// The row for values made by one constructor, with its parts as the first columns; `None` if it matches none.
-fn narrow<'p>(row: &Row<'p>, wanted: Constructor, count: usize) -> Option<Row<'p>> {
+/// The row with the parts of its first pattern as the first columns.
+fn narrow<'p>(row: &Row<'p>, count: usize) -> Option<Row<'p>> {
     let (first, rest) = row.split_last()?;
     let parts = match first.and_then(constructor) {
-        Some((other, _)) if other != wanted => return None,
         Some((_, [whole])) if count > 1 => constructor(whole).map_or(&[][..], |(_, parts)| parts),
         Some((_, parts)) => parts,
         None => &[],

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::Checker;
-use super::arguments::spell_labels;
+
 use super::solver::LiteralKind;
 use crate::base::Symbol;
 use crate::sema::tree::DeclRef;
@@ -233,11 +233,6 @@ impl Checker<'_> {
         self.types.existential(Existential { protocols: all.into(), ..Existential::default() })
     }
 
-    /// `area(width:height:)`
-    pub(super) fn full_name(&self, decl: &Decl) -> String {
-        format!("{}({})", decl.name, spell_labels(decl.labels.iter().copied()))
-    }
-
     fn kind_name(&self, id: DeclId) -> &'static str {
         let decl = self.types.decl(id);
         match decl.kind {
@@ -270,7 +265,7 @@ impl Checker<'_> {
         format!(
             "{} '{}'",
             self.kind_name(id),
-            if has_parameters { self.full_name(decl) } else { decl.name.to_string() }
+            if has_parameters { self.sema.labelled_name(id) } else { decl.name.to_string() }
         )
     }
 

@@ -8,7 +8,15 @@ use super::{Checker, Frame, Purpose, local_kind};
 use crate::base::Span;
 use crate::sema::tree::{Block, Expr, ExprKind, Function, LocalId, LocalKind, Stmt, StmtKind};
 use crate::syntax::ast;
-use crate::types::{Contents, DeclId, DeclKind, TypeId, TypeKind};
+use crate::types::{AccessorKind, Contents, DeclId, DeclKind, TypeId, TypeKind};
+
+fn called_declaration(call: &Expr) -> Option<DeclId> {
+    match &call.kind {
+        ExprKind::Call(call) => Some(call.callee.declaration()?.decl),
+        ExprKind::Force(inner) => called_declaration(inner),
+        _ => None,
+    }
+}
 
 impl<'a> Checker<'a> {
     pub(super) fn check_top_level(&mut self) -> Function {
@@ -23,6 +31,15 @@ impl<'a> Checker<'a> {
     pub(super) fn check_function(&mut self, decl: DeclId) -> Option<Function> {
         let body = self.sema.body(decl)?;
         self.sema.complete(decl);
+        let builder = [
+            Some(decl),
+            self.sema.storage_of(decl).filter(|_| self.types.decl(decl).kind == DeclKind::Accessor(AccessorKind::Get)),
+        ];
+        let builder = builder
+            .into_iter()
+            .flatten()
+            .find_map(|it| self.sema.result_builder(&self.sema.annotations(it).attributes, it));
+        let body = builder.map_or(body, |builder| self.sema.apply_builder(builder, body, decl));
         let outer = std::mem::replace(&mut self.context, decl);
         let function = self.in_scope(|this| this.check_function_body(decl, body));
         self.context = outer;
@@ -117,8 +134,14 @@ impl<'a> Checker<'a> {
         self.frame_mut().has_delegated = true;
         let (modifiers, Some(own)) = (self.types.decl(self.context).modifiers, self.self_type()) else { return };
         let is_optional = self.types.optional_payload(call.ty).is_some() && call.ty != own;
-        let name = self.display(own);
+        let (name, callee) = (self.display(own), called_declaration(call));
         let message = match (is_super, modifiers.is_convenience) {
+            (true, false) if callee.is_some_and(|it| self.types.decl(it).modifiers.is_convenience) => {
+                format!(
+                    "must call a designated initializer of the superclass '{}'",
+                    self.display(self.types.superclass(own).unwrap_or(own))
+                )
+            }
             (false, false) if self.is_class(own) => format!(
                 "designated initializer for '{name}' cannot delegate (with 'self.init'); did \
                     you mean this to be a convenience initializer?"
@@ -128,7 +151,13 @@ impl<'a> Checker<'a> {
                     than chaining to a superclass initializer (with 'super.init')"
             ),
             _ if is_optional && !modifiers.is_failable => {
-                "a non-failable initializer cannot delegate to a failable initializer".into()
+                let (action, callee) = (
+                    if is_super { "chain" } else { "delegate" },
+                    callee.map(|it| self.sema.labelled_name(it)).unwrap_or_default(),
+                );
+                format!(
+                    "a non-failable initializer cannot {action} to failable initializer '{callee}' written with 'init?'"
+                )
             }
             _ => return,
         };
@@ -145,7 +174,8 @@ impl<'a> Checker<'a> {
         let superclass =
             Expr { kind: ExprKind::Metatype, ty: self.metatype(self.types.superclass(self.self_type()?)?), span };
         let (call, trial) = self.on_trial(|this| this.call_member(&superclass, "init", &[], span));
-        if trial.has_failed {
+        if trial.has_failed || called_declaration(&call).is_some_and(|it| self.types.decl(it).modifiers.is_convenience)
+        {
             return None;
         }
         Some(Stmt::of(Expr {
@@ -193,17 +223,25 @@ impl<'a> Checker<'a> {
     /// An `if` or `switch` in the place of a value, as the only statement of a function.
     pub(super) fn check_value_statement(&mut self, stmt: &'a ast::Stmt, ty: TypeId) -> Function {
         if !gives_value(stmt) {
+            let mut branches = std::iter::successors(Some(stmt), |it| {
+                if let ast::StmtKind::If { otherwise, .. } = &it.kind { otherwise.as_deref() } else { None }
+            });
+            let lacks_else = branches.any(|it| matches!(it.kind, ast::StmtKind::If { otherwise: None, .. }));
             self.error(
                 stmt.span,
-                "an 'if' or 'switch' expression must be exhaustive, with a single expression in each branch",
+                match lacks_else {
+                    true => "'if' must have an unconditional 'else' to be used as expression",
+                    false => "non-expression branch of 'if' or 'switch' expression may only end with a 'throw'",
+                },
             );
         }
-        self.frame_mut().values.push(ty);
+        let purpose = if self.types.has(ty, Contents::VARIABLE) { Purpose::InferredBranch } else { Purpose::Branch };
+        self.frame_mut().values.push((ty, purpose));
         let targets = std::mem::take(&mut self.frame_mut().targets);
         let mut statements = Vec::new();
         self.check_statement(stmt, Tail::Then, &mut statements);
         self.frame_mut().targets = targets;
-        let found = self.frame_mut().values.pop().unwrap_or(ty);
+        let found = self.frame_mut().values.pop().map_or(ty, |value| value.0);
         let result = if self.types.has(found, Contents::VARIABLE) { TypeId::VOID } else { found };
         Function { self_parameter: None, parameters: Vec::new(), result, block: Block { statements, span: stmt.span } }
     }
@@ -212,6 +250,7 @@ impl<'a> Checker<'a> {
         let written = self.sema.default_value(self.context, index)?;
         let param = *self.types.as_function(self.sema.interface_type(self.context))?.params.get(index)?;
         let span = written.span;
+        self.frame_mut().effects = Effects::forbidden_in("a default argument");
         let value = match self.types.as_function(param.ty) {
             Some(thunk) if param.is_autoclosure => {
                 let value = self.check_expr(written, Some((thunk.result, Purpose::DefaultArgument)));
@@ -242,6 +281,8 @@ impl<'a> Checker<'a> {
         let (decl, span) = (self.types.decl(variable), written.span);
         if decl.modifiers.is_top_level {
             self.frame_mut().effects = Effects::of_function(true);
+        } else if self.is_member(variable) {
+            self.frame_mut().effects = Effects::forbidden_in("a property initializer");
         }
         let tuple = binding.map(|it| &it.pattern).filter(|pattern| matches!(pattern.kind, ast::PatternKind::Tuple(_)));
         let declared = (tuple.is_none() && decl.ty.get().is_some()).then(|| self.sema.interface_type(variable));

@@ -4,7 +4,7 @@ use super::Checker;
 use crate::base::Span;
 use crate::sema::tree::{Callee, DeclRef, Expr, ExprKind, ForIn, LocalKind, StmtKind, TargetId};
 use crate::syntax::ast;
-use crate::types::{Contents, TypeId, TypeKind};
+use crate::types::{Contents, Requirement, TypeId, TypeKind};
 
 impl<'a> Checker<'a> {
     pub(super) fn check_for(&mut self, each: &'a ast::ForStmt, target: TargetId) -> StmtKind {
@@ -55,6 +55,16 @@ impl<'a> Checker<'a> {
             |ty| self.library("Sequence").is_some_and(|protocol| self.conforms_in(ty, protocol, self.context));
         if is_sequence(value.ty) {
             return value;
+        }
+        let conditions = self.library("Sequence").and_then(|protocol| self.types.applied_conditions(shown, protocol));
+        for condition in conditions.into_iter().flatten().rev() {
+            if let Requirement::Conforms { subject, protocol } = condition
+                && !self.conforms_in(subject, protocol, self.context)
+            {
+                let (subject, protocol) = (self.display(subject), self.types.decl(protocol).name);
+                return self
+                    .error(span, format!("protocol 'Sequence' requires that '{subject}' conform to '{protocol}'"));
+            }
         }
         let hint = if self.types.optional_payload(shown).is_some() { "; did you mean to unwrap optional?" } else { "" };
         self.error(span, format!("for-in loop requires '{}' to conform to 'Sequence'{hint}", self.display(shown)))

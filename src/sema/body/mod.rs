@@ -20,6 +20,8 @@ mod pattern;
 mod purpose;
 mod solver;
 mod stmt;
+mod trial;
+mod unknown_names;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -57,6 +59,10 @@ pub(crate) struct State {
     local_declarations: Memo<(Span, DeclId), Rc<[DeclId]>>,
     /// The plain variables behind lazy, wrapped and observed ones.
     local_storage: boxcar::Vec<Arc<ast::Decl>>,
+    /// The variables around the local type that is being checked, which its members cannot use.
+    outer_variables: RefCell<Vec<Symbol>>,
+    /// Each `some` type that has been defined.
+    opaque_types: RefCell<Vec<TypeId>>,
     opened_existentials: Cell<u64>,
     comparisons: Memo<solver::Comparison, bool>,
     conformances: Memo<(TypeId, DeclId), bool>,
@@ -97,6 +103,7 @@ impl Sema<'_> {
         if let Some(module) = self.user_module() {
             self.checked_body(module);
             self.check_bodies_in(module);
+            self.check_opaque_sizes();
         }
     }
 
@@ -140,6 +147,9 @@ impl Sema<'_> {
     ) -> Option<Rc<Body>> {
         if let Some(known) = self.bodies.checked.borrow().get(&code) {
             return known.clone();
+        }
+        if self.has_given_up.get() {
+            return None;
         }
         self.bodies.checked.borrow_mut().insert(code, None);
         let mut checker = Checker::new(self, context);

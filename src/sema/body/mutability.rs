@@ -31,7 +31,7 @@ impl Checker<'_> {
             }
             (Write::Assignment, ExprKind::KeyPathApply { .. }) => "cannot assign through subscript",
             (Write::Assignment, ExprKind::Member(_) | ExprKind::TupleElement(..)) => "cannot assign to property",
-            (Write::Assignment, ExprKind::Call(_) | ExprKind::Literal(_)) => "expression is not assignable",
+            (Write::Assignment, ExprKind::Call(_)) => "expression is not assignable",
             (Write::Assignment, _) => "cannot assign to value",
             (Write::InOut, _) => "cannot pass immutable value as inout argument",
             (Write::Operator, _) => "left side of mutating operator isn't mutable",

@@ -3,9 +3,23 @@
 use super::facts::with_holes;
 use super::{Checker, Purpose};
 use crate::base::Span;
+use crate::sema::Sema;
 use crate::sema::tree::Expr;
 use crate::syntax::ast;
 use crate::types::{Contents, DeclKind, TypeId, TypeKind};
+
+impl Sema<'_> {
+    /// A `some` type hides the size of the one behind it from all other checks.
+    pub(super) fn check_opaque_sizes(&self) {
+        for ty in self.bodies.opaque_types.take() {
+            if let (&TypeKind::Opaque { decl, .. }, Some(message)) =
+                (self.types.kind(ty), self.types.excess(self.types.reveal(ty, false)))
+            {
+                return self.error(self.decl(decl).span, message);
+            }
+        }
+    }
+}
 
 impl<'a> Checker<'a> {
     /// Checks a returned value. The first one fills the holes in the frame's result.
@@ -80,12 +94,15 @@ impl<'a> Checker<'a> {
         let message = if let Some(bound) = bound.filter(|&bound| !self.converts(found, bound)) {
             let (what, found, bound) = (self.describe_in_full(decl), self.display(found), self.display(bound));
             format!("return type of {what} requires that '{found}' conform to '{}'", bound.trim_start_matches("any "))
-        } else if types.transform(found, false, Contents::OPAQUE, |part| is_own(part).then_some(TypeId::VOID)) != found
+        } else if let revealed = types.reveal(found, false)
+            && types.transform(revealed, false, Contents::OPAQUE, |part| is_own(part).then_some(TypeId::VOID))
+                != revealed
         {
             "function opaque return type was inferred in terms of itself".into()
         } else {
             if records {
                 types.set_underlying_type(decl, index, found);
+                self.sema.bodies.opaque_types.borrow_mut().push(declared);
             }
             return true;
         };

@@ -12,8 +12,21 @@ impl<'a> Checker<'a> {
     /// Also brings the pattern's variables into scope.
     pub(super) fn bind_pattern(&mut self, written: &'a ast::Pattern, ty: TypeId) -> Pattern {
         let pattern = self.check_pattern(written, ty);
-        bound_locals(&pattern).into_iter().for_each(|local| self.reveal(local));
+        let locals = bound_locals(&pattern);
+        self.check_distinct(&locals);
+        locals.into_iter().for_each(|local| self.reveal(local));
         pattern
+    }
+
+    /// Reports variables of one pattern or parameter list that have the same name.
+    pub(super) fn check_distinct(&mut self, locals: &[LocalId]) {
+        let mut seen = rustc_hash::FxHashSet::default();
+        for &local in locals {
+            let (name, span) = (self.locals[local].name, self.locals[local].span);
+            if !name.is_empty() && !seen.insert(name) {
+                self.error(span, format!("invalid redeclaration of '{name}'"));
+            }
+        }
     }
 
     /// The labels of one case, which all bind the variables of the first.
@@ -22,6 +35,7 @@ impl<'a> Checker<'a> {
         let check = |label: &'a ast::CaseLabel| {
             let mut pattern = self.check_pattern(&label.pattern, subject);
             let own = bound_locals(&pattern);
+            self.check_distinct(&own);
             let shared = shared.get_or_insert_with(|| own.clone());
             let name = |local: &LocalId| self.locals[*local].name;
             let lacks = |list: &[LocalId], local: &LocalId| list.iter().all(|other| name(other) != name(local));

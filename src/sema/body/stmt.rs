@@ -21,9 +21,9 @@ pub(super) enum Tail {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum TargetKind {
     Loop,
-    /// Says whether the current case has one after it that `fallthrough` may enter.
+    /// Says whether the case after the current one, if there is one, binds variables.
     Switch {
-        may_fall_through: bool,
+        next_binds: Option<bool>,
     },
     /// An `if` or a `do`, which only a label can name.
     Other,
@@ -45,7 +45,10 @@ pub(super) fn gives_value(stmt: &ast::Stmt) -> bool {
         is_single_value(block)
             || matches!(
                 block.statements.last(),
-                Some(ast::Stmt { kind: ast::StmtKind::Throw(_) | ast::StmtKind::Fallthrough, .. })
+                Some(ast::Stmt {
+                    kind: ast::StmtKind::Throw(_) | ast::StmtKind::Then(_) | ast::StmtKind::Fallthrough,
+                    ..
+                })
             )
     };
     match &stmt.kind {
@@ -87,7 +90,12 @@ impl<'a> Checker<'a> {
 
     pub(super) fn check_statement(&mut self, stmt: &'a ast::Stmt, tail: Tail, output: &mut Vec<Stmt>) {
         let (label, stmt) = match &stmt.kind {
-            ast::StmtKind::Labeled(label, inner) => (label.name, &**inner),
+            ast::StmtKind::Labeled(label, inner) => {
+                if self.frame().targets.iter().any(|target| target.label == label.name) {
+                    self.error(label.span, format!("label '{}' cannot be reused on an inner statement", label.name));
+                }
+                (label.name, &**inner)
+            }
             _ => (Symbol::EMPTY, stmt),
         };
         let span = stmt.span;
@@ -96,6 +104,7 @@ impl<'a> Checker<'a> {
                 StmtKind::Expr(self.error(span, "labels are only valid on loops, if, do and switch statements"))
             }
             ast::StmtKind::Expr(written) => self.check_expression_statement(written, tail),
+            ast::StmtKind::Then(written) => self.check_expression_statement(written, Tail::Then),
             ast::StmtKind::If { conditions, then, otherwise } => {
                 self.with_target(label, TargetKind::Other, |this, target| {
                     let (conditions, then) =
@@ -129,8 +138,10 @@ impl<'a> Checker<'a> {
                 self.with_target(label, TargetKind::Loop, |this, target| this.check_for(each, target))
             }
             ast::StmtKind::Switch { subject, cases } => self.check_switch(label, subject, cases, tail, span),
-            ast::StmtKind::Do { body, catches } => {
-                self.with_target(label, TargetKind::Other, |this, target| this.check_do(target, body, catches))
+            ast::StmtKind::Do { thrown_type, body, catches } => {
+                self.with_target(label, TargetKind::Other, |this, target| {
+                    this.check_do(target, thrown_type.as_deref(), body, catches)
+                })
             }
             ast::StmtKind::Defer(block) => self.check_defer(block),
             ast::StmtKind::Break(label) => self.check_jump(*label, false, span),
@@ -167,7 +178,7 @@ impl<'a> Checker<'a> {
 
     fn check_expression_statement(&mut self, written: &'a ast::Expr, tail: Tail) -> StmtKind {
         let value = match (tail, self.frame().values.last()) {
-            (Tail::Then, Some(&ty)) => self.check_expr(written, Some((ty, Purpose::Branch))),
+            (Tail::Then, Some(&expected)) => self.check_expr(written, Some(expected)),
             (Tail::Return, _) => self.check_result(written, Purpose::ImplicitReturn),
             _ => self.check_expr(written, None),
         };
@@ -175,7 +186,7 @@ impl<'a> Checker<'a> {
             _ if self.is_never(value.ty) || self.is_error(value.ty) => StmtKind::Expr(value),
             Tail::Return => StmtKind::Return(Some(value)),
             Tail::Then => {
-                self.frame_mut().values.last_mut().into_iter().for_each(|ty| *ty = value.ty);
+                self.frame_mut().values.last_mut().into_iter().for_each(|expected| expected.0 = value.ty);
                 StmtKind::Then(value)
             }
             Tail::None => {
@@ -198,7 +209,7 @@ impl<'a> Checker<'a> {
                         decl if decl.modifiers.fixity.is_some() => {
                             format!("result of operator '{}' is unused", decl.name)
                         }
-                        decl => format!("result of call to '{}' is unused", self.full_name(decl)),
+                        _ => format!("result of call to '{}' is unused", self.sema.labelled_name(callee.decl)),
                     }
                 }
                 _ => return,
@@ -242,15 +253,21 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> StmtKind {
         let subject = self.check_expr(subject, None);
-        self.with_target(label, TargetKind::Switch { may_fall_through: false }, |this, target| {
+        let is_default = |case: &ast::SwitchCase| self.sema.sources.text(case.labels[0].pattern.span) == "default";
+        if let Some([_, late]) = cases.windows(2).find(|pair| is_default(&pair[0])) {
+            self.error(
+                late.labels[0].pattern.span,
+                "additional 'case' blocks cannot appear after the 'default' block of a 'switch'",
+            );
+        }
+        self.with_target(label, TargetKind::Switch { next_binds: None }, |this, target| {
             let check = |(index, case): (usize, &'a ast::SwitchCase)| {
-                let may_fall_through =
-                    cases.get(index + 1).is_some_and(|next| !next.labels.iter().any(|it| binds_variables(&it.pattern)));
+                let next = cases.get(index + 1).map(|next| next.labels.iter().any(|it| binds_variables(&it.pattern)));
                 this.frame_mut()
                     .targets
                     .last_mut()
                     .into_iter()
-                    .for_each(|it| it.kind = TargetKind::Switch { may_fall_through });
+                    .for_each(|it| it.kind = TargetKind::Switch { next_binds: next });
                 this.check_case(case, subject.ty, tail)
             };
             let cases: Vec<Case> = cases.iter().enumerate().map(check).collect();
@@ -283,6 +300,10 @@ impl<'a> Checker<'a> {
         let message = match (self.frame().targets.iter().rev().find(is_meant), label) {
             (Some(target), _) if !is_continue => return StmtKind::Break(target.id),
             (Some(target), _) if target.kind == TargetKind::Loop => return StmtKind::Continue(target.id),
+            (None, _) if self.frame().is_in_defer => format!(
+                "'{}' cannot transfer control out of a defer statement",
+                if is_continue { "continue" } else { "break" }
+            ),
             (None, Some(label)) => format!("cannot find label '{}' in scope", label.name),
             _ if is_continue => "'continue' is only allowed inside a loop".into(),
             _ if self.frame().targets.is_empty() => "'break' is only allowed inside a loop, if, do, or switch".into(),
@@ -296,8 +317,11 @@ impl<'a> Checker<'a> {
     fn check_fallthrough(&mut self, span: Span) -> StmtKind {
         let mut kinds = self.frame().targets.iter().rev().map(|target| target.kind);
         let message = match kinds.find(|kind| matches!(kind, TargetKind::Switch { .. })) {
-            Some(TargetKind::Switch { may_fall_through: true }) => return StmtKind::Fallthrough,
-            Some(_) => "'fallthrough' without a following 'case' or 'default' block, or into one that binds variables",
+            Some(TargetKind::Switch { next_binds: Some(false) }) => return StmtKind::Fallthrough,
+            Some(TargetKind::Switch { next_binds: Some(true) }) => {
+                "adc does not support 'fallthrough' into a case that binds variables"
+            }
+            Some(_) => "'fallthrough' without a following 'case' or 'default' block",
             None => "'fallthrough' is only allowed inside a switch",
         };
         StmtKind::Expr(self.error(span, message))
@@ -347,6 +371,9 @@ impl<'a> Checker<'a> {
             _ => TypeId::ERROR,
         });
         match (context.kind, &written.kind) {
+            _ if self.frame().kind == FrameKind::Closure || self.frame().is_in_defer => {
+                self.error(span, "'yield' cannot be used in a closure or a defer statement")
+            }
             (DeclKind::Accessor(AccessorKind::Read), _) => self.check_expr(written, Some((ty, Purpose::Yield))),
             (DeclKind::Accessor(AccessorKind::Modify), ast::ExprKind::Inout(place)) => {
                 let place = self.check_expr(place, Some((ty, Purpose::Yield)));

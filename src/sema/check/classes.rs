@@ -1,9 +1,9 @@
 //! The rules for overriding, and for the initializers of classes.
 
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, Span};
 use crate::sema::Sema;
 use crate::syntax::ast::Modifier;
-use crate::types::{AccessorKind, DeclId, DeclKind};
+use crate::types::{Access, AccessorKind, DeclId, DeclKind};
 
 impl Sema<'_> {
     pub(super) fn check_override(&self, id: DeclId) {
@@ -27,11 +27,25 @@ impl Sema<'_> {
                     DeclKind::Init => {
                         "initializer does not override a designated initializer from its superclass".into()
                     }
+                    DeclKind::Func if let Some(base) = self.differently_labelled_base(id) => format!(
+                        "argument labels for method '{}' do not match those of overridden method '{}'",
+                        self.labelled_name(id),
+                        self.labelled_name(base)
+                    ),
                     _ => format!("{0} does not override any {0} from its superclass", self.kind_name(id)),
                 };
                 self.error(decl.span, message);
             }
         }
+    }
+
+    /// A method of a superclass that has the name and the type of this one.
+    fn differently_labelled_base(&self, id: DeclId) -> Option<DeclId> {
+        let (decl, superclass) = (self.decl(id), self.superclass_declaration(self.member_owner(id)?)?);
+        let is_twin = |&base: &DeclId| {
+            self.decl(base).labels != decl.labels && self.inherited_type(base, id) == Some(self.interface_type(id))
+        };
+        self.concrete_members(superclass, decl.name, id).into_iter().find(is_twin)
     }
 
     fn override_fault(&self, id: DeclId, base: DeclId, says_override: bool) -> Option<String> {
@@ -62,6 +76,11 @@ impl Sema<'_> {
             format!("{kind} overrides a 'final' {kind}")
         } else if in_extension(id) && decl.kind != DeclKind::Init {
             "overriding non-@objc declarations from extensions is not supported".into()
+        } else if decl.modifiers.access == Access::Private
+            && decl.kind != DeclKind::Init
+            && self.member_owner(id).is_some_and(|class| self.decl(class).modifiers.access > Access::FilePrivate)
+        {
+            format!("overriding {kind} must be as accessible as the declaration it overrides")
         } else if self.throws(id) && !self.throws(base) {
             format!("cannot override non-throwing {kind} with throwing {kind}")
         } else if decl.modifiers.is_failable && !overridden.modifiers.is_failable {
@@ -119,9 +138,8 @@ impl Sema<'_> {
             let is_provided = |&init: &DeclId| init == base || self.overridden(init) == Some(base);
             if self.decl(base).modifiers.is_required && !own.iter().any(is_provided) {
                 let (name, superclass) = (self.full_name(base), self.decl(superclass).name);
-                let end = self
-                    .origin(class)
-                    .map_or(decl.span, |it| crate::base::Span::new(it.syntax.span.end - 1, it.syntax.span.end));
+                let end =
+                    self.origin(class).map_or(decl.span, |it| Span::new(it.syntax.span.end - 1, it.syntax.span.end));
                 self.error(
                     end,
                     format!("'required' initializer '{name}' must be provided by subclass of '{superclass}'"),

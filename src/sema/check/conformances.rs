@@ -133,6 +133,15 @@ impl Sema<'_> {
             .collect()
     }
 
+    /// Whether a class's method gives a fixed class where the requirement gives `Self`.
+    fn forgets_subclasses(&self, requirement: DeclId, witness: DeclId) -> bool {
+        let result = |decl| Some(self.types.as_function(self.interface_type(decl))?.result);
+        self.decl(witness).kind == DeclKind::Func
+            && self.decl(witness).modifiers.fixity.is_none()
+            && result(requirement) == Some(self.types.param(0, 0))
+            && result(witness).is_some_and(|ty| self.types.as_nominal(ty).is_some())
+    }
+
     fn check_witness(&self, id: ConformanceId, requirement: DeclId, witness: DeclId) {
         let conformance = self.types.conformance(id);
         let (decl, nominal, protocol) =
@@ -158,6 +167,26 @@ impl Sema<'_> {
                 "be as accessible as its enclosing type because it matches a requirement in protocol".into()
             };
             self.error(decl.span, format!("{kind} '{name}' must {rule} '{}'", protocol.name));
+        } else if self.is_settable(requirement)
+            && self.setter_access(witness) == crate::types::Access::Private
+            && nominal.modifiers.access.min(protocol.modifiers.access) > crate::types::Access::FilePrivate
+        {
+            let level = self.access_name(conformance.protocol);
+            let message = format!(
+                "setter for {} '{}' must be declared {level} because it matches a requirement in {level} protocol '{}'",
+                self.kind_name(witness),
+                decl.name,
+                protocol.name
+            );
+            self.error(decl.span, message);
+        } else if is_open_class && self.forgets_subclasses(requirement, witness) {
+            let message = format!(
+                "method '{}' in non-final class '{}' must return 'Self' to conform to protocol '{}'",
+                self.labelled_name(witness),
+                nominal.name,
+                protocol.name
+            );
+            self.error(decl.span, message);
         }
         self.inherit_differentiability(witness, requirement);
     }

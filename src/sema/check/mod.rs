@@ -5,24 +5,30 @@
 mod classes;
 mod conformances;
 mod members;
+mod modifiers;
 mod nominals;
 mod redeclarations;
+mod requirements;
 mod signatures;
+mod size;
+mod storage;
 mod written_types;
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::Sema;
-use crate::types::{DeclId, DeclKind};
+use crate::types::{DeclId, DeclKind, SignatureId, TypeId};
 
 #[derive(Default)]
 pub(super) struct State {
     /// Holds a list while checks have to wait.
     deferred: RefCell<Option<Vec<written_types::Pending>>>,
-    /// The value types that have been found not to hold themselves.
-    finite: RefCell<FxHashSet<DeclId>>,
+    /// Signatures as they are written, each with its declaration, that have yet to be checked.
+    signatures: RefCell<Vec<(SignatureId, DeclId)>>,
+    /// The types without generic parameters that have been found to be finite.
+    extents: RefCell<FxHashMap<TypeId, size::Extent>>,
 }
 
 impl Sema<'_> {
@@ -48,11 +54,15 @@ impl Sema<'_> {
         all.sort_by_key(|&decl| self.decl(decl).span.start);
         all.retain(|&decl| self.decl(decl).kind != DeclKind::Extension || self.nominal_of(decl).is_some());
         for &decl in &all {
+            if self.has_given_up.get() {
+                return;
+            }
             self.check_declaration(decl);
         }
         self.check_redeclarations(&all);
         // A conformance's witnesses have been derived by now, and a derived type may have conformances of its own.
         self.deferring_checks(|| self.finish_declarations());
+        self.check_waiting_requirements();
     }
 
     fn check_declaration(&self, id: DeclId) {

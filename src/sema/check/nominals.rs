@@ -1,11 +1,11 @@
-//! The rules for types and extensions as a whole: what they inherit, their raw values and their size.
+//! The rules for types and extensions as a whole: what they inherit, and their raw values.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::base::{Diagnostic, limits};
+use crate::base::Diagnostic;
 use crate::sema::Sema;
 use crate::syntax::ast::{self, ExprKind};
-use crate::types::{BuiltinType, Contents, DeclId, DeclKind, TypeId, TypeKind};
+use crate::types::{BuiltinType, Contents, DeclId, DeclKind, TypeId};
 
 impl Sema<'_> {
     pub(super) fn check_type(&self, id: DeclId) {
@@ -66,7 +66,15 @@ impl Sema<'_> {
             };
             let redundant =
                 existential.protocols.iter().find(|&it| is_repeated(it) || self.is_redundant(id, nominal, *it))?;
-            return Some(format!("redundant conformance of '{name}' to protocol '{}'", self.decl(*redundant).name));
+            let protocol = self.decl(*redundant).name;
+            return Some(match self.generic_signature(id) == self.generic_signature(nominal) {
+                true => format!("redundant conformance of '{name}' to protocol '{protocol}'"),
+                false => format!(
+                    "conflicting conformance of '{}' to protocol '{protocol}'; there cannot be more than one \
+                     conformance, even with different conditional bounds",
+                    self.show(self.declared_type(nominal), id)
+                ),
+            });
         }
         let class = self.types.as_nominal(ty).map(|(decl, _)| self.decl(decl)).filter(|it| it.kind == DeclKind::Class);
         match (kind, class) {
@@ -94,47 +102,6 @@ impl Sema<'_> {
         first.is_some_and(|first| {
             first != context && !self.is_library(first) && self.listed_protocols(first).contains(&protocol)
         })
-    }
-
-    /// A value that holds itself would have no size.
-    fn check_size(&self, id: DeclId) {
-        let decl = self.decl(id);
-        let Some(&field) = decl.fields().iter().find(|&&field| self.holds_inline(field, id)) else {
-            self.checks.finite.borrow_mut().insert(id);
-            return;
-        };
-        if decl.kind == DeclKind::Enum {
-            self.error(decl.span, format!("recursive enum '{}' is not marked 'indirect'", decl.name));
-        } else {
-            let message =
-                format!("value type '{}' cannot have a stored property that recursively contains it", decl.name);
-            self.error(self.decl(field).span, message);
-        }
-    }
-
-    fn holds_inline(&self, field: DeclId, container: DeclId) -> bool {
-        let inline_type = |field: DeclId| {
-            self.complete(field);
-            self.decl(field).ty.get().copied().filter(|_| !self.decl(field).modifiers.is_indirect)
-        };
-        let (mut pending, mut seen): (Vec<TypeId>, _) =
-            (inline_type(field).into_iter().collect(), FxHashSet::default());
-        while let Some(ty) = pending.pop() {
-            match self.types.kind(ty) {
-                _ if !seen.insert(ty) || self.types.depth(ty) > limits::NESTING_DEPTH => {}
-                TypeKind::Tuple(elements) => pending.extend(elements.iter().map(|element| element.ty)),
-                &TypeKind::Nominal { decl, .. } if decl == container => return true,
-                &TypeKind::Nominal { decl, args } if args.is_empty() && self.checks.finite.borrow().contains(&decl) => {
-                }
-                &TypeKind::Nominal { decl, args } if self.decl(decl).kind != DeclKind::Class => {
-                    let applied =
-                        |ty| self.reduce(self.types.subst(ty, self.parameter_signature(decl), args), container);
-                    pending.extend(self.decl(decl).fields().iter().copied().filter_map(inline_type).map(applied));
-                }
-                _ => {}
-            }
-        }
-        false
     }
 
     /// Whether a literal is too large for one of the library's integer types, or too long for a character.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::{Diagnostic, Symbol};
-use crate::sema::Sema;
+use crate::sema::{Sema, spell_labels};
 use crate::syntax::ast;
 use crate::types::{Access, DeclId, DeclKind, TypeId};
 
@@ -76,7 +76,11 @@ impl Sema<'_> {
         if !takes_arguments || (decl.kind == DeclKind::Func && is_unlabelled) {
             return decl.name.to_string();
         }
-        let label = |label: &Symbol| if label.is_empty() { "_:".into() } else { format!("{label}:") };
-        format!("{}({})", decl.name, decl.labels.iter().map(label).collect::<String>())
+        self.labelled_name(id)
+    }
+
+    /// `area(width:_:)`
+    pub(in crate::sema) fn labelled_name(&self, id: DeclId) -> String {
+        format!("{}({})", self.decl(id).name, spell_labels(self.decl(id).labels.iter().copied()))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sema::Sema;
 use crate::syntax::ast::{self, Modifier};
-use crate::types::{Access, Contents, DeclId, DeclKind, Requirement, SignatureId, TypeId, TypeKind};
+use crate::types::{Access, Contents, DeclId, DeclKind, Requirement, TypeId, TypeKind};
 
 impl Sema<'_> {
     pub(super) fn check_signature(&self, id: DeclId) {
@@ -12,59 +12,62 @@ impl Sema<'_> {
             let message = "'some' type cannot be the return type of a protocol requirement; did you mean to add an associated type?";
             self.error(self.decl(id).span, message);
         }
+        self.check_parameters(id);
+        self.check_thrown_type(id);
+    }
+
+    fn check_parameters(&self, id: DeclId) {
         let mut follows_variadic = false;
-        for parameter in self.written_parameters(id) {
-            let name = parameter.name;
-            if follows_variadic && parameter.label.name.is_empty() {
-                self.error(name.span, "a parameter following a variadic parameter requires a label");
-            } else if let (Some(default), ast::Specifier::Inout) = (&parameter.default, parameter.specifier) {
-                self.error(default.span, format!("cannot provide default value to inout parameter '{}'", name.name));
-            } else if parameter
-                .attributes
-                .iter()
-                .any(|it| matches!(it.arguments, ast::AttributeArguments::Custom { .. }))
-            {
-                self.error(name.span, "adc does not support property wrappers and result builders on parameters");
-            }
-            follows_variadic = parameter.is_variadic;
+        let function = self.written_type(id).and_then(|ty| self.types.as_function(ty));
+        for (index, parameter) in self.written_parameters(id).iter().enumerate() {
+            let (name, is_inout) = (parameter.name, parameter.specifier == ast::Specifier::Inout);
+            let ty = function.and_then(|function| function.params.get(index)).map_or(TypeId::ERROR, |param| param.ty);
+            let has_custom_attribute =
+                parameter.attributes.iter().any(|it| matches!(it.arguments, ast::AttributeArguments::Custom { .. }));
+            let message = match () {
+                () if std::mem::replace(&mut follows_variadic, parameter.is_variadic)
+                    && parameter.label.name.is_empty() =>
+                {
+                    "a parameter following a variadic parameter requires a label".into()
+                }
+                () if is_inout && parameter.default.is_some() => {
+                    format!("cannot provide default value to inout parameter '{}'", name.name)
+                }
+                () if is_inout && parameter.is_variadic => "'inout' must not be used on variadic parameters".into(),
+                () if has_custom_attribute && self.result_builder(&parameter.attributes, id).is_none() => {
+                    "adc does not support property wrappers on parameters".into()
+                }
+                () if self.types.as_function(ty).is_none()
+                    && self.types.has(ty, Contents::DYNAMIC_SELF)
+                    && !self.is_local(id) =>
+                {
+                    format!(
+                        "covariant 'Self' or 'Self?' can only appear as the type of a property, subscript or method result; \
+                     did you mean '{}'?",
+                        self.show(self.without_dynamic_self(ty), id)
+                    )
+                }
+                () => continue,
+            };
+            self.error(name.span, message);
+        }
+    }
+
+    fn check_thrown_type(&self, id: DeclId) {
+        let Some(ast::DeclKind::Function(function)) = self.syntax(id) else { return };
+        let Some(written) = &function.effects.thrown_type else { return };
+        let ty = self.resolve_type(written, id);
+        if !self.conforms_to_known(ty, crate::types::Known::Error, self.generic_signature(id)) {
+            self.error(
+                written.span,
+                format!("thrown type '{}' does not conform to the 'Error' protocol", self.show(ty, id)),
+            );
         }
     }
 
     fn clause_fault(&self, id: DeclId) -> Option<String> {
         self.generics(id).filter(|it| !it.requirements.is_empty() && self.decl(id).kind != DeclKind::Protocol)?;
         self.generic_signature(id).is_empty().then(|| "a 'where' clause needs a generic context".into())
-    }
-
-    /// Reports requirements that contradict each other. `written` is not minimized.
-    pub(in crate::sema) fn check_consistency(&self, written: SignatureId, context: DeclId) {
-        let is_settled = |ty| !self.types.has(ty, Contents::ERROR.and(Contents::PENDING));
-        for &requirement in &self.types.signature(written).requirements {
-            if let Requirement::SameType { subject, other } = requirement
-                && is_settled(subject)
-                && is_settled(other)
-                && self.types.reduce(subject, written) == TypeId::ERROR
-            {
-                let (subject, other) = (self.show(subject, context), self.show(other, context));
-                return self.error(
-                    self.decl(context).span,
-                    format!("same-type constraint '{subject}' == '{other}' is recursive"),
-                );
-            }
-        }
-        let Some((left, right)) = self.types.conflict_in(written).filter(|it| is_settled(it.0) && is_settled(it.1))
-        else {
-            return;
-        };
-        let fixed = self.types.signature(written).requirements.iter().find_map(|requirement| match *requirement {
-            Requirement::SameType { subject, other } if other == right && subject != left => Some(subject),
-            _ => None,
-        });
-        let (left, right) = (self.show(left, context), self.show(right, context));
-        let message = match fixed.map(|subject| self.show(subject, context)) {
-            Some(it) => format!("no type for '{it}' can satisfy both '{it} == {right}' and '{it} == {left}'"),
-            None => format!("generic signature requires types '{left}' and '{right}' to be the same"),
-        };
-        self.error(self.decl(context).span, message);
     }
 
     /// The types and all the types within them.

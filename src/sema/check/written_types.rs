@@ -2,6 +2,7 @@
 
 use crate::base::Span;
 use crate::sema::Sema;
+use crate::syntax::ast;
 use crate::types::{
     Contents, DeclId, Differentiability, FunctionType, Known, ParamOwnership, Requirement, SignatureId, SubsId, TypeId,
 };
@@ -130,8 +131,11 @@ impl Sema<'_> {
     pub(in crate::sema) fn check_bare_protocol(&self, protocol: DeclId, span: Span) {
         let members = self.types.with_inherited(protocol).flat_map(|it| self.decl(it).members());
         let depends_on_self = |member| {
-            let member = self.decl(member);
-            member.kind == crate::types::DeclKind::AssociatedType || member.modifiers.fixity.is_some()
+            let decl = self.decl(member);
+            let is_self = |it: &ast::Parameter| matches!(it.ty.kind, ast::TypeExprKind::Named { name, .. } if name.name == "Self");
+            decl.kind == crate::types::DeclKind::AssociatedType
+                || decl.modifiers.fixity.is_some()
+                || self.written_parameters(member).iter().any(is_self)
         };
         if self.sources.is_user_code(span) && members.into_iter().any(depends_on_self) {
             let name = self.decl(protocol).name;

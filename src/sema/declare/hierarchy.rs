@@ -2,7 +2,7 @@
 //!
 //! Invariant: this goes by names alone and resolves no type, because resolving one needs all of it.
 
-use crate::base::OrderedSet;
+use crate::base::{OrderedSet, limits};
 use crate::sema::{Request, Sema};
 use crate::syntax::ast;
 use crate::types::{DeclId, DeclKind, Known};
@@ -160,6 +160,17 @@ impl Sema<'_> {
                 self.error(decl.span, format!("protocol '{}' refines itself", decl.name));
                 return &[];
             };
+            if closure.len() > limits::NESTING_DEPTH {
+                self.give_up(
+                    decl.span,
+                    format!(
+                        "protocol '{}' inherits too many protocols; the limit is {}",
+                        decl.name,
+                        limits::NESTING_DEPTH
+                    ),
+                );
+                return &[];
+            }
             decl.inherited.get_or_init(|| closure.into_iter().filter(|&it| it != protocol).collect());
         }
         self.types.inherited_protocols(protocol)
@@ -175,6 +186,14 @@ impl Sema<'_> {
             let superclass = named.find(|&it| self.decl(it).kind == DeclKind::Class)?;
             if self.class_ancestry(superclass).any(|ancestor| ancestor == class) {
                 self.error(self.decl(class).span, format!("'{}' inherits from itself", self.decl(class).name));
+                return None;
+            }
+            if self.class_ancestry(superclass).count() > limits::NESTING_DEPTH {
+                let decl = self.decl(class);
+                self.give_up(
+                    decl.span,
+                    format!("class '{}' has too many superclasses; the limit is {}", decl.name, limits::NESTING_DEPTH),
+                );
                 return None;
             }
             Some(superclass)

@@ -101,6 +101,9 @@ impl Sema<'_> {
                         declared.push(add(DeclKind::Var, name, index, &[]));
                     }
                 }
+                if declared.is_empty() && !self.holds_locals(parent) {
+                    self.error(syntax.keyword, "property declaration does not bind any variables");
+                }
                 declared.iter().for_each(|&var| self.declare_backing_storage(var, placement));
                 declared
             }

@@ -119,6 +119,9 @@ impl Sema<'_> {
     }
 
     pub(super) fn spell_parameter(&self, param: FunctionParam) -> String {
+        if let Some(element) = self.types.array_element(param.ty).filter(|_| param.is_variadic) {
+            return format!("{}...", self.spell(element));
+        }
         let is_inout = param.ownership == ParamOwnership::Inout;
         let escapes = !is_inout && self.types.as_function(param.ty).is_some_and(|function| !function.is_noescape);
         let prefixes = [(is_inout, "inout "), (param.is_autoclosure, "@autoclosure "), (escapes, "@escaping ")];
@@ -165,10 +168,7 @@ impl Sema<'_> {
         let head = format!("{keyword} init{}{generics}", if decl.modifiers.is_failable { "?" } else { "" });
         let (throws, attempt) = if function.throws { ("throws", "try") } else { ("", "") };
         let tail = format!("{throws} {clause} {{ {attempt} super.init({arguments}) }}");
-        // Source has no way to pass a variadic parameter on.
-        if !function.params.iter().any(|param| param.is_variadic) {
-            self.generate_initializer(class, &head, &parameters, &tail, Placement::Generated);
-        }
+        self.generate_initializer(class, &head, &parameters, &tail, Placement::Generated);
     }
 
     fn spell_requirement(&self, requirement: Requirement) -> String {

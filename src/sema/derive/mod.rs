@@ -3,6 +3,7 @@
 //! Invariant: generated source never depends on what a type's name means where it lands: it spells a type by a name
 //! that stands for the type itself. A generated body is parsed and checked only if it is reached.
 
+mod builders;
 mod comparisons;
 mod differentiable;
 mod enums;
@@ -22,13 +23,16 @@ pub(super) use observers::is_observer;
 
 use super::Sema;
 use super::declare::Placement;
-use crate::base::Symbol;
+use crate::base::{Span, Symbol};
 use crate::syntax::{self, ast};
 use crate::types::{Access, ConformanceId, DeclId, DeclKind, Known, TypeId};
 
 #[derive(Default)]
 pub(super) struct State {
     spellings: RefCell<FxHashMap<Symbol, TypeId>>,
+    /// The bodies that result builders have transformed, by their place and their builder.
+    transformed: RefCell<FxHashMap<(Span, TypeId), usize>>,
+    bodies: boxcar::Vec<ast::Block>,
     /// The names under which each type has been given its implicit members.
     supplied: RefCell<FxHashSet<(DeclId, Symbol)>>,
 }

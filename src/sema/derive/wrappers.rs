@@ -76,7 +76,9 @@ impl Sema<'_> {
     }
 
     pub(crate) fn is_wrapped(&self, var: DeclId) -> bool {
-        self.decl(var).kind == DeclKind::Var
+        // The attribute of a computed property is a result builder, or an error.
+        self.binding(var).is_some_and(|binding| binding.accessors.iter().all(super::is_observer))
+            && self.decl(var).kind == DeclKind::Var
             && Self::wrappers(self.annotations(var)).next().is_some()
             && !self.is_foreign(var)
     }

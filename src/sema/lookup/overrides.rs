@@ -66,7 +66,21 @@ impl Sema<'_> {
                     || (!is_inout && kind != DeclKind::Init && self.is_substitutable(inherited.ty, own.ty, decl)))
         };
         own.params.iter().zip(&inherited.params).all(accepts)
+            && !self.constrains_more(decl, base)
             && (kind == DeclKind::Init || self.is_substitutable(own.result, inherited.result, decl))
+    }
+
+    /// Whether a generic parameter of `decl` needs a conformance that the same parameter of `base` does not have.
+    fn constrains_more(&self, decl: DeclId, base: DeclId) -> bool {
+        let outer = self.decl(decl).parent.map_or(0, |parent| self.generic_parameters(parent).len());
+        let own = self.generic_parameters(decl)[outer..].iter().rev();
+        own.zip(self.generic_parameters(base).iter().rev()).any(|(own, inherited)| {
+            let [own, inherited] = [own, inherited].map(|param| self.types.param(param.depth, param.index));
+            self.types
+                .protocols_of(own, self.generic_signature(decl))
+                .into_iter()
+                .any(|it| !self.conforms(inherited, it, base))
+        })
     }
 
     /// Whether `ty` is `general`, a subclass of it, or its payload.

@@ -6,12 +6,22 @@ use crate::sema::Sema;
 use crate::syntax::ast;
 use crate::types::{DeclId, TypeId};
 
+/// Comparing names costs the product of their lengths.
+const LONGEST_NAME: usize = 200;
+
+/// Each search reads every name in scope, so only the first of a run are made.
+const SEARCHES: usize = 100;
+
 /// The closest candidate, if at most a third of the name has to change. A leading underscore marks a name as internal.
 pub(crate) fn nearest_name(name: Symbol, candidates: impl IntoIterator<Item = Symbol>) -> Option<Symbol> {
-    let is_offered = |it: &Symbol| *it != name && !it.as_str().starts_with(['_', '$']);
+    let length = name.as_str().len();
+    let is_offered = |it: &Symbol| {
+        *it != name && !it.as_str().starts_with(['_', '$']) && it.as_str().len().abs_diff(length) <= length / 3
+    };
     let distance = |it: Symbol| (strsim::osa_distance(name.as_str(), it.as_str()), it);
-    let (distance, nearest) = candidates.into_iter().filter(is_offered).map(distance).min()?;
-    (distance <= name.as_str().len() / 3).then_some(nearest)
+    let (distance, nearest) =
+        candidates.into_iter().filter(|it| length <= LONGEST_NAME && is_offered(it)).map(distance).min()?;
+    (distance <= length / 3).then_some(nearest)
 }
 
 /// The error for a name from a part of Swift's library that adc leaves out.
@@ -32,7 +42,13 @@ pub(crate) fn unsupported_name(name: Symbol) -> Option<String> {
 }
 
 impl Sema<'_> {
+    /// Counts a search for something to suggest, and says whether to make it.
+    pub(in crate::sema) fn may_suggest(&self) -> bool {
+        self.tables.searches.replace(self.tables.searches.get() + 1) < SEARCHES
+    }
+
     pub(crate) fn similar_name(&self, name: ast::Ident, context: DeclId) -> Option<Symbol> {
+        self.may_suggest().then_some(())?;
         let mut scopes = vec![Scope::Library];
         scopes.extend(self.user_module().map(Scope::Of));
         for scope in self.types.ancestors(context).filter(|&it| self.nominal_of(it).is_some()) {
@@ -43,7 +59,7 @@ impl Sema<'_> {
     }
 
     pub(crate) fn similar_member(&self, base: TypeId, name: Symbol, context: DeclId) -> Option<Symbol> {
-        nearest_name(name, self.names_in(&self.member_scopes(base, context)))
+        self.may_suggest().then(|| nearest_name(name, self.names_in(&self.member_scopes(base, context))))?
     }
 
     fn member_scopes(&self, base: TypeId, context: DeclId) -> Vec<Scope> {

@@ -47,6 +47,8 @@ pub(in crate::sema) struct Tables {
     /// By name, so that a new declaration drops just the answers that it may change.
     answers: RefCell<FxHashMap<Symbol, Answers>>,
     pub(super) operators: Operators,
+    /// How often a name to suggest has been asked for.
+    pub(super) searches: Cell<usize>,
 }
 
 impl Sema<'_> {
@@ -105,7 +107,7 @@ impl Sema<'_> {
             return known.clone();
         }
         let found: Rc<[DeclId]> = find().into();
-        if self.requests.borrow().iter().all(|&(_, decl)| self.decl(decl).kind == DeclKind::Var) {
+        if self.requests.borrow().iter().rev().all(|&(_, decl)| self.decl(decl).kind == DeclKind::Var) {
             self.tables.answers.borrow_mut().entry(name).or_default().insert(query, found.clone());
         }
         found

@@ -126,7 +126,7 @@ impl Sema<'_> {
             }
             _ => TypeId::ERROR,
         };
-        Some(resolver.reduced(ty))
+        Some(resolver.bounded(resolver.reduced(ty), decl.span))
     }
 
     fn function_type(&self, id: DeclId, throws: bool) -> TypeId {

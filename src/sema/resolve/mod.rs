@@ -36,6 +36,18 @@ struct Resolver<'r> {
     is_constraint: bool,
 }
 
+/// Why no tuple can have these labels.
+pub(super) fn tuple_fault(labels: impl ExactSizeIterator<Item = Symbol>) -> Option<&'static str> {
+    if labels.len() == 1 {
+        return Some("cannot create a single-element tuple with an element label");
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    labels
+        .filter(|label| !label.is_empty())
+        .any(|label| !seen.insert(label))
+        .then_some("cannot create a tuple with a duplicate element label")
+}
+
 impl Sema<'_> {
     fn resolver(&self, context: DeclId) -> Resolver<'_> {
         let signature = self.signature_if_ready(context);
@@ -148,29 +160,42 @@ impl Resolver<'_> {
     }
 
     fn constraint(&self, ty: &ast::TypeExpr) -> TypeId {
-        Resolver { is_constraint: true, ..*self }.written(ty)
+        self.bounded(Resolver { is_constraint: true, ..*self }.written(ty), ty.span)
     }
 
     fn ty(&self, ty: &ast::TypeExpr) -> TypeId {
-        Resolver { is_constraint: false, ..*self }.written(ty)
+        self.bounded(Resolver { is_constraint: false, ..*self }.written(ty), ty.span)
+    }
+
+    /// The type, if it is within the limits.
+    fn bounded(&self, ty: TypeId, span: Span) -> TypeId {
+        self.sema.types.excess(ty).map_or(ty, |message| self.fail(span, message))
+    }
+
+    /// A type within another, where `T!` cannot stand.
+    fn inner(&self, ty: &ast::TypeExpr) -> TypeId {
+        if matches!(ty.kind, TypeExprKind::ImplicitlyUnwrapped(_)) {
+            self.sema.error(ty.span, "using '!' is not allowed here; perhaps '?' was intended?");
+        }
+        self.ty(ty)
     }
 
     fn written(&self, ty: &ast::TypeExpr) -> TypeId {
         let types = self.sema.types;
         match &ty.kind {
             TypeExprKind::Named { base, name, arguments } => self.named(base.as_deref(), *name, arguments),
-            TypeExprKind::Tuple(elements) => {
-                let mut labels = rustc_hash::FxHashSet::default();
-                if elements.iter().any(|it| !it.label.name.is_empty() && !labels.insert(it.label.name)) {
-                    return self.fail(ty.span, "cannot create a tuple with a duplicate element label");
+            TypeExprKind::Tuple(elements) => match tuple_fault(elements.iter().map(|it| it.label.name)) {
+                Some(message) if !self.sema.is_foreign(self.context) => self.fail(ty.span, message),
+                _ => {
+                    let element =
+                        |it: &ast::TupleTypeElement| TupleElement { label: it.label.name, ty: self.inner(&it.ty) };
+                    types.intern(TypeKind::Tuple(elements.iter().map(element).collect()))
                 }
-                let element = |it: &ast::TupleTypeElement| TupleElement { label: it.label.name, ty: self.ty(&it.ty) };
-                types.intern(TypeKind::Tuple(elements.iter().map(element).collect()))
-            }
+            },
             TypeExprKind::Function(function) => self.function(function),
-            TypeExprKind::Array(element) => self.sugared(Known::Array, &[self.ty(element)], ty.span),
+            TypeExprKind::Array(element) => self.sugared(Known::Array, &[self.inner(element)], ty.span),
             TypeExprKind::Dictionary(key, value) => {
-                self.sugared(Known::Dictionary, &[self.ty(key), self.ty(value)], ty.span)
+                self.sugared(Known::Dictionary, &[self.inner(key), self.inner(value)], ty.span)
             }
             TypeExprKind::Optional(payload) | TypeExprKind::ImplicitlyUnwrapped(payload) => {
                 self.sugared(Known::Optional, &[self.ty(payload)], ty.span)

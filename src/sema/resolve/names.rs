@@ -137,6 +137,19 @@ impl Resolver<'_> {
                 (format!("no type named '{}' in module '{}'", name.name, sema.decl(module).name), None)
             }
             (None, Some(base)) if sema.types.has(base, Contents::ERROR) => return TypeId::ERROR,
+            (None, Some(base))
+                if sema.types.as_existential(base).is_some() && sema.is_associated_type_name(name.name) =>
+            {
+                let shown = self.show(base);
+                (
+                    format!(
+                        "cannot access associated type '{}' from '{}'; use a concrete type or generic parameter base instead",
+                        name.name,
+                        shown.trim_start_matches("any ")
+                    ),
+                    None,
+                )
+            }
             (None, Some(base)) => (
                 format!("'{}' is not a member type of type '{}'", name.name, self.show(base)),
                 sema.similar_member(base, name.name, self.context),

@@ -156,11 +156,9 @@ impl<'a> Sema<'a> {
             // Under the draft a base may reduce to something else, so only the resolving of an alias is kept.
             requirements.retain(|&it| self.names_only_associated_types(it));
             requirements.extend(checked);
-            if requirements.iter().any(|requirement| matches!(requirement, Requirement::SameType { .. })) {
-                let written =
-                    GenericSignature { params: params.clone(), requirements: [inherited, &requirements[..]].concat() };
-                self.check_consistency(self.types.intern_signature(written), context);
-            }
+            let written =
+                GenericSignature { params: params.clone(), requirements: [inherited, &requirements[..]].concat() };
+            self.check_requirements(self.types.intern_signature(written), context);
         }
         self.types.build_signature(params, [inherited, &requirements[..]].concat())
     }

@@ -49,6 +49,8 @@ pub(crate) enum StmtKind {
         cases: Vec<SwitchCase>,
     },
     Do {
+        /// The `E` of `do throws(E)`.
+        thrown_type: Option<Box<TypeExpr>>,
         body: Block,
         catches: Vec<SwitchCase>,
     },
@@ -61,6 +63,8 @@ pub(crate) enum StmtKind {
     Throw(Expr),
     /// `yield x`, or `yield &x`.
     Yield(Expr),
+    /// Ends a branch of an `if` or `switch` expression with its value. Only a result builder's transform writes it.
+    Then(Expr),
 }
 
 #[derive(Clone, Debug)]

@@ -60,6 +60,9 @@ impl Parser<'_> {
     }
 
     fn digits(&mut self) -> Symbol {
+        if self.token.text.len() > limits::NUMBER_LENGTH {
+            self.report(self.span(), format!("number is too long; the limit is {} characters", limits::NUMBER_LENGTH));
+        }
         self.take_as(Symbol::from(self.token.text.replace('_', "")))
     }
 

@@ -241,7 +241,7 @@ impl Parser<'_> {
 
     fn do_statement(&mut self) -> Parsed<StmtKind> {
         self.advance();
-        self.effects()?;
+        let thrown_type = self.effects()?.thrown_type;
         let body = self.block("body of 'do' statement")?;
         let mut catches = Vec::new();
         while self.at("catch") {
@@ -256,7 +256,7 @@ impl Parser<'_> {
             };
             catches.push(SwitchCase { labels, body: self.block("body of 'catch' clause")? });
         }
-        Ok(StmtKind::Do { body, catches })
+        Ok(StmtKind::Do { thrown_type, body, catches })
     }
 
     fn conditions(&mut self) -> Parsed<Vec<Condition>> {

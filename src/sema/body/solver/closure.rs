@@ -8,7 +8,8 @@ use std::rc::Rc;
 use super::Solver;
 use super::constraint::{Constraint, Reason};
 use super::draft::{
-    Checked, ClosureId, ClosureShape, ClosureSite, ClosureSyntax, DraftId, DraftKind, MemberStyle, ScopeEntry, ScopeId,
+    Application, Checked, ClosureId, ClosureShape, ClosureSite, ClosureSyntax, DraftId, DraftKind, MemberStyle,
+    Resolution, ScopeEntry, ScopeId,
 };
 use super::relate::is_inout;
 use super::state::{Change, Flags, Role};
@@ -35,7 +36,7 @@ impl<'a> Solver<'_, 'a> {
         let is_statement = matches!(syntax, ClosureSyntax::Statement(_));
         let ty = self.fresh_with(if is_statement { Flags::NONE } else { Flags::FUNCTION }, Role::Value, span);
         let id = self.closures.len();
-        self.closures.push(ClosureSite { syntax, ty, scope, outer_scope: self.scope, span });
+        self.closures.push(ClosureSite { syntax, ty, scope, outer_scope: self.scope, argument: None, span });
         self.checked.push(None);
         self.shapes.push(is_statement.then(|| Rc::new(ClosureShape { ty, result: ty, scope, body: None })));
         self.demand(
@@ -144,9 +145,7 @@ impl<'a> Solver<'_, 'a> {
         }
         match (site.syntax, self.types.as_function(context)) {
             (ClosureSyntax::Closure(closure), Some(function)) => self.enter_function(id, closure, function),
-            (ClosureSyntax::Closure(_), None) => self.fail_with(site.span, |this| {
-                format!("cannot convert a closure to a value of type '{}'", this.display(context))
-            }),
+            (ClosureSyntax::Closure(_), None) => self.fail_closure_type(id),
             _ => self.enter_key_path(id, context),
         }
     }
@@ -155,7 +154,11 @@ impl<'a> Solver<'_, 'a> {
         let site = self.closures[id];
         let written = self.written_parameters(closure, site.span);
         let Some(named) = self.fit_parameters(&written, context) else {
-            return self.fail_closure_shape(id, closure, written.len());
+            return if written.len() == context.params.len() {
+                self.fail_closure_type(id)
+            } else {
+                self.fail_closure_shape(id, closure, written.len())
+            };
         };
         if !context.throws && closure_throws(closure) {
             return self.fail_with(site.span, |this| {
@@ -182,9 +185,23 @@ impl<'a> Solver<'_, 'a> {
             representation: Representation::Thick,
             ..context.clone()
         };
-        let body = self.in_scope(scope, |this| this.only_expression(closure, result));
+        let body = if self.builder_of(id).is_some() {
+            None
+        } else {
+            self.in_scope(scope, |this| this.only_expression(closure, result))
+        };
         self.record(Change::Shape(id, Rc::new(ClosureShape { ty: self.types.function(own), result, scope, body })));
         body.is_some() || self.defer(Constraint::Statements(id))
+    }
+
+    /// The result builder on the parameter that the closure is passed for.
+    fn builder_of(&self, id: ClosureId) -> Option<TypeId> {
+        let (sema, (call, argument)) = (self.checker.sema, self.closures[id].argument?);
+        let Resolution::Decl(choice) = self.resolutions[call].as_deref()? else { return None };
+        let Application::Direct(matching) = &choice.application else { return None };
+        let index = matching.iter().position(|source| source.arguments().contains(&argument))?;
+        let builder = sema.result_builder(&sema.written_parameters(choice.decl).get(index)?.attributes, choice.decl)?;
+        Some(self.resolve(self.types.subst(builder, self.types.decl(choice.decl).signature(), choice.substitutions)))
     }
 
     fn in_scope<T>(&mut self, scope: ScopeId, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -206,7 +223,8 @@ impl<'a> Solver<'_, 'a> {
             StmtKind::Expr(_) => Constraint::Returns { value, result },
             _ => Constraint::Convert { from: value, to: result },
         };
-        self.demand(constraint, expr.span, Reason::Value(Purpose::ClosureResult, value, result));
+        let purpose = if closure.result.is_some() { Purpose::DeclaredResult } else { Purpose::ClosureResult };
+        self.demand(constraint, expr.span, Reason::Value(purpose, value, result));
         Some(body)
     }
 
@@ -235,6 +253,27 @@ impl<'a> Solver<'_, 'a> {
             Some(own) => self.convert(given.ty, own.ty).then_some(own),
         };
         (given.len() == written.len()).then(|| written.iter().zip(&given).map(fit).collect())?
+    }
+
+    /// Sets the closure's own type against the one that is wanted of it.
+    fn fail_closure_type(&mut self, id: ClosureId) -> bool {
+        let site = self.closures[id];
+        self.fail_with(site.span, |this| {
+            let (alone, _) = this
+                .checker
+                .on_trial(|checker| checker.infer(site.span, None, &|solver| solver.closure(site.syntax, site.span)));
+            let wanted = this.resolve(site.ty);
+            match this.purpose_of(site.ty) {
+                Some(purpose) if !this.checker.is_error(alone.ty) => {
+                    this.checker.mismatch_message(purpose, alone.ty, wanted)
+                }
+                _ if this.types.as_function(wanted).is_some() => format!(
+                    "the parameters of this closure do not match those of the expected type '{}'",
+                    this.display(wanted)
+                ),
+                _ => format!("cannot convert a closure to a value of type '{}'", this.display(wanted)),
+            }
+        })
     }
 
     fn enter_key_path(&mut self, id: ClosureId, context: TypeId) -> bool {
@@ -322,9 +361,14 @@ impl<'a> Solver<'_, 'a> {
         let (site, result) = (self.closures[id], self.resolve(shape.result));
         let locals: Vec<_> = entries.iter().map(|entry| entry.local).collect();
         let throws = self.types.as_function(shape.ty).is_some_and(|function| function.throws);
+        let builder = self.builder_of(id);
         let (function, trial) = self.checker.try_statements(site.span, &locals, result, |checker| match site.syntax {
             ClosureSyntax::Statement(stmt) => Some(checker.check_value_statement(stmt, result)),
-            ClosureSyntax::Closure(closure) => Some(checker.check_closure_statements(&closure.body, result, throws)),
+            ClosureSyntax::Closure(closure) => {
+                let body =
+                    builder.map_or(&closure.body, |it| checker.sema.apply_builder(it, &closure.body, checker.context));
+                Some(checker.check_closure_statements(body, result, throws))
+            }
             ClosureSyntax::KeyPath(_) | ClosureSyntax::Property(_) => None,
         });
         let Some(function) = function.filter(|_| !trial.has_failed) else {

@@ -144,6 +144,7 @@ fn is_one_character(text: &str) -> bool {
 }
 
 /// A name, subscript or callee, with the arguments that it is applied to.
+#[derive(Clone)]
 pub(super) struct Use<'a> {
     pub(super) target: Target,
     pub(super) name: ast::Ident,
@@ -243,6 +244,8 @@ pub(super) struct ClosureSite<'a> {
     pub(super) scope: ScopeId,
     /// The scope without the closure's capture list.
     pub(super) outer_scope: ScopeId,
+    /// The call that it is passed to, and its place among the arguments.
+    pub(super) argument: Option<(UseId, usize)>,
     pub(super) span: Span,
 }
 

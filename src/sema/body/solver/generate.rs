@@ -11,6 +11,7 @@ use super::state::{Flags, Role};
 use crate::base::{Diagnostic, Span, Symbol};
 use crate::sema::body::Purpose;
 use crate::sema::body::fold::Folded;
+use crate::sema::resolve::tuple_fault;
 use crate::sema::tree::{CastKind, Literal};
 use crate::syntax::ast::{self, ExprKind, SequenceItem};
 use crate::types::{Contents, Fixity, Known, TupleElement, TypeId, TypeKind};
@@ -88,6 +89,9 @@ impl<'a> Solver<'_, 'a> {
                 self.member(base, style, ast::Ident { name: index.to_string().into(), span: *at }, None, span)
             }
             ExprKind::Paren(inner) => self.generate(inner),
+            ExprKind::Tuple(elements) if let Some(message) = tuple_fault(elements.iter().map(|it| it.label.name)) => {
+                self.mistake(Diagnostic::error(span, message))
+            }
             ExprKind::Tuple(elements) => {
                 let values: Vec<DraftId> = elements.iter().map(|element| self.generate(&element.value)).collect();
                 self.tuple(elements.iter().map(|element| element.label.name), values.into(), span)
@@ -267,7 +271,10 @@ impl<'a> Solver<'_, 'a> {
 
     fn cast(&mut self, operand: DraftId, kind: ast::CastKind, written: &ast::TypeExpr) -> DraftId {
         let span = self.drafts[operand].span.to(written.span);
-        let target = self.annotated_type(written);
+        let target = match written.kind {
+            ast::TypeExprKind::Opaque(_) => self.checker.sema.resolve_type(written, self.context),
+            _ => self.annotated_type(written),
+        };
         let (kind, ty) = match kind {
             ast::CastKind::Coerce => return self.coerce_draft(operand, target, Purpose::Coercion, span),
             ast::CastKind::Is => (CastKind::Test, self.types.known_type(Known::Bool, &[])),

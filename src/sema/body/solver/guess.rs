@@ -14,6 +14,9 @@ use crate::base::{OrderedMap, OrderedSet};
 use crate::sema::body::Purpose;
 use crate::types::{DeclId, Existential, FunctionType, Known, TupleElement, TypeId, TypeKind};
 
+/// Past this many elements or parts, deciding each in the light of all the others costs too much.
+const MANY: usize = 64;
+
 pub(super) enum Guess {
     /// The types to try for a variable, best first.
     Types(usize, Vec<TypeId>),
@@ -176,6 +179,15 @@ impl Solver<'_, '_> {
             .or_else(|| self.guess_among(bounds, |facts| !facts.is_busy))
     }
 
+    /// The element type of a long literal, from the elements decided so far. It makes the others independent.
+    pub(super) fn element_guess(&self, bounds: &Bounds) -> Option<Guess> {
+        bounds.0.iter().find_map(|(&variable, facts)| {
+            let is_long = facts.lower_variables.len() > MANY && !self.is_lenient;
+            let (&first, rest) = facts.lower.split_first().filter(|_| is_long)?;
+            Some(Guess::Types(variable, vec![rest.iter().try_fold(first, |joined, &other| self.join(joined, other))?]))
+        })
+    }
+
     pub(super) fn last_guess(&self, bounds: &Bounds) -> Option<Guess> {
         self.guess_among(bounds, |facts| !facts.is_produced).or_else(|| self.guess_among(bounds, |_| true))
     }
@@ -322,7 +334,7 @@ impl Solver<'_, '_> {
     pub(super) fn loosen(&mut self, ty: TypeId) -> TypeId {
         let types = self.types;
         match types.kind(ty) {
-            TypeKind::Tuple(elements) => {
+            TypeKind::Tuple(elements) if types.size(ty) <= MANY => {
                 let fresh = |element: &TupleElement| TupleElement { ty: self.fresh(self.origin.span), ..*element };
                 types.intern(TypeKind::Tuple(elements.iter().map(fresh).collect()))
             }

@@ -19,11 +19,13 @@ mod relate;
 mod search;
 mod state;
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 use constraint::{Constraint, Origin, Reason, Score};
 use diagnose::Failure;
+pub(super) use diagnose::TOO_COMPLEX;
 pub(super) use draft::LiteralKind;
 use draft::{
     Checked, ClosureShape, ClosureSite, Draft, DraftId, DraftKind, Resolution, ScopeEntry, ScopeId, Use, UseId,
@@ -34,7 +36,7 @@ use state::{Change, Entry, Variable};
 
 use super::{Checker, Purpose};
 use crate::base::{Diagnostic, Span, limits};
-use crate::sema::tree::{Expr, LocalId};
+use crate::sema::tree::{Expr, ExprKind, LocalId};
 use crate::syntax::ast;
 use crate::types::{DeclId, TypeId, Types};
 
@@ -64,6 +66,12 @@ pub(super) struct Solver<'c, 'a> {
     ambiguities: Vec<UseId>,
 
     steps: usize,
+    /// The steps allowed.
+    budget: usize,
+    /// How many attempts of the search are open.
+    depth: usize,
+    /// A type has been met that is past the limit on size. Nothing more is walked.
+    is_oversized: Cell<bool>,
     is_probing: bool,
     /// Keeps open what is nearly always safe to decide early. Slower, so only for a second try.
     is_lenient: bool,
@@ -76,7 +84,11 @@ pub(super) struct Solver<'c, 'a> {
 }
 
 /// The type that the context wants, and what for. Variables in it are holes to fill.
-pub(super) type Expected = Option<(TypeId, Purpose)>;
+pub(super) type Wanted = (TypeId, Purpose);
+pub(super) type Expected = Option<Wanted>;
+
+/// Steps that each part of an expression adds to its budget, so that no literal is too long to check.
+const STEPS_PER_DRAFT: usize = 100;
 
 /// Makes the draft of an expression. It runs once for each try.
 type Generate<'g, 'a> = &'g dyn Fn(&mut Solver<'_, 'a>) -> DraftId;
@@ -123,6 +135,7 @@ impl<'a> Checker<'a> {
         if expected.is_some_and(|(ty, _)| self.is_error(ty)) {
             return self.poison(span);
         }
+        self.tries.begin_expression();
         let mut outcome = self.try_solving(Mode::Strict, span, expected, generate);
         if outcome.as_ref().is_err_and(|unsolved| !unsolved.is_final) {
             outcome = self.try_solving(Mode::Lenient, span, expected, generate);
@@ -140,12 +153,18 @@ impl<'a> Checker<'a> {
     }
 
     /// If the expression is sound on its own, the fault is the mismatch with its context, unless it never returns.
-    fn blame_context(&mut self, span: Span, wanted: (TypeId, Purpose), generate: Generate<'_, 'a>) -> Option<Expr> {
+    fn blame_context(&mut self, span: Span, wanted: Wanted, generate: Generate<'_, 'a>) -> Option<Expr> {
         let (alone, trial) = self.on_trial(|this| this.try_solving(Mode::Strict, span, None, generate));
         let value = alone.ok().filter(|_| !trial.has_failed)?;
         if self.is_never(value.ty) && wanted.1.allows_never() {
             self.accept(trial);
             return Some(value);
+        }
+        let declaration = |ty| self.types.as_nominal(ty).map(|it| it.0);
+        let takes_closure = matches!(&value.kind, ExprKind::Call(call) if call.arguments.iter().any(|it| matches!(it.kind, ExprKind::Closure(_))));
+        // Then it is the closure that gives the wrong generic argument.
+        if takes_closure && declaration(value.ty).is_some_and(|it| Some(it) == declaration(wanted.0)) {
+            return None;
         }
         let message = self.mismatch_message(wanted.1, value.ty, wanted.0);
         Some(self.error(span, message))
@@ -162,16 +181,18 @@ impl<'a> Checker<'a> {
         let mut solver = Solver::new(self, context, span);
         (solver.is_lenient, solver.is_diagnosing) = (mode == Mode::Lenient, mode == Mode::Diagnosing);
         let mut root = generate(&mut solver);
-        let is_use = matches!(solver.drafts[root].kind, DraftKind::Use(_));
+        let is_use =
+            matches!(solver.drafts[root].kind, DraftKind::Use(_) | DraftKind::Force(_) | DraftKind::OptionalChain(_));
         if let Some((ty, purpose)) = expected {
             let ty = solver.open_holes(ty, span);
             solver.demand_value(root, ty, purpose);
             root = solver.add(DraftKind::Coerce(root), ty, span);
         }
+        solver.budget += STEPS_PER_DRAFT * solver.drafts.len();
         if solver.mistakes.is_none() && solver.solve() {
             return Ok(solver.build_root(root));
         }
-        let is_final = solver.mistakes.is_some();
+        let is_final = solver.mistakes.is_some() || solver.is_oversized.get();
         Err(Unsolved { diagnostics: solver.into_diagnostics(span), is_final, is_use })
     }
 }
@@ -199,6 +220,9 @@ impl<'c, 'a> Solver<'c, 'a> {
             checked: Vec::new(),
             ambiguities: Vec::new(),
             steps: 0,
+            budget: limits::SOLVER_STEPS,
+            depth: 0,
+            is_oversized: Cell::new(false),
             is_probing: false,
             is_lenient: false,
             is_diagnosing: false,
@@ -212,6 +236,6 @@ impl<'c, 'a> Solver<'c, 'a> {
     fn spend(&mut self, steps: usize) -> bool {
         // The lenient try mostly runs on code that is simply wrong, and must not delay its error for long.
         self.steps += if self.is_lenient { 64 * steps } else { steps };
-        self.steps <= limits::SOLVER_STEPS && self.mistakes.is_none()
+        self.steps <= self.budget && self.mistakes.is_none() && !self.is_oversized.get()
     }
 }

@@ -239,6 +239,11 @@ impl<'a> Solver<'_, 'a> {
     ) -> DraftId {
         let shared = arguments.as_ref().and_then(|arguments| self.literal_arithmetic(name.name, &arguments.values));
         let (id, result) = (self.uses.len(), shared.unwrap_or_else(|| self.fresh(span)));
+        for (index, &value) in arguments.iter().flat_map(|arguments| arguments.values.iter().enumerate()) {
+            if let DraftKind::Closure(closure) = self.drafts[value].kind {
+                self.closures[closure].argument.get_or_insert((id, index));
+            }
+        }
         self.uses.push(Rc::new(Use { target, name, labels, arguments, result, span, is_literal: shared.is_some() }));
         self.resolutions.push(None);
         self.demand(Constraint::Resolve(id, None), span, Reason::Use(id));
@@ -286,6 +291,11 @@ impl<'a> Solver<'_, 'a> {
         let candidates = self.checker.sema.lookup_operator(name.name, fixity, self.context);
         if candidates.is_empty() {
             let message = match fixity {
+                _ if name.name == "++" || name.name == "--" => format!(
+                    "cannot find operator '{}' in scope; did you mean '{}= 1'?",
+                    name.name,
+                    &name.name.as_str()[1..]
+                ),
                 Fixity::Prefix => format!("'{}' is not a prefix unary operator", name.name),
                 Fixity::Postfix => format!("'{}' is not a postfix unary operator", name.name),
                 Fixity::Infix => format!("cannot find operator '{}' in scope", name.name),

@@ -115,7 +115,7 @@ impl Solver<'_, '_> {
         owners.is_some_and(|(first, second)| self.types.inherited_protocols(first).contains(&second))
     }
 
-    fn has_own_generics(&self, decl: DeclId) -> bool {
+    pub(super) fn has_own_generics(&self, decl: DeclId) -> bool {
         let count = |decl| self.types.signature(self.checker.sema.generic_signature(decl)).params.len();
         self.types.decl(decl).parent.is_some_and(|parent| count(decl) > count(parent))
     }

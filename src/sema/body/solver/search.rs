@@ -15,8 +15,11 @@ use super::guess::Guess;
 use super::overload::Viable;
 use super::rank::Rank;
 use super::state::Change;
-use crate::base::OrderedMap;
+use crate::base::{OrderedMap, limits};
 use crate::types::{TypeId, TypeKind};
+
+/// What the stack has room for.
+const DEEPEST_SEARCH: usize = 20_000;
 
 /// The best solution of a group so far, as the changes that reach it.
 struct Best {
@@ -66,7 +69,12 @@ impl Solver<'_, '_> {
     /// Takes one step and solves the rest of the group, or leaves all as it was.
     fn attempt(&mut self, group: &[usize], step: impl FnOnce(&mut Self) -> bool) -> bool {
         let (mark, first_new) = (self.trail.len(), self.entries.len());
-        let is_solved = self.spend(1) && step(self) && self.propagate() && self.solve_pending(group, first_new);
+        // Each step decides some part of the expression, unless guesses only lead to more guesses.
+        let is_runaway = self.depth > (limits::NESTING_DEPTH + 8 * self.drafts.len()).min(DEEPEST_SEARCH);
+        self.depth += 1;
+        let is_solved =
+            !is_runaway && self.spend(1) && step(self) && self.propagate() && self.solve_pending(group, first_new);
+        self.depth -= 1;
         if !is_solved {
             self.undo(mark);
         }
@@ -78,6 +86,9 @@ impl Solver<'_, '_> {
         let bounds = self.gather_bounds(group);
         if let Some(guess) = self.safe_guess(&bounds) {
             return self.try_guess(group, guess);
+        }
+        if self.element_guess(&bounds).is_some_and(|guess| self.try_guess(group, guess)) {
+            return true;
         }
         if let Some(index) = self.find(group, |_, it| matches!(it, Constraint::Unwrappable { .. })) {
             return [false, true].into_iter().any(|forces| self.attempt(group, |this| this.unwrap(index, forces)));

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::Solver;
 use super::constraint::{Constraint, Origin, Score};
 use super::draft::{Checked, ClosureId, ClosureShape, LiteralKind, Resolution, UseId};
-use crate::base::{Span, Symbol};
+use crate::base::{Span, Symbol, limits};
 use crate::types::{Contents, TypeId, TypeKind};
 
 /// What is known of an unbound variable.
@@ -120,20 +120,38 @@ impl Solver<'_, '_> {
 
     /// Replaces all bound variables.
     pub(super) fn resolve(&self, ty: TypeId) -> TypeId {
+        self.resolve_counting(ty, &mut 0)
+    }
+
+    fn resolve_counting(&self, ty: TypeId, visits: &mut usize) -> TypeId {
         let ty = self.head(ty);
         if self.variable(ty).is_some() {
             return ty;
         }
-        self.types.transform(ty, false, Contents::VARIABLE, |part| self.variable(part).map(|_| self.resolve(part)))
+        self.types.transform(ty, false, Contents::VARIABLE, |part| {
+            self.variable(part)
+                .map(|_| if self.may_visit(visits) { self.resolve_counting(part, visits) } else { TypeId::ERROR })
+        })
     }
 
     pub(super) fn for_each_unbound(&self, ty: TypeId, visit: &mut dyn FnMut(usize)) {
+        self.visit_counting(ty, visit, &mut 0);
+    }
+
+    fn visit_counting(&self, ty: TypeId, visit: &mut dyn FnMut(usize), visits: &mut usize) {
         let ty = self.head(ty);
         if let Some(index) = self.variable(ty) {
             visit(index);
-        } else if self.types.has(ty, Contents::VARIABLE) {
-            self.types.kind(ty).for_each_operand(self.types, |operand, _| self.for_each_unbound(operand, visit));
+        } else if self.types.has(ty, Contents::VARIABLE) && self.may_visit(visits) {
+            self.types.kind(ty).for_each_operand(self.types, |operand, _| self.visit_counting(operand, visit, visits));
         }
+    }
+
+    /// Bindings share parts, so a type may be exponentially larger than the solver's state.
+    fn may_visit(&self, visits: &mut usize) -> bool {
+        *visits += 1;
+        self.is_oversized.set(self.is_oversized.get() || *visits > limits::TYPE_SIZE);
+        !self.is_oversized.get()
     }
 
     pub(super) fn is_settled(&self, ty: TypeId) -> bool {
@@ -151,7 +169,7 @@ impl Solver<'_, '_> {
             if self.checker.is_error(ty) {
                 self.mistakes.get_or_insert_default();
             }
-            let mut occurs = false;
+            let mut occurs = !self.may_visit(&mut self.types.size(ty));
             self.for_each_unbound(ty, &mut |other| occurs |= other == variable);
             if occurs || !flags.literal_kinds().all(|kind| self.checker.is_expressible_by(ty, kind)) {
                 return false;

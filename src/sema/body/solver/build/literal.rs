@@ -112,12 +112,11 @@ impl<'a> Checker<'a> {
     }
 
     fn function_name(&self) -> String {
-        let mut decls = self.types.ancestors(self.context).map(|decl| self.types.decl(decl));
-        decls.find(|decl| !matches!(decl.kind, DeclKind::Accessor(_))).map_or_else(String::new, |decl| {
-            match decl.kind {
-                DeclKind::Func | DeclKind::Init | DeclKind::Subscript => self.full_name(decl),
-                _ => decl.name.to_string(),
-            }
+        let named =
+            self.types.ancestors(self.context).find(|&it| !matches!(self.types.decl(it).kind, DeclKind::Accessor(_)));
+        named.map_or_else(String::new, |decl| match self.types.decl(decl).kind {
+            DeclKind::Func | DeclKind::Init | DeclKind::Subscript => self.sema.labelled_name(decl),
+            _ => self.types.decl(decl).name.to_string(),
         })
     }
 }

@@ -2,18 +2,19 @@
 //! range of literals.
 
 mod closure;
+mod key_path;
 mod literal;
 mod reference;
 
 use super::Solver;
 use super::draft::{DraftId, DraftKind};
 use super::state::Flags;
-use crate::base::Span;
+use crate::base::{Diagnostic, Span};
 use crate::sema::body::Purpose;
 use crate::sema::body::mutability::Write;
 use crate::sema::tree::{Expr, ExprKind};
 use crate::syntax::ast::TryKind;
-use crate::types::{Contents, TypeId, TypeKind};
+use crate::types::{Contents, TypeId, TypeKind, Types};
 
 impl Solver<'_, '_> {
     pub(super) fn build_root(&mut self, root: DraftId) -> Expr {
@@ -37,16 +38,18 @@ impl Solver<'_, '_> {
         if self.mistakes.is_some() { self.checker.poison(span) } else { expr }
     }
 
-    /// The first type that was left open is an error, and silences the rest.
+    /// The first type that was left open, or is past a limit, is an error, and silences the rest.
     fn final_type(&mut self, ty: TypeId, span: Span) -> TypeId {
         let ty = self.resolve(ty);
-        if !self.types.has(ty, Contents::VARIABLE) {
+        let excess = self.types.excess(ty).or_else(|| self.is_oversized.get().then(Types::size_limit_message));
+        if excess.is_none() && !self.types.has(ty, Contents::VARIABLE) {
             return ty;
         }
         if self.mistakes.replace(Vec::new()).is_none() {
             let mut unknown = Vec::new();
             self.for_each_unbound(ty, &mut |variable| unknown.push(variable));
-            let diagnostic = self.explain_unknown(&unknown, span);
+            let diagnostic =
+                excess.map_or_else(|| self.explain_unknown(&unknown, span), |it| Diagnostic::error(span, it));
             self.checker.report(diagnostic);
         }
         TypeId::ERROR

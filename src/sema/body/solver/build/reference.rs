@@ -323,7 +323,8 @@ impl Checker<'_> {
             _ => return,
         };
         let declared = self.types.decl(decl);
-        let name = if declared.kind == DeclKind::Var { declared.name.to_string() } else { self.full_name(declared) };
+        let name =
+            if declared.kind == DeclKind::Var { declared.name.to_string() } else { self.sema.labelled_name(decl) };
         self.report(Diagnostic::new(severity, span, format!("'{name}' is {state}{}", advice.unwrap_or_default())));
     }
 

@@ -11,10 +11,10 @@ use super::Solver;
 use super::constraint::{Constraint, Origin, Reason};
 use super::draft::{ClosureId, DraftKind, LiteralKind, MemberStyle, Target, UseId};
 use super::state::{Flags, Role};
-use crate::base::{Diagnostic, Span, Symbol, limits};
+use crate::base::{Diagnostic, Span, Symbol};
 use crate::sema::body::Purpose;
 use crate::syntax::ast;
-use crate::types::{Contents, DeclId, Requirement, TypeId};
+use crate::types::{Contents, DeclId, Requirement, TypeId, TypeKind, Types};
 
 pub(super) struct Failure {
     diagnostics: Vec<Diagnostic>,
@@ -24,16 +24,26 @@ pub(super) struct Failure {
 
 pub(super) const AMBIGUOUS: &str = "type of expression is ambiguous without a type annotation";
 
+pub(in crate::sema::body) const TOO_COMPLEX: &str = "the compiler is unable to type-check this expression in reasonable time; \
+    try breaking up the expression into distinct sub-expressions";
+
+impl Failure {
+    /// Whether it names a type that was still unknown.
+    fn is_vague(&self) -> bool {
+        self.diagnostics.iter().any(|it| it.message.contains("'_'"))
+    }
+}
+
 impl Solver<'_, '_> {
     pub(super) fn into_diagnostics(self, span: Span) -> Vec<Diagnostic> {
         let message = match (self.mistakes, self.failure) {
+            _ if self.is_oversized.get() => Types::size_limit_message(),
             (Some(mistakes), _) => return mistakes,
-            (None, Some(failure)) => return failure.diagnostics.clone(),
-            _ if self.steps <= limits::SOLVER_STEPS => AMBIGUOUS,
-            _ => {
-                "the compiler is unable to type-check this expression in reasonable time; try \
-                    breaking up the expression into distinct sub-expressions"
+            (None, Some(failure)) if self.steps <= self.budget || !failure.is_vague() => {
+                return failure.diagnostics.clone();
             }
+            _ if self.steps <= self.budget => AMBIGUOUS.into(),
+            _ => TOO_COMPLEX.into(),
         };
         vec![Diagnostic::error(span, message)]
     }
@@ -59,17 +69,23 @@ impl Solver<'_, '_> {
 
     /// A type as the programmer thinks of it: an undecided literal has its default type.
     fn presentable(&self, ty: TypeId) -> TypeId {
+        self.presentable_within(ty, &[])
+    }
+
+    /// `open` are the variables that are being presented, which may be bounds of each other.
+    fn presentable_within(&self, ty: TypeId, open: &[usize]) -> TypeId {
         self.types.transform(self.resolve(ty), false, Contents::VARIABLE, |part| {
-            let variable = self.variable(part)?;
+            let variable = self.variable(part).filter(|variable| !open.contains(variable))?;
+            let open = [open, &[variable]].concat();
             self.entries.iter().filter(|entry| entry.is_pending).find_map(|entry| match entry.constraint {
                 Constraint::Literal { ty, kind, element }
                     if kind != LiteralKind::Nil && self.unbound(ty) == Some(variable) =>
                 {
-                    Some(self.presentable(self.default_literal_type(kind, element)))
+                    Some(self.presentable_within(self.default_literal_type(kind, element), &open))
                 }
-                Constraint::Convert { from, to } if self.unbound(to) == Some(variable) => {
-                    (self.is_settled(from) || self.flags(from).has(Flags::LITERAL)).then(|| self.presentable(from))
-                }
+                Constraint::Convert { from, to } if self.unbound(to) == Some(variable) => (self.is_settled(from)
+                    || self.flags(from).has(Flags::LITERAL))
+                .then(|| self.presentable_within(from, &open)),
                 _ => None,
             })
         })
@@ -77,6 +93,15 @@ impl Solver<'_, '_> {
 
     pub(super) fn display(&self, ty: TypeId) -> String {
         self.checker.display(self.presentable(ty))
+    }
+
+    /// What the value of a draft is wanted for.
+    pub(super) fn purpose_of(&self, ty: TypeId) -> Option<Purpose> {
+        self.entries.iter().find_map(|entry| match entry.origin.reason {
+            Reason::Value(purpose, from, _) if from == ty && purpose != Purpose::Value => Some(purpose),
+            Reason::Argument { from, call, .. } if from == ty && !self.is_operation(call) => Some(Purpose::Argument),
+            _ => None,
+        })
     }
 
     pub(super) fn fail(&mut self, origin: Origin) -> bool {
@@ -100,6 +125,21 @@ impl Solver<'_, '_> {
         let message = match reason {
             Reason::Argument { call, .. } | Reason::Requirement { call: Some(call), .. } if self.is_operation(call) => {
                 return self.explain_operator(call);
+            }
+            Reason::Requirement { call: Some(call), decl, index, .. }
+                if let Some(diagnostic) = self.explain_among_overloads(call, decl, index) =>
+            {
+                return diagnostic;
+            }
+            Reason::Argument { call, to, .. }
+                if self.types.has(self.resolve(to), Contents::OPENED)
+                    && let Some(base) = self.base_of(&self.uses[call], 0) =>
+            {
+                format!(
+                    "member '{}' cannot be used on value of type '{}'; consider using a generic constraint instead",
+                    self.member_name(&self.uses[call]),
+                    self.display(base.instance)
+                )
             }
             Reason::Value(Purpose::Branch, _, to) if let Some([then, otherwise]) = self.unconstrained_branches(to) => {
                 format!("result values in '? :' expression have mismatching types '{then}' and '{otherwise}'")
@@ -166,6 +206,10 @@ impl Solver<'_, '_> {
     }
 
     fn explain_requirement(&self, decl: DeclId, index: usize, subject: TypeId, other: TypeId) -> String {
+        let never_conforms = matches!(
+            self.types.kind(self.head(subject)),
+            TypeKind::Existential(_) | TypeKind::Function(_) | TypeKind::Tuple(_)
+        );
         let (what, subject, other) = (self.checker.describe(decl), self.display(subject), self.display(other));
         let requirements = |decl: DeclId| &self.types.signature(self.types.decl(decl).signature()).requirements;
         let requirement = requirements(decl)[index];
@@ -176,6 +220,9 @@ impl Solver<'_, '_> {
             _ => what,
         };
         match requirement {
+            Requirement::Conforms { protocol, .. } if never_conforms => {
+                format!("type '{subject}' cannot conform to '{}'", self.types.decl(protocol).name)
+            }
             Requirement::Conforms { protocol, .. } => {
                 format!("{what} requires that '{subject}' conform to '{}'", self.types.decl(protocol).name)
             }
@@ -193,10 +240,6 @@ impl Solver<'_, '_> {
             let wanted = this.types.as_function(this.head(ty)).map_or(0, |function| function.params.len());
             let (shown, plural) = (this.display(ty), if wanted == 1 { "" } else { "s" });
             match count {
-                _ if count == wanted => format!(
-                    "the parameters of this closure do not match those of the expected type \
-                    '{shown}'"
-                ),
                 0 if closure.parameters.is_none() => {
                     format!(
                         "contextual type for closure argument list expects {wanted} argument{plural}, \

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::base::Diagnostic;
 use crate::sema::body::Purpose;
 use crate::sema::body::solver::Solver;
-use crate::sema::body::solver::draft::UseId;
+use crate::sema::body::solver::draft::{Use, UseId};
 use crate::types::{Known, TypeId, TypeKind};
 
 impl Solver<'_, '_> {
@@ -13,13 +13,37 @@ impl Solver<'_, '_> {
         let used = Rc::clone(&self.uses[id]);
         let operands: Vec<TypeId> =
             used.argument_values().iter().map(|&it| self.presentable(self.drafts[it].ty)).collect();
+        if let Some(diagnostic) = self.explain_result(id) {
+            return diagnostic;
+        }
         match self.odd_operand(id, &operands) {
+            Some((0, _, Purpose::Condition))
+                if used.name.name == "!" && self.types.as_known(operands[0], Known::Int).is_some() =>
+            {
+                Diagnostic::error(used.span, "type 'Int' cannot be used as a boolean; test for '== 0' instead")
+            }
             Some((index, wanted, purpose)) => {
                 let value = &self.drafts[used.argument_values()[index]];
                 Diagnostic::error(value.span, self.explain_mismatch(purpose, value.ty, wanted))
             }
             None => Diagnostic::error(used.name.span, self.explain_operands(used.name.name.as_str(), &operands)),
         }
+    }
+
+    /// If the operands suit the operator, it is the result that does not suit its context.
+    fn explain_result(&mut self, id: UseId) -> Option<Diagnostic> {
+        let used = Rc::clone(&self.uses[id]);
+        let (wanted, purpose) = (self.resolve(used.result), self.purpose_of(used.result)?);
+        if !self.is_settled(wanted) || self.resolutions[id].is_some() {
+            return None;
+        }
+        let result = self.fresh(used.span);
+        self.uses[id] = Rc::new(Use { result, ..Use::clone(&used) });
+        let viable = self.viable_candidates(id, &self.candidates(&used));
+        self.uses[id] = Rc::clone(&used);
+        let own =
+            viable.iter().filter(|it| it.is_certain).min_by_key(|it| it.score)?.result.filter(|&own| own != wanted)?;
+        Some(Diagnostic::error(used.span, self.checker.mismatch_message(purpose, own, wanted)))
     }
 
     /// The one operand that is to blame, with the type that it should have.
@@ -36,6 +60,15 @@ impl Solver<'_, '_> {
                 return Some((other_than(boolean)?, boolean, Purpose::Condition));
             }
             (_, Some((index, payload))) => return Some((index, payload, Purpose::Argument)),
+            _ if let [left, right] = *operands
+                && self.checker.is_any(left) != self.checker.is_any(right) =>
+            {
+                if self.checker.is_any(left) {
+                    right
+                } else {
+                    left
+                }
+            }
             _ if operands.len() == 2 && group.is_some_and(|group| group.is_assignment) => operands[0],
             // Until the operator is chosen, only the context can have decided its result.
             _ if self.resolutions[id].is_none() => result,

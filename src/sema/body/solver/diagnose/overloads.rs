@@ -85,6 +85,18 @@ impl<'a> Solver<'_, 'a> {
         }
     }
 
+    /// A generic subscript or initializer is often the last overload left, without being the one that was meant.
+    pub(super) fn explain_among_overloads(&self, id: UseId, decl: DeclId, index: usize) -> Option<Diagnostic> {
+        let (used, declared) = (&self.uses[id], self.types.decl(decl));
+        let requirements = |decl: DeclId| &self.types.signature(self.types.decl(decl).signature()).requirements;
+        let is_own = !requirements(declared.parent?).contains(&requirements(decl)[index]);
+        let mut fitting = self.candidates(used);
+        fitting.retain(|it| self.fits_labels(used, it.decl) && !self.has_own_generics(it.decl));
+        let is_overloaded =
+            matches!(declared.kind, DeclKind::Subscript | DeclKind::Init) && is_own && !fitting.is_empty();
+        is_overloaded.then(|| self.no_exact_match(used, &fitting))
+    }
+
     fn has_implicit_operand(&self, id: UseId) -> bool {
         self.uses[id].argument_values().iter().any(|&it| self.flags(self.drafts[it].ty).has(Flags::IMPLICIT_BASE))
     }
