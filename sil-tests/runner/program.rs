@@ -55,7 +55,7 @@ pub(crate) fn runs(case: &Case) -> Verdict {
 }
 
 /// On request, the first level rewrites the expected output. The second must still agree with it.
-fn compare_output(case: &Case, actual: &str, may_update: bool) -> Verdict {
+pub(crate) fn compare_output(case: &Case, actual: &str, may_update: bool) -> Verdict {
     let path = case.path.with_extension("out");
     let expected = std::fs::read_to_string(&path)?;
     if expected == actual || (case.text.contains("import _Differentiation") && is_close(&expected, actual)) {
