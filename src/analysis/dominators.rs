@@ -2,6 +2,8 @@
 //!
 //! Invariant: only blocks that the entry reaches take part. Nothing here recurses.
 
+use std::ops::Range;
+
 use cranelift_entity::SecondaryMap;
 
 use crate::sil::{BlockId, Body};
@@ -131,10 +133,15 @@ impl Dominators {
         self.nodes[block].parent
     }
 
+    /// The places in the preorder of a block and of all that it dominates.
+    pub(super) fn subtree(&self, block: BlockId) -> Range<u32> {
+        let Node { start, size, .. } = self.nodes[block];
+        start..start + size
+    }
+
     /// In constant time. A block dominates itself; false if either is unreachable.
     pub(crate) fn dominates(&self, above: BlockId, below: BlockId) -> bool {
-        let (above, below) = (self.nodes[above], self.nodes[below]);
-        below.size > 0 && (above.start..above.start + above.size).contains(&below.start)
+        self.is_reachable(below) && self.subtree(above).contains(&self.nodes[below].start)
     }
 }
 

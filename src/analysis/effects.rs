@@ -82,59 +82,26 @@ impl BitOrAssign for Summary {
 }
 
 /// The C library's maths, without the `f` of the single-precision forms. Nothing reads the `errno` that they set.
-const MATHS: &[&str] = &[
-    "acos",
-    "acosh",
-    "asin",
-    "asinh",
-    "atan",
-    "atan2",
-    "atanh",
-    "cbrt",
-    "ceil",
-    "cos",
-    "cosh",
-    "erf",
-    "erfc",
-    "exp",
-    "exp10",
-    "exp2",
-    "expm1",
-    "fabs",
-    "floor",
-    "fma",
-    "fmax",
-    "fmin",
-    "fmod",
-    "hypot",
-    "lgamma",
-    "log",
-    "log10",
-    "log1p",
-    "log2",
-    "pow",
-    "remainder",
-    "round",
-    "sin",
-    "sinh",
-    "sqrt",
-    "tan",
-    "tanh",
-    "tgamma",
-    "trunc",
-];
+const MATHS: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh erf erfc exp exp10 exp2 expm1 fabs floor \
+                     fma fmax fmin fmod hypot lgamma log log10 log1p log2 pow remainder round sin sinh sqrt tan tanh \
+                     tgamma trunc";
+
+/// The semantics of a function that turns the empty zero at its first argument into a given number of zeros.
+pub(crate) const SIZE_TANGENTS: &str = "autodiff.size_tangents";
 
 impl Function {
-    /// Whether it only makes the array storage at its first argument unique, and perhaps large enough.
+    /// Whether it only makes the array storage at its first argument unique, large enough or of its full count.
     pub(crate) fn is_array_check(&self) -> bool {
-        matches!(self.semantics_after("array."), Some("make_unique" | "make_room"))
+        matches!(self.semantics_after("array."), Some("make_unique" | "make_room")) || self.has_semantics(SIZE_TANGENTS)
     }
 
     /// Whether it is one of the C library's maths functions, which have no effects and never trap.
     pub(crate) fn is_maths(&self) -> bool {
-        let is_listed = |name: &str| MATHS.binary_search(&name).is_ok();
+        let is_listed = |name: &str| MATHS.split(' ').any(|known| known == name);
         let name = self.name.as_str();
-        !self.is_definition() && (is_listed(name) || name.strip_suffix('f').is_some_and(is_listed))
+        !self.is_definition()
+            && !name.starts_with('$')
+            && (is_listed(name) || name.strip_suffix('f').is_some_and(is_listed))
     }
 }
 
@@ -148,7 +115,8 @@ impl Summaries {
         let reads_heap = Summary { reads: Regions::HEAP, ..Summary::default() };
         match function.semantics_after("array.") {
             // The storage that it writes is a new value.
-            Some("reallocate" | "make_unique" | "make_room") => reads_heap,
+            Some("reallocate") => reads_heap,
+            _ if function.is_array_check() => reads_heap,
             Some("get_count") => Summary::default(),
             _ if function.is_maths() => Summary::default(),
             _ => self.0.get(&id).copied().unwrap_or(Summary::ANYTHING),

@@ -82,9 +82,23 @@ enum Input {
     Module(Box<Module>),
 }
 
+/// A pass, and the function that it runs on unless that is the whole module.
+pub(super) type Subject = (Pass, Option<Symbol>);
+
+fn note_activity(running: Option<Subject>) {
+    match running {
+        Some((pass, function)) => {
+            let function = function.map_or("the module", |name| name.as_str());
+            process::set_activity(format_args!("running pass '{}' on {function}", pass.name()));
+        }
+        None => process::set_activity(format_args!("running the passes")),
+    }
+}
+
 /// A run of a pass that has not ended. Runs nest, as differentiation calls other passes.
 struct Run {
     number: usize,
+    subject: Subject,
     started: Instant,
     in_nested_runs: Duration,
     input: Input,
@@ -100,7 +114,7 @@ pub(super) struct Controls<'a> {
     pub(super) recorder: Option<Recorder<'a>>,
     /// How many optional runs there have been, and the last of them.
     pub(super) optional_runs: usize,
-    pub(super) last_optional_run: Option<(Pass, Option<Symbol>)>,
+    pub(super) last_optional_run: Option<Subject>,
     runs: Vec<Run>,
     run_count: usize,
     failure: Option<Stop>,
@@ -131,7 +145,7 @@ impl<'a> Controls<'a> {
         passes: impl FnOnce(&mut Context),
     ) -> Outcome {
         let Compilation { types, sources, diagnostics, .. } = self.compilation;
-        process::set_activity(format_args!("running the passes"));
+        note_activity(None);
         let explanation = RefCell::default();
         let is_explained = self.options.explain_derivatives || self.recorder.is_some();
         let mut context = Context::new(module, types, library, sources, diagnostics, self);
@@ -212,7 +226,7 @@ impl<'a> Controls<'a> {
 
 impl Observer for Controls<'_> {
     fn should_run(&mut self, pass: Pass, function: Option<FuncId>, module: &Module) -> bool {
-        let options = self.options;
+        let (options, subject) = (self.options, (pass, function.map(|id| module[id].name)));
         if self.may_skip_any || !pass.is_required() {
             if options.sil_disable_pass.contains(&pass)
                 || options.sil_opt_pass_count.is_some_and(|count| self.optional_runs >= count)
@@ -220,14 +234,10 @@ impl Observer for Controls<'_> {
                 return false;
             }
             self.optional_runs += 1;
-            self.last_optional_run = Some((pass, function.map(|id| module[id].name)));
+            self.last_optional_run = Some(subject);
         }
         self.run_count += 1;
-        process::set_activity(format_args!(
-            "running pass '{}' on {}",
-            pass.name(),
-            function.map_or("the module", |id| module[id].name.as_str())
-        ));
+        note_activity(Some(subject));
         if let Some(text) = options.sil_print_before.contains(&pass).then(|| self.text(function, module)).flatten() {
             Self::print("before", self.run_count, pass, function, &text);
         }
@@ -239,6 +249,7 @@ impl Observer for Controls<'_> {
         let text = options.print_changed.then(|| self.text(function, module)).flatten();
         self.runs.push(Run {
             number: self.run_count,
+            subject,
             started: Instant::now(),
             in_nested_runs: Duration::ZERO,
             input,
@@ -267,6 +278,7 @@ impl Observer for Controls<'_> {
         if let Some(outer) = self.runs.last_mut() {
             outer.in_nested_runs += run.started.elapsed();
         }
+        note_activity(self.runs.last().map(|outer| outer.subject));
         self.failure.is_none()
     }
 }

@@ -15,13 +15,14 @@ pub(super) fn multiply_and_add(editor: &mut Editor<'_>) -> bool {
 
 fn fuse(editor: &mut Editor<'_>, sum: InstId) -> Option<()> {
     let (builtin @ (FAdd | FSub), left, right) = editor.binary(editor.body.results(sum).next()?)? else { return None };
-    let factors = |value| {
-        let is_local = editor.body.single_use(value).is_some()
-            && editor.body.defining_block(value) == Some(editor.body.block_of(sum));
-        editor.binary(value).filter(|&(builtin, ..)| builtin == FMul && is_local)
+    let ends_here = |value| {
+        editor.body.single_use(value).is_some() && editor.body.defining_block(value) == Some(editor.body.block_of(sum))
     };
+    let factors = |value| editor.binary(value).filter(|&(builtin, ..)| builtin == FMul && ends_here(value));
     let (on_right, on_left) = (factors(right), factors(left));
-    let (_, mut a, b) = on_right.or(on_left)?;
+    let (_, a, b) = on_right.or(on_left)?;
+    // On x86-64 the result takes the register of the first factor.
+    let (mut a, b) = if ends_here(b) && !ends_here(a) { (b, a) } else { (a, b) };
     let (mut addend, mut builder) = (if on_right.is_some() { left } else { right }, editor.before(sum));
     if builtin == FSub {
         let negated = if on_right.is_some() { &mut a } else { &mut addend };

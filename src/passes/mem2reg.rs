@@ -13,7 +13,8 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::edit::{Editor, reaching_values};
-use crate::sil::{Flag, InstId, Op, Ownership, Use, ValueId};
+use crate::analysis::Frontiers;
+use crate::sil::{BlockId, Body, Flag, InstId, Op, Ownership, Use, ValueId};
 use crate::types::{DeclKind, SilType, TypeId};
 
 pub(super) fn run(editor: &mut Editor<'_>) -> bool {
@@ -29,12 +30,14 @@ pub(super) fn run(editor: &mut Editor<'_>) -> bool {
     }
     let mut order = SecondaryMap::<InstId, usize>::new();
     editor.body.all_insts().enumerate().for_each(|(place, inst)| order[inst] = place);
+    let dominators = editor.dominators();
+    let frontiers = Frontiers::new(editor.body, dominators);
     for allocation in allocations {
         let slot = editor.body.result(allocation);
         let mut accesses = editor.users(slot);
         accesses.push(allocation);
         accesses.sort_unstable_by_key(|&inst| order[inst]);
-        changed |= promote(editor, slot, accesses);
+        changed |= promote(editor, Some(&frontiers), slot, accesses);
     }
     changed
 }
@@ -191,27 +194,43 @@ fn read_at(editor: &mut Editor<'_>, reader: InstId, path: &mut Vec<usize>, whole
     }
 }
 
+/// What a slot holds; `None` if it is undefined.
+type Contents = Option<ValueId>;
+/// A load, its block, and what that block has put in the slot before it, if it has set the slot at all.
+type Load = (InstId, BlockId, Option<Contents>);
+
+/// What each block that sets a slot leaves in it, and the slot's loads.
+fn contents_by_block(body: &Body, accesses: &[InstId]) -> (FxHashMap<BlockId, Contents>, Vec<Load>) {
+    let (mut at_end, mut loads) = (FxHashMap::default(), Vec::new());
+    for &inst in accesses {
+        let block = body.block_of(inst);
+        match body.op(inst) {
+            Op::AllocStack => _ = at_end.insert(block, None),
+            Op::Store => _ = at_end.insert(block, Some(body.operand(inst, 0))),
+            Op::DeallocStack => {}
+            _ => loads.push((inst, block, at_end.get(&block).copied())),
+        }
+    }
+    (at_end, loads)
+}
+
 /// `accesses` has the slot's allocation and its plain uses, those of each block in order.
-pub(super) fn promote(editor: &mut Editor<'_>, slot: ValueId, mut accesses: Vec<InstId>) -> bool {
+pub(super) fn promote(
+    editor: &mut Editor<'_>,
+    frontiers: Option<&Frontiers>,
+    slot: ValueId,
+    mut accesses: Vec<InstId>,
+) -> bool {
     // Making another slot's accesses plain may have added an assignment to this one.
     if accesses.iter().any(|&it| editor.body.has_flag(it, Flag::Assign)) {
         return false;
     }
 
-    // For each load, what its own block has stored before it, if that block has set the slot at all.
-    let (mut at_end, mut loads) = (FxHashMap::default(), Vec::new());
-    for &inst in &accesses {
-        let block = editor.body.block_of(inst);
-        match editor.body.op(inst) {
-            Op::AllocStack => _ = at_end.insert(block, None),
-            Op::Store => _ = at_end.insert(block, Some(editor.body.operand(inst, 0))),
-            Op::DeallocStack => {}
-            _ => loads.push((inst, block, at_end.get(&block).copied())),
-        }
-    }
+    let (at_end, loads) = contents_by_block(editor.body, &accesses);
     let ty = SilType::object(editor.body.ty(slot).ty);
     let ownership = editor.body.ownership_for(editor.types, ty, Ownership::Owned);
-    let reaching = reaching_values(editor.body, &at_end, loads.iter().filter(|it| it.2.is_none()).map(|it| it.1));
+    let reaching =
+        reaching_values(editor.body, frontiers, &at_end, loads.iter().filter(|it| it.2.is_none()).map(|it| it.1));
     if ownership == Ownership::Owned && !reaching.is_always_defined(editor.body) {
         return false;
     }

@@ -1,7 +1,7 @@
 //! The order of the passes, at `-Onone` and at `-O`.
 
 use super::edit::{Analyses, Editor};
-use super::{Context, Pass, copies, lower, mandatory, specialize};
+use super::{Context, Pass, mandatory, specialize};
 use crate::analysis::Summary;
 use crate::sil::{FuncId, Stage};
 
@@ -13,6 +13,10 @@ pub(crate) enum Goal {
     /// Also lowered for code generation.
     Codegen,
 }
+
+/// What comes before optimization in a module whose visible functions and tables other code may use.
+const PREPARE_MODULE: &[Pass] =
+    &[Pass::Diagnostics, Pass::Differentiation, Pass::GenericSpecializer, Pass::Devirtualizer];
 
 /// The passes that clean up after any other, and after each other.
 const SIMPLIFY: &[Pass] =
@@ -42,9 +46,11 @@ const FINISH: &[&[Pass]] = &[
     &[Pass::Unroll],
     &[Pass::Unroll],
     &[Pass::Unroll],
-    &[Pass::Version],
+    &[Pass::Licm, Pass::Peel],
+    &[Pass::Licm, Pass::Version],
     // In a loop without checks, more is sure to be reached: the rows of a nested array, for one.
     &[Pass::Licm, Pass::ArrayChecks],
+    &[Pass::FactorSums],
     &[Pass::Vectorize, Pass::Offsets, Pass::InlineArrayChecks, Pass::Fuse],
 ];
 
@@ -73,17 +79,41 @@ pub(super) fn check_exclusivity(editor: &mut Editor<'_>) -> bool {
     false
 }
 
-pub(super) fn eliminate_ownership(editor: &mut Editor<'_>) -> bool {
-    if editor.body.has_ownership {
-        copies::release_early(editor);
-    }
-    lower::eliminate_ownership(editor.types, editor.body)
-}
-
 impl Context<'_> {
-    /// Compiles a whole program.
+    /// Compiles a whole program, or optimizes a module of SIL that has no entry point.
     pub(crate) fn run_pipeline(&mut self, optimize: bool, goal: Goal) {
         (self.optimize, self.keeps_barriers) = (optimize, true);
+        let is_open = goal == Goal::Canonical
+            && self.module.text.is_parsed
+            && specialize::entry_points(self.module, self.types).is_empty();
+        if is_open {
+            PREPARE_MODULE.iter().for_each(|&pass| self.run(pass));
+        } else {
+            self.prepare_program();
+        }
+        if self.has_failed() {
+            return;
+        }
+        self.keeps_barriers = false;
+        let prune = if is_open { specialize::eliminate_dead_functions } else { specialize::keep_only_reachable };
+        self.optimize_functions();
+        prune(self.module, self.types);
+        if goal == Goal::Codegen || optimize {
+            self.run(Pass::EliminateOwnership);
+        }
+        if optimize {
+            self.optimize_functions();
+            prune(self.module, self.types);
+            self.module.function_ids().into_iter().for_each(|function| self.finish(function));
+            prune(self.module, self.types);
+        }
+        if goal == Goal::Codegen {
+            self.run(Pass::LoadableAddress);
+        }
+    }
+
+    /// Specializes and differentiates all that the entry points reach.
+    fn prepare_program(&mut self) {
         // Canonical SIL has its checks already, and optimized code may pass memory in ways that would seem to conflict.
         let needs_exclusivity = self.module.stage == Stage::Raw;
         self.run(Pass::Diagnostics);
@@ -93,27 +123,13 @@ impl Context<'_> {
         if needs_exclusivity {
             self.run(Pass::DynamicExclusivity);
         }
-        if self.has_failed() {
-            return;
-        }
-        self.keeps_barriers = false;
-        std::mem::take(&mut self.specializer).finish(self.module, self.types);
-        self.optimize_program();
-        if goal == Goal::Codegen || optimize {
-            self.run(Pass::EliminateOwnership);
-        }
-        if optimize {
-            self.optimize_program();
-            self.module.function_ids().into_iter().for_each(|function| self.finish(function));
-            specialize::keep_only_reachable(self.module, self.types);
-        }
-        if goal == Goal::Codegen {
-            self.run(Pass::LoadableAddress);
+        if !self.has_failed() {
+            std::mem::take(&mut self.specializer).finish(self.module, self.types);
         }
     }
 
-    /// One stage of optimization, of all that the entry points reach. The rest is dropped.
-    fn optimize_program(&mut self) {
+    /// One stage of optimization.
+    fn optimize_functions(&mut self) {
         self.optimized.clear();
         if self.optimize {
             self.run(Pass::Globals);
@@ -121,7 +137,6 @@ impl Context<'_> {
         for &function in self.fresh_call_graph().components().iter().flatten() {
             self.optimize_function(function);
         }
-        specialize::keep_only_reachable(self.module, self.types);
     }
 
     /// At `-Onone` this only inlines what must be, and cleans up after it.

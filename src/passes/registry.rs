@@ -108,6 +108,8 @@ passes! {
     Licm "licm" Function(loops::hoist_invariants) [Loops] -> [];
     /// Make arrays unique, and reserve their room, before loops
     ArrayChecks "cowarray-opt" Function(loops::hoist_array_checks) [Loops] -> [];
+    /// Run the first iteration apart, where it leaves the rows of an array ready for the others
+    Peel "loop-peel" Function(loops::peel) [Loops] -> [Dominators];
     /// Run loops without their checks, when a test before them passes
     Version "loop-version" Function(loops::version) [Loops] -> [Dominators];
     /// Make a loop for each way of a branch that its iterations agree on
@@ -124,6 +126,8 @@ passes! {
     InlineArrayChecks "inline-array-checks" Function(inline::run_array_checks) [] -> [Dominators];
     /// In derivatives, multiply by shared reciprocals instead of dividing
     Reciprocals "reciprocals" Function(fuse::share_divisions) [Loops] -> [];
+    /// In derivatives, take the factors that a loop does not change out of its sums
+    FactorSums "loop-factor-sums" Function(loops::factor_sums) [Loops] -> [];
     /// In derivatives, fuse multiplications and additions
     Fuse "fuse-multiply-add" Function(fuse::multiply_and_add) [] -> [];
     /// Specialize functions for the closures that they are passed
@@ -143,7 +147,7 @@ passes! {
     /// Remove the functions that nothing can call
     EliminateDeadFunctions "sil-deadfuncelim" Module(|it| specialize::eliminate_dead_functions(it.module, it.types)) [] -> [CallGraph];
     /// Turn ownership into retains and releases
-    EliminateOwnership "ownership-model-eliminator" Function(pipeline::eliminate_ownership) [] -> [Dominators];
+    EliminateOwnership "ownership-model-eliminator" Function(lower::eliminate_ownership) [] -> [Dominators];
     /// Pass large loadable values by address
     LoadableAddress "loadable-address" Module(|it| lower::loadable_by_address(it.module, it.types)) [] -> [CallGraph];
 }

@@ -107,6 +107,19 @@ fn adapter(
     for value in lent {
         if builder.body.ty(value).is_address { builder.destroy_addr(value) } else { builder.end_borrow(value) }
     }
+    let results = adapt_results(&mut builder, returned, [outer, inner], addresses);
+    slots.into_iter().rev().for_each(|slot| builder.dealloc_stack(slot));
+    builder.return_(&results);
+    body
+}
+
+/// Moves each result to or from its address, as the outer type asks. Gives the direct ones.
+fn adapt_results(
+    builder: &mut Builder<'_>,
+    returned: ValueId,
+    [outer, inner]: [&SilFunctionType; 2],
+    addresses: Vec<Option<ValueId>>,
+) -> Vec<ValueId> {
     let mut values = builder.split_results(returned, inner.direct_results().count()).into_iter();
     let mut results = Vec::new();
     for ((ours, theirs), address) in outer.results.iter().zip(&inner.results).zip(addresses) {
@@ -117,7 +130,5 @@ fn adapter(
             _ => results.extend(value),
         }
     }
-    slots.into_iter().rev().for_each(|slot| builder.dealloc_stack(slot));
-    builder.return_(&results);
-    body
+    results
 }

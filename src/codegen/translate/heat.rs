@@ -3,7 +3,6 @@
 use cranelift_entity::SecondaryMap;
 
 use crate::analysis::{Dominators, LoopId, Loops};
-use crate::sil::builtin::Builtin;
 use crate::sil::{BlockId, Body, InstId, Module, Op};
 
 #[derive(Clone, Copy, Default)]
@@ -57,7 +56,7 @@ impl Heat {
             let reallocates =
                 |inst| body.direct_callee(inst).is_some_and(|it| module[it].has_semantics("array.reallocate"));
             let is_unlikely = |&branch: &InstId| {
-                self.is_cold(body.block_of(branch)) || unlikely_successor(body, branch) == Some(block)
+                self.is_cold(body.block_of(branch)) || body.unlikely_successor(branch) == Some(block)
             };
             let is_cold = body.incoming(block).iter().all(is_unlikely)
                 || (is_detour(body, block) && body.insts(block).any(reallocates));
@@ -85,11 +84,4 @@ impl Heat {
 /// Whether the block's successor can be reached without it.
 fn is_detour(body: &Body, block: BlockId) -> bool {
     body.successors(block).all(|successor| body.single_predecessor(successor).is_none())
-}
-
-fn unlikely_successor(body: &Body, branch: InstId) -> Option<BlockId> {
-    let condition = body.operands(branch).first().filter(|_| body.op(branch) == Op::CondBr)?;
-    let hint = body.defining_inst(*condition).filter(|&inst| body.builtin(inst) == Some(Builtin::Expect))?;
-    let is_expected = body.int_constant(*body.operands(hint).get(1)?)? != 0;
-    body.successors(body.block_of(branch)).nth(is_expected.into())
 }

@@ -10,6 +10,7 @@ mod calls;
 mod closures;
 mod control;
 mod coroutines;
+mod dispatch;
 mod division;
 mod frame;
 mod heat;
@@ -141,111 +142,6 @@ impl<'t, 'e, 'a> Translator<'t, 'e, 'a> {
         }
         let scalars = self.evaluate(inst)?;
         self.define_results(inst, &scalars)
-    }
-
-    /// Gives the scalars of all the instruction's results.
-    fn evaluate(&mut self, inst: InstId) -> Lowered<Scalars> {
-        use Op::*;
-        let op = self.body.op(inst);
-        match op {
-            DebugValue
-            | DebugValueAddr
-            | DebugStep
-            | SpecifyTest
-            | IncrementProfilerCounter
-            | AllocGlobal
-            | EndAccess
-            | EndBorrow
-            | EndLifetime
-            | ExtendLifetime
-            | FixLifetime
-            | MarkFunctionEscape
-            | MarkDependenceAddr
-            | BeginUnpairedAccess
-            | EndUnpairedAccess
-            | SetDeallocating
-            | EndCowMutationAddr
-            | IgnoredUse => Ok(Scalars::new()),
-            BindMemory | RebindMemory | IsEscapingClosure => self.zeroed_results(inst),
-            BeginAccess
-            | MarkDependence
-            | EndCowMutation
-            | EndInitLetRef
-            | BeginDeallocRef
-            | MoveValue
-            | BeginBorrow
-            | Upcast
-            | AddressToPointer
-            | PointerToAddress
-            | UncheckedAddrCast
-            | UncheckedRefCast
-            | RefToRawPointer
-            | RawPointerToRef
-            | RefToUnowned
-            | UnownedToRef
-            | RefToUnmanaged
-            | UnmanagedToRef
-            | ConvertFunction
-            | ConvertEscapeToNoescape
-            | ThinFunctionToPointer
-            | PointerToThinFunction
-            | InitExistentialRef
-            | OpenExistentialRef
-            | OpenExistentialMetatype
-            | InitEnumDataAddr
-            | UncheckedTakeEnumDataAddr
-            | DestructureTuple
-            | DestructureStruct
-            | DropDeinit => self.operand(inst, 0),
-            UncheckedTrivialBitCast | UncheckedBitwiseCast | UncheckedValueCast => self.bit_cast(inst),
-            Builtin => self.builtin(inst),
-            CondFail => self.cond_fail(inst),
-            Apply | BeginApply => self.apply(inst),
-            EndApply | AbortApply => self.end_apply(inst),
-            PartialApply => self.partial_apply(inst),
-            ThinToThickFunction => self.thicken(inst),
-            DifferentiableFunction | LinearFunction => self.differentiable_function(inst),
-            DifferentiableFunctionExtract | LinearFunctionExtract => self.extract_function(inst),
-            Tuple | Struct => self.concatenate(self.body.operands(inst)),
-            TupleExtract | StructExtract | TupleElementAddr | StructElementAddr => self.element(inst),
-            Enum | UncheckedEnumData | InjectEnumAddr => self.enum_case(inst),
-            SelectEnum | SelectEnumAddr => self.select_enum(inst),
-            AllocStack | DeallocStack | DeallocStackRef | GlobalAddr | IndexAddr | IndexRawPointer | TailAddr => {
-                self.address(inst)
-            }
-            Load | Store | CopyAddr | ExplicitCopyAddr | UncheckedRefCastAddr => self.access(inst),
-            StrongRetain
-            | RetainValue
-            | UnmanagedRetainValue
-            | UnownedRetain
-            | RetainValueAddr
-            | StrongRelease
-            | ReleaseValue
-            | UnmanagedReleaseValue
-            | UnownedRelease
-            | ReleaseValueAddr
-            | DestroyAddr
-            | CopyValue
-            | DestroyValue => self.count(inst),
-            IsUnique | BeginCowMutation => self.uniqueness(inst),
-            LoadWeak
-            | StoreWeak
-            | LoadUnowned
-            | StoreUnowned
-            | StrongCopyUnownedValue
-            | StrongRetainUnowned
-            | StrongCopyUnmanagedValue => self.weak_reference(inst),
-            AllocRef => self.alloc_ref(inst),
-            RefElementAddr | RefTailAddr | DeallocRef | DeallocPartialRef => self.instance(inst),
-            AllocBox | ProjectBox | DeallocBox => self.boxed(inst),
-            InitExistentialAddr | OpenExistentialAddr | DeinitExistentialAddr => self.existential(inst),
-            AllocExistentialBox | ProjectExistentialBox | OpenExistentialBox | DeallocExistentialBox => {
-                self.error_box(inst)
-            }
-            Metatype | ValueMetatype | ExistentialMetatype | InitExistentialMetatype => self.metatype(inst),
-            UnconditionalCheckedCast => self.forced_cast(inst),
-            _ => unsupported(op),
-        }
     }
 
     /// Shares the scalars out among the results. A mismatch means that the SIL is wrong about a layout.

@@ -27,7 +27,9 @@ fn starts_item(line: &str) -> bool {
 /// The offset of the first line of a log that is not SIL; `None` if the text is no log, or has no SIL in it.
 pub(in crate::driver) fn foreign_line(text: &str) -> Option<usize> {
     let is_foreign = |line: &&str| !scan_line(line).0.is_empty() && !starts_item(line) && !line.starts_with("/*");
-    let before_stage = text.find("\nsil_stage ").map_or("", |at| &text[..at]);
+    let may_have_preamble = !text.starts_with("sil_stage ");
+    let stage = may_have_preamble.then(|| memchr::memmem::find(text.as_bytes(), b"\nsil_stage ")).flatten();
+    let before_stage = stage.map_or("", |at| &text[..at]);
     let has_titles = memchr::memmem::find(text.as_bytes(), b"*** SIL ").is_some();
     let title = || text.lines().take_while(|_| has_titles).find(|line| title_of(line).is_some());
     let line = before_stage.lines().find(|line| !scan_line(line).0.is_empty()).filter(is_foreign).or_else(title)?;

@@ -6,9 +6,8 @@
 use std::ops::Range;
 
 use super::outline::{self, Item};
-use crate::analysis::reverse_post_order;
 use crate::driver::process::Outcome;
-use crate::sil::{BlockId, Body, Builder, FuncId, Function, InstId, Linkage, Module, Op, Position, ValueId};
+use crate::sil::{Body, Builder, Def, FuncId, Function, InstId, Linkage, Module, Op, ValueId};
 use crate::types::Types;
 
 /// What the search needs of its command.
@@ -159,38 +158,23 @@ impl Edit {
                     body.args(destination).to_vec().into_iter().map(|it| body.undef(body.ty(it))).collect();
                 Builder::before(types, body, inst).br(destination, &arguments);
             }
-            (Self::Merge, Some(destination)) => return merge(body, inst, destination),
+            (Self::Merge, Some(destination)) => return body.merge_successor(inst, destination),
             _ => {}
         }
-        body.results(inst).for_each(|result| make_undefined(body, result));
         body.remove(inst);
     }
 }
 
-fn make_undefined(body: &mut Body, value: ValueId) {
-    let undef = body.undef(body.ty(value));
-    body.replace_all_uses(value, undef);
-}
-
-fn merge(body: &mut Body, branch: InstId, next: BlockId) {
-    let block = body.block_of(branch);
-    for (argument, passed) in body.args(next).to_vec().into_iter().zip(body.operands(branch).to_vec()) {
-        body.replace_all_uses(argument, passed);
-    }
-    body.remove(branch);
-    while let Some(inst) = body.first_inst(next) {
-        body.move_inst(inst, Position::End(block));
-    }
-    body.remove_block(next);
-}
-
-fn remove_unreachable_blocks(body: &mut Body) {
-    let reachable: rustc_hash::FxHashSet<_> = reverse_post_order(body).into_iter().collect();
-    for block in body.blocks().filter(|block| !reachable.contains(block)).collect::<Vec<_>>() {
-        let defined: Vec<_> =
-            body.args(block).iter().copied().chain(body.insts(block).flat_map(|inst| body.results(inst))).collect();
-        defined.into_iter().for_each(|value| make_undefined(body, value));
-        body.remove_block(block);
+fn undefine_removed_values(body: &mut Body) {
+    let is_removed = |&value: &ValueId| match body.def(value) {
+        Def::Result(inst) => !body.is_live(inst),
+        Def::Argument(block) => !body.is_block_live(block),
+        Def::Undef => false,
+    };
+    let operands = body.all_insts().flat_map(|inst| body.operands(inst)).copied();
+    for value in operands.filter(is_removed).collect::<Vec<_>>() {
+        let undef = body.undef(body.ty(value));
+        body.replace_all_uses(value, undef);
     }
 }
 
@@ -229,7 +213,8 @@ impl Sites for Edits<'_> {
                         self.edit.apply(self.types, body, inst);
                     }
                 }
-                remove_unreachable_blocks(body);
+                body.remove_unreachable_blocks();
+                undefine_removed_values(body);
             }
         }
         ((self.print)(&module), Self::new(self.edit, self.types, module, self.print))

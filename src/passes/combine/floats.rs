@@ -48,6 +48,8 @@ fn is_small_power_of_two(value: f64) -> bool {
 /// What holds but for the sign of zero, infinities, and the last digit.
 fn relaxed(editor: &mut Editor<'_>, inst: InstId, builtin: Builtin, left: ValueId, right: ValueId) -> Option<ValueId> {
     let constants = [left, right].map(|value| editor.float_constant(value));
+    let is_local = |&value: &ValueId| editor.body.defining_block(value) == Some(editor.body.block_of(inst));
+    let negations = [left, right].map(|value| negated(editor, value).filter(is_local));
     let ty = editor.body.ty(left).ty;
     let mut builder = editor.before(inst);
     Some(match (builtin, constants) {
@@ -59,6 +61,15 @@ fn relaxed(editor: &mut Editor<'_>, inst: InstId, builtin: Builtin, left: ValueI
             let reciprocal = builder.float(ty, divisor.recip());
             builder.arithmetic(FMul, &[left, reciprocal])
         }
-        _ => return None,
+        // A negation moves on towards a sum, which takes it for nothing.
+        _ => {
+            let positive = match (builtin, negations) {
+                (FMul | FDiv, [Some(left), _]) => builder.arithmetic(builtin, &[left, right]),
+                (FMul | FDiv, [_, Some(right)]) => builder.arithmetic(builtin, &[left, right]),
+                (FSub, [Some(left), _]) => builder.arithmetic(FAdd, &[left, right]),
+                _ => return None,
+            };
+            builder.arithmetic(FNeg, &[positive])
+        }
     })
 }

@@ -66,7 +66,7 @@ fn rewrite(editor: &mut Editor<'_>, inst: InstId) -> Option<()> {
         Op::DestroyValue | Op::RetainValue | Op::ReleaseValue | Op::StrongRetain | Op::StrongRelease => {
             ownership::narrow_count(editor, inst)
         }
-        Op::BeginCowMutation => ownership::keep_reference(editor, inst),
+        Op::BeginCowMutation => ownership::keep_reference(editor, inst).or_else(|| ownership::deny_nil(editor, inst)),
         Op::IsUnique
             if !editor.body.has_ownership && editor.fits_in_values(editor.body.ty(editor.body.operand(inst, 0)).ty) =>
         {

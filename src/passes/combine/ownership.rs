@@ -2,6 +2,7 @@
 
 use crate::passes::edit::Editor;
 use crate::sil::{Def, Flag, InstId, Op, Ownership, Use, ValueId};
+use crate::types::TypeId;
 
 /// Drops a move, a copy of what has no ownership, and a borrow of what is already borrowed or has no ownership.
 pub(super) fn skip(editor: &mut Editor<'_>, inst: InstId) -> Option<()> {
@@ -117,5 +118,14 @@ pub(super) fn keep_reference(editor: &mut Editor<'_>, inst: InstId) -> Option<()
     let reference =
         editor.body.results(inst).nth(1).filter(|&it| !editor.body.has_ownership && editor.body.is_used(it))?;
     editor.body.replace_all_uses(reference, editor.body.operand(inst, 0));
+    Some(())
+}
+
+/// `nil`, the storage of an empty array, is never uniquely referenced.
+pub(super) fn deny_nil(editor: &mut Editor<'_>, inst: InstId) -> Option<()> {
+    let is_unique = editor.body.results(inst).next().filter(|&it| editor.body.is_used(it))?;
+    editor.body.defined_by(editor.body.operand(inst, 0), Op::Enum).filter(|&it| editor.body.operands(it).is_empty())?;
+    let never = editor.before(inst).integer(TypeId::INT1, 0);
+    editor.body.replace_all_uses(is_unique, never);
     Some(())
 }

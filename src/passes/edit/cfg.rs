@@ -4,14 +4,31 @@ use smallvec::SmallVec;
 
 use super::Editor;
 use crate::sil::builtin::Builtin;
-use crate::sil::{BlockId, Builder, Imm, InstId, Op, Position, Use, ValueId};
+use crate::sil::{BlockId, Body, Builder, Imm, InstId, Op, Position, Use, ValueId};
 use crate::types::{Contents, TypeId};
+
+impl Body {
+    /// Replaces a `br` by the contents of its target, which nothing else leads to.
+    pub(crate) fn merge_successor(&mut self, branch: InstId, successor: BlockId) {
+        let block = self.block_of(branch);
+        for (index, arg) in self.args(successor).to_vec().into_iter().enumerate() {
+            self.replace_all_uses(arg, self.operand(branch, index));
+        }
+        self.remove(branch);
+        while let Some(inst) = self.first_inst(successor) {
+            self.move_inst(inst, Position::End(block));
+        }
+        self.remove_block(successor);
+    }
+}
 
 impl Editor<'_> {
     /// Leaves every block reachable, with arguments passed only by `br`, and entered either by `br`s alone or by one
     /// edge. Returns whether that took a change.
     pub(in crate::passes) fn normalize(&mut self) -> bool {
-        let mut changed = self.remove_unreachable_blocks();
+        // The dominators, which most passes need anyway, tell whether there is anything to look for.
+        let reachable = self.dominators().order().len();
+        let mut changed = reachable < self.body.blocks().count() && self.body.remove_unreachable_blocks();
         let terminators: Vec<_> = self.body.blocks().map(|block| self.body.terminator(block)).collect();
         for terminator in terminators {
             let op = self.body.op(terminator);
@@ -59,13 +76,6 @@ impl Editor<'_> {
     pub(in crate::passes) fn copy_args(&mut self, from: BlockId, to: BlockId) -> SmallVec<[ValueId; 8]> {
         let args = self.body.args(from).to_vec();
         args.into_iter().map(|arg| self.body.add_arg(to, self.body.ty(arg), self.body.arg_ownership(arg))).collect()
-    }
-
-    pub(in crate::passes) fn remove_unreachable_blocks(&mut self) -> bool {
-        let dominators = self.dominators();
-        let unreachable: Vec<_> = self.body.blocks().filter(|&block| !dominators.is_reachable(block)).collect();
-        unreachable.iter().for_each(|&block| self.body.remove_block(block));
-        !unreachable.is_empty()
     }
 
     /// Replaces a terminator by a `br`.

@@ -4,8 +4,10 @@
 //! values reach it. The control flow must be normalized.
 
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
-use crate::base::{OrderedMap, OrderedSet};
+use crate::analysis::{Frontiers, Origins};
+use crate::base::OrderedMap;
 use crate::sil::{BlockId, Body, Ownership, Use, ValueId};
 use crate::types::SilType;
 
@@ -21,23 +23,28 @@ enum Source {
 pub(in crate::passes) struct Reaching<'a> {
     /// The value that each defining block leaves; `None` if it leaves the variable undefined.
     at_end: &'a FxHashMap<BlockId, Option<ValueId>>,
+    origins: Option<Origins<'a>>,
     /// A block that maps to itself needs an argument.
     on_entry: OrderedMap<BlockId, Source>,
 }
 
+/// With frontiers, the search skips the stretches in which the variable does not change.
 pub(in crate::passes) fn reaching_values<'a>(
     body: &Body,
+    frontiers: Option<&'a Frontiers>,
     at_end: &'a FxHashMap<BlockId, Option<ValueId>>,
     wanted: impl IntoIterator<Item = BlockId>,
 ) -> Reaching<'a> {
-    let mut live: OrderedSet<_> = wanted.into_iter().collect();
-    let mut next = 0;
-    while let Some(&block) = live.get_index(next) {
-        live.extend(body.predecessors(block).filter(|it| !at_end.contains_key(it)));
+    let unknown = |block| (block, Source::Entry(block));
+    let on_entry: OrderedMap<_, _> = wanted.into_iter().map(unknown).collect();
+    let origins = frontiers.filter(|_| !on_entry.is_empty()).map(|it| it.origins(at_end.keys().copied()));
+    let (mut reaching, mut next) = (Reaching { at_end, origins, on_entry }, 0);
+    while let Some((&block, _)) = reaching.on_entry.get_index(next) {
+        let inputs = reaching.inputs(body, block).into_iter();
+        reaching.on_entry.extend(inputs.filter(|it| !at_end.contains_key(it)).map(unknown));
         next += 1;
     }
-    let mut reaching = Reaching { at_end, on_entry: live.iter().map(|&it| (it, Source::Entry(it))).collect() };
-    let mut merges: Vec<_> = live.into_iter().rev().collect();
+    let mut merges: Vec<_> = reaching.on_entry.keys().copied().rev().collect();
     loop {
         let count = merges.len();
         merges.retain(|&block| !reaching.bypass(body, block));
@@ -48,6 +55,12 @@ pub(in crate::passes) fn reaching_values<'a>(
 }
 
 impl Reaching<'_> {
+    /// The blocks that leave the values with which a block is entered.
+    fn inputs(&self, body: &Body, block: BlockId) -> SmallVec<[BlockId; 4]> {
+        let sole = self.origins.as_ref().and_then(|origins| origins.sole(block));
+        sole.map_or_else(|| body.predecessors(block).collect(), |origin| smallvec![origin])
+    }
+
     fn resolve(&mut self, mut source: Source) -> Source {
         while let Source::Entry(block) = source {
             let next = self.on_entry[&block];
@@ -72,8 +85,8 @@ impl Reaching<'_> {
     /// Does without an argument for the block, if all its predecessors bring the same.
     fn bypass(&mut self, body: &Body, block: BlockId) -> bool {
         let mut only = None;
-        for predecessor in body.predecessors(block) {
-            let source = self.leaving(predecessor);
+        for input in self.inputs(body, block) {
+            let source = self.leaving(input);
             if source != Source::Entry(block) && *only.get_or_insert(source) != source {
                 return false;
             }
@@ -85,10 +98,12 @@ impl Reaching<'_> {
     /// Whether the variable is defined on every path to where it is wanted.
     pub(in crate::passes) fn is_always_defined(&self, body: &Body) -> bool {
         let leaves_value = |block| self.at_end.get(&block).is_none_or(Option::is_some);
-        self.on_entry.keys().all(|&block| block != body.entry() && body.predecessors(block).all(leaves_value))
+        self.on_entry
+            .keys()
+            .all(|&block| block != body.entry() && self.inputs(body, block).into_iter().all(leaves_value))
     }
 
-    /// Adds the block arguments, and gives the value on entry to each live block.
+    /// Adds the block arguments, and gives the value on entry to each wanted block, among others.
     pub(in crate::passes) fn materialize(
         mut self,
         body: &mut Body,
@@ -123,7 +138,7 @@ pub(in crate::passes) fn repair_uses(
     ownership: Ownership,
 ) {
     let at_end = versions.iter().map(|&(block, value)| (block, Some(value))).collect();
-    let reaching = reaching_values(body, &at_end, uses.iter().map(|it| body.block_of(it.inst)));
+    let reaching = reaching_values(body, None, &at_end, uses.iter().map(|it| body.block_of(it.inst)));
     let values = reaching.materialize(body, body.ty(versions[0].1), ownership);
     for &operand in uses {
         body.set_operand(operand, values[&body.block_of(operand.inst)]);

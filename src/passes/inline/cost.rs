@@ -28,7 +28,7 @@ pub(super) fn is_worthwhile(editor: &Editor<'_>, call: InstId, depth: usize, id:
     let leads_to_trap = depth == 0 && body.op(body.terminator(body.block_of(call))) == Op::Unreachable;
     // Inlined, a derivative would lose its licence to reassociate.
     let loses_fast_math = function.has_semantics("autodiff.fast_math") && !editor.is_fast_math();
-    if leads_to_trap {
+    if leads_to_trap || body.is_unlikely(body.block_of(call)) {
         return is_tiny(editor, call, callee);
     }
     if loses_fast_math {

@@ -9,13 +9,13 @@
 use super::counter::{Counter, Evolution, Stride};
 use super::hoist::{ACCESS_LIMIT, always_exists, hoist, memory_insts, surely_reached};
 use super::region::{Region, regions};
-use crate::analysis::{Aliases, Place};
+use crate::analysis::{Aliases, Place, SIZE_TANGENTS};
 use crate::base::OrderedMap;
 use crate::passes::edit::Editor;
 use crate::sil::{InstId, Op, Position, ValueId};
 
 /// Where the operands of a check stand: the storage's address, the count, and for `make_room` the capacity.
-const STORAGE: usize = 1;
+pub(super) const STORAGE: usize = 1;
 const COUNT: usize = 2;
 const CAPACITY: usize = 3;
 
@@ -24,7 +24,8 @@ pub(in crate::passes) fn run(editor: &mut Editor<'_>) -> bool {
     let aliases = editor.aliases();
     for region in &regions {
         let mut arrays = OrderedMap::<ValueId, Vec<InstId>>::default();
-        for check in region.insts(editor.body).into_iter().filter(|&inst| is_check(editor, inst)) {
+        let is_of_storage = |&inst: &InstId| is_check(editor, inst) && !sizes_tangents(editor, inst);
+        for check in region.insts(editor.body).into_iter().filter(is_of_storage) {
             arrays.entry(editor.body.operand(check, STORAGE)).or_default().push(check);
         }
         for (&address, checks) in &arrays {
@@ -41,13 +42,17 @@ pub(in crate::passes) fn run(editor: &mut Editor<'_>) -> bool {
     changed
 }
 
-/// Whether it is a call that makes an array's storage unique, and perhaps large enough.
+/// Whether it is a call that makes an array unique, large enough or of its full count.
 pub(super) fn is_check(editor: &Editor<'_>, inst: InstId) -> bool {
     let callee = editor.body.direct_callee(inst).filter(|_| editor.body.op(inst) == Op::Apply);
     callee.is_some_and(|it| editor.module[it].is_array_check())
 }
 
-fn makes_room(editor: &Editor<'_>, check: InstId) -> bool {
+pub(super) fn sizes_tangents(editor: &Editor<'_>, inst: InstId) -> bool {
+    editor.body.direct_callee(inst).is_some_and(|it| editor.module[it].has_semantics(SIZE_TANGENTS))
+}
+
+pub(super) fn makes_room(editor: &Editor<'_>, check: InstId) -> bool {
     editor.body.direct_callee(check).is_some_and(|it| editor.module[it].has_semantics("array.make_room"))
 }
 
@@ -114,8 +119,16 @@ fn hoist_checks(
         Some(_) => Some(final_capacity(editor, &evolution, region, checks)?),
         None => None,
     };
-    let (model, entry) = (last_growth.unwrap_or(checks[0]), region.entry(editor.body));
-    let mut operands = editor.body.operands(model).to_vec();
+    let model = last_growth.unwrap_or(checks[0]);
+    move_check(editor, region, model, count, capacity);
+    checks.iter().filter(|&&check| check != model).for_each(|&check| editor.body.remove(check));
+    Some(())
+}
+
+/// Moves a check before the loop, where it takes another count and capacity.
+fn move_check(editor: &mut Editor<'_>, region: &Region, check: InstId, count: ValueId, capacity: Option<ValueId>) {
+    let entry = region.entry(editor.body);
+    let mut operands = editor.body.operands(check).to_vec();
     for (index, value) in [(COUNT, Some(count)), (CAPACITY, capacity)] {
         if let Some(value) = value {
             let (ty, mut builder) = (editor.body.ty(operands[index]).ty, editor.before(entry));
@@ -128,10 +141,8 @@ fn hoist_checks(
             editor.body.move_inst(inst, Position::Before(entry));
         }
     }
-    editor.body.move_inst(model, Position::Before(entry));
-    editor.body.set_operands(model, &operands);
-    checks.iter().filter(|&&check| check != model).for_each(|&check| editor.body.remove(check));
-    Some(())
+    editor.body.move_inst(check, Position::Before(entry));
+    editor.body.set_operands(check, &operands);
 }
 
 /// Whether the loop touches the reference to the storage only to reach the elements and the header.

@@ -94,25 +94,7 @@ impl<'a> Evolution<'a> {
             return Some(value);
         }
         let Some((builtin, operands)) = arithmetic(editor, value) else {
-            let (initial, Stride::Constant(step)) = (region.initial(editor.body, value), self.stride(editor, value)?)
-            else {
-                return None;
-            };
-            let Some(mut distance) = iterations else { return Some(initial) };
-            let mut builder = editor.before(entry);
-            if builder.type_of(distance) != builder.type_of(initial) {
-                distance = builder.cast(Builtin::TruncOrBitCast, distance, builder.type_of(initial));
-            }
-            if step.unsigned_abs() != 1 {
-                let size = builder.integer(builder.type_of(initial), step.checked_abs()?);
-                distance = operate(&mut builder, Builtin::Mul, [distance, size], overflows);
-            }
-            return Some(operate(
-                &mut builder,
-                if step > 0 { Builtin::Add } else { Builtin::Sub },
-                [initial, distance],
-                overflows,
-            ));
+            return self.variable_at(editor, value, iterations, overflows);
         };
         let operands = operands.into_iter().map(|it| self.value_at(editor, it, iterations, overflows));
         match operands.collect::<Option<Vec<_>>>()?[..] {
@@ -125,6 +107,28 @@ impl<'a> Evolution<'a> {
             }
             _ => None,
         }
+    }
+
+    /// `value_at`, for an argument of the header.
+    fn variable_at(
+        &self,
+        editor: &mut Editor<'_>,
+        phi: ValueId,
+        iterations: Option<ValueId>,
+        overflows: &mut Option<Vec<ValueId>>,
+    ) -> Option<ValueId> {
+        let Stride::Constant(step) = self.stride(editor, phi)? else { return None };
+        let initial = self.region.initial(editor.body, phi);
+        let Some(mut distance) = iterations else { return Some(initial) };
+        let mut builder = editor.before(self.region.entry(editor.body));
+        if builder.type_of(distance) != builder.type_of(initial) {
+            distance = builder.cast(Builtin::TruncOrBitCast, distance, builder.type_of(initial));
+        }
+        if step.unsigned_abs() != 1 {
+            let size = builder.integer(builder.type_of(initial), step.checked_abs()?);
+            distance = operate(&mut builder, Builtin::Mul, [distance, size], overflows);
+        }
+        Some(operate(&mut builder, if step > 0 { Builtin::Add } else { Builtin::Sub }, [initial, distance], overflows))
     }
 }
 

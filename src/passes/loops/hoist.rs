@@ -42,7 +42,7 @@ pub(super) fn always_exists(place: &Place) -> bool {
 /// The instructions that the first iteration is sure to reach, if none of them traps, in order.
 fn opening(editor: &Editor<'_>, region: &Region) -> Vec<InstId> {
     let body = &*editor.body;
-    let has_other_way = |block| body.successors(block).any(|it| !region.blocks.contains(&it));
+    let has_other_way = |block| region.is_left_from(body, block);
     let sure =
         if region.is_innermost { region.blocks.iter().take_while(|&&it| !has_other_way(it)).count() + 1 } else { 1 };
     let blocks = region.blocks.iter().take(sure).copied();

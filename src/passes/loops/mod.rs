@@ -2,8 +2,10 @@
 
 mod arrays;
 mod counter;
+mod factor;
 mod hoist;
 mod offsets;
+mod peel;
 mod promote;
 mod region;
 mod rotate;
@@ -14,8 +16,10 @@ mod vectorize;
 mod version;
 
 pub(super) use arrays::run as hoist_array_checks;
+pub(super) use factor::run as factor_sums;
 pub(super) use hoist::run as hoist_invariants;
 pub(super) use offsets::run as hoist_offsets;
+pub(super) use peel::run as peel;
 pub(super) use rotate::run as rotate;
 pub(super) use schedule::run as schedule;
 pub(super) use unroll::run as unroll;

@@ -50,6 +50,6 @@ fn promote(editor: &mut Editor<'_>, region: &Region, address: ValueId, accesses:
         builder.store_init(last, address);
         ordered.push(builder.body.defining_inst(last)?);
     }
-    mem2reg::promote(editor, slot, ordered);
+    mem2reg::promote(editor, None, slot, ordered);
     Some(())
 }

@@ -89,6 +89,15 @@ impl Region {
         body.operand(body.terminator(self.latch), body.value_index(phi))
     }
 
+    /// Whether the block may branch out of the loop.
+    pub(super) fn is_left_from(&self, body: &Body, block: BlockId) -> bool {
+        let branch = body.terminator(block);
+        let condition = body.operands(branch).first().filter(|_| body.op(branch) == Op::CondBr);
+        let taken = condition.and_then(|&it| body.int_constant(it)).map(|it| usize::from(it == 0));
+        let mut successors = body.successors(block).enumerate();
+        successors.any(|(side, it)| taken.is_none_or(|taken| taken == side) && !self.blocks.contains(&it))
+    }
+
     /// The blocks just outside the loop that it leads to. Each has one predecessor.
     pub(super) fn exits(&self, body: &Body) -> Vec<BlockId> {
         self.blocks.iter().flat_map(|&block| body.successors(block)).filter(|it| !self.blocks.contains(it)).collect()

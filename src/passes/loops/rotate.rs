@@ -14,7 +14,7 @@ pub(in crate::passes) fn run(editor: &mut Editor<'_>) -> bool {
     // Decided for all loops first, as rotating one adds blocks to those around it.
     let body = &*editor.body;
     let wanted = regions.iter().filter(|region| {
-        let leaves = |block| body.successors(block).any(|it| !region.blocks.contains(&it));
+        let leaves = |block| region.is_left_from(body, block);
         let is_bare = body.first_inst(region.latch) == body.last_inst(region.latch);
         let tests_at_bottom = is_bare && body.single_predecessor(region.latch).is_some_and(leaves);
         body.op(body.terminator(region.header)) == Op::CondBr && leaves(region.header) && !tests_at_bottom

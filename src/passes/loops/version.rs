@@ -1,7 +1,8 @@
 //! Hoists a loop's checks by running a copy without them, when one test before the loop shows that none can fail.
 //!
 //! A check on values that change linearly holds throughout if it holds in the first and in the last iteration. If the
-//! test fails, the original loop runs, and so traps just where it did.
+//! test fails, the original loop runs, and so traps just where it did. A way out of the loop other than its counter's
+//! is treated as a check too.
 
 use super::counter::{Counter, Evolution, Stride, operate};
 use super::hoist::{Invariance, Mobility, is_silent, memory_insts};
@@ -61,10 +62,24 @@ fn is_worthwhile(editor: &Editor<'_>, region: &Region) -> bool {
     if insts.len() > SIZE_LIMIT {
         return false;
     }
-    let is_check = |&&it: &&InstId| body.op(it) == Op::CondFail && region.unconditional.contains(&body.block_of(it));
+    let is_check =
+        |&&it: &&InstId| stops_when(editor, region, it).is_some() && region.unconditional.contains(&body.block_of(it));
     let gain = insts.iter().filter(is_check).count() + doubtful_pairs(editor, &editor.aliases(), region).len();
     let calls = insts.iter().filter(|&&it| body.op(it).is_call() && !super::arrays::is_check(editor, it)).count();
     insts.len() + SIZE_PER_CHECK * calls <= gain * SIZE_PER_CHECK && region.can_copy(editor)
+}
+
+/// For a check, or a branch that may leave the loop before its end: the outcome of its condition that stops the loop.
+fn stops_when(editor: &Editor<'_>, region: &Region, inst: InstId) -> Option<bool> {
+    let (body, block) = (&*editor.body, editor.body.block_of(inst));
+    match body.op(inst) {
+        Op::CondFail => Some(true),
+        Op::CondBr if body.single_predecessor(region.latch) != Some(block) => {
+            let side = body.successors(block).position(|it| !region.blocks.contains(&it))?;
+            body.int_constant(body.operand(inst, 0)).is_none().then_some(side == 0)
+        }
+        _ => None,
+    }
 }
 
 fn version(editor: &mut Editor<'_>, original: &Region) -> Option<()> {
@@ -147,7 +162,7 @@ fn shed_invariants(editor: &mut Editor<'_>, aliases: &Aliases<'_>, region: &Regi
             Mobility::WhenReached if op != Op::Apply && always_runs && is_reached => {}
             Mobility::Free => {}
             _ => {
-                let leaves = op.is_terminator() && editor.body.successors(block).any(|it| !region.blocks.contains(&it));
+                let leaves = op.is_terminator() && region.is_left_from(editor.body, block);
                 is_reached &= !leaves && is_silent(editor, inst);
                 continue;
             }
@@ -160,7 +175,7 @@ fn shed_invariants(editor: &mut Editor<'_>, aliases: &Aliases<'_>, region: &Regi
 fn shed_linear_checks(editor: &mut Editor<'_>, region: &Region) -> Option<usize> {
     let evolution = Evolution::new(editor, region);
     let counter = Counter::find(editor, &evolution)?;
-    let checks = region.insts(editor.body).into_iter().filter(|&it| editor.body.op(it) == Op::CondFail);
+    let checks = region.insts(editor.body).into_iter();
     let checks: Vec<_> = checks.filter_map(|it| Some((it, LinearCheck::of(editor, &evolution, region, it)?))).collect();
     checks.first()?;
     let (repeats, mut failures) = counter.repeats(editor, &evolution)?;
@@ -170,7 +185,7 @@ fn shed_linear_checks(editor: &mut Editor<'_>, region: &Region) -> Option<usize>
         }
         let mut builder = editor.before(region.entry(editor.body));
         failures.drain(..).for_each(|failure| fail_if(&mut builder, failure));
-        editor.body.remove(*inst);
+        editor.decide(*inst, !check.stops_when);
     }
     Some(checks.len())
 }
@@ -179,17 +194,21 @@ fn shed_linear_checks(editor: &mut Editor<'_>, region: &Region) -> Option<usize>
 struct LinearCheck {
     builtin: Builtin,
     operands: [ValueId; 2],
+    /// The outcome of the instruction's own condition that fails it.
+    stops_when: bool,
 }
 
 impl LinearCheck {
     fn of(editor: &Editor<'_>, evolution: &Evolution<'_>, region: &Region, check: InstId) -> Option<Self> {
         use Builtin as B;
+        let stops_when = stops_when(editor, region, check)?;
         let (body, condition) = (&*editor.body, editor.body.operand(check, 0));
         let checked = editor
             .checked_arithmetic(condition, 1)
             .map(|(it, inst)| (it, body.operand(inst, 0), body.operand(inst, 1)));
         let (builtin, left, right) =
             checked.or_else(|| editor.binary(condition)).filter(|it| editor.is_wide_integer(it.1))?;
+        let builtin = if stops_when { builtin } else { builtin.negated()? };
         let is_fixed = [left, right].map(|it| evolution.stride(editor, it).map(|it| it == Stride::Constant(0)));
         // A check under a condition may be there for the iterations that would fail it. Overflow hardly ever is.
         let always_runs = region.unconditional.contains(&body.block_of(check));
@@ -200,7 +219,7 @@ impl LinearCheck {
             B::CmpUge | B::CmpUgt => always_runs && is_fixed[1] == Some(true),
             _ => false,
         };
-        (is_linear && !is_fixed.contains(&None)).then_some(Self { builtin, operands: [left, right] })
+        (is_linear && !is_fixed.contains(&None)).then_some(Self { builtin, operands: [left, right], stops_when })
     }
 
     /// Emits the conditions under which the check may fail in one iteration, or its values may have wrapped.

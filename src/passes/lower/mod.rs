@@ -2,6 +2,7 @@
 
 mod loadable;
 mod ownership;
+mod stack_closures;
 
 pub(crate) use loadable::loadable_by_address;
-pub(crate) use ownership::eliminate_ownership;
+pub(super) use ownership::eliminate_ownership;

@@ -7,14 +7,20 @@
 //! destroy_value %1             // becomes: release_value %1
 //! ```
 
+use super::stack_closures;
+use crate::passes::copies;
+use crate::passes::edit::Editor;
 use crate::sil::{Body, Builder, Flag, InstId, Op, Ownership, ValueId};
-use crate::types::Types;
 
 /// Returns whether the body had ownership.
-pub(crate) fn eliminate_ownership(types: &Types, body: &mut Body) -> bool {
-    if !std::mem::replace(&mut body.has_ownership, false) {
+pub(in crate::passes) fn eliminate_ownership(editor: &mut Editor<'_>) -> bool {
+    if !editor.body.has_ownership {
         return false;
     }
+    copies::release_early(editor);
+    stack_closures::deallocate_all(editor);
+    let (types, body) = (editor.types, &mut *editor.body);
+    body.has_ownership = false;
     for inst in body.all_insts().collect::<Vec<_>>() {
         lower(&mut Builder::before(types, body, inst), inst);
     }
@@ -36,10 +42,7 @@ fn lower(builder: &mut Builder<'_>, inst: InstId) {
             builder.body.replace(inst, value);
         }
         (Op::DestroyValue, &[value]) => {
-            match stack_closure(builder.body, value) {
-                Some(closure) => builder.dealloc_stack(closure),
-                None => builder.destroy_value(value),
-            }
+            builder.destroy_value(value);
             builder.body.remove(inst);
         }
         // In OSSA the result is owned apart from the operand.
@@ -66,18 +69,6 @@ fn lower(builder: &mut Builder<'_>, inst: InstId) {
         (Op::UncheckedValueCast, _) => builder.body.set_op(inst, Op::UncheckedBitwiseCast),
         (Op::SwitchEnum | Op::CheckedCastBr, &[value]) => drop_forwarded_argument(builder.body, inst, value),
         _ => {}
-    }
-}
-
-/// The `partial_apply [on_stack]` that the value forwards.
-fn stack_closure(body: &Body, mut value: ValueId) -> Option<ValueId> {
-    loop {
-        let inst = body.defining_inst(value)?;
-        match body.op(inst) {
-            Op::PartialApply => return body.has_flag(inst, Flag::OnStack).then_some(value),
-            Op::ConvertFunction | Op::MarkDependence => value = body.operand(inst, 0),
-            _ => return None,
-        }
     }
 }
 

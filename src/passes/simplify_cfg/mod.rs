@@ -9,7 +9,7 @@ pub(super) use thread::{can_duplicate, duplicate_into_predecessor};
 
 use super::edit::Editor;
 use crate::analysis::Loops;
-use crate::sil::{BlockId, Op, Ownership, Position};
+use crate::sil::{BlockId, Op, Ownership};
 
 /// Each round finishes what the one before uncovered. More than a few are hardly ever of use.
 const ROUNDS: usize = 8;
@@ -81,19 +81,12 @@ fn absorb_successor(editor: &mut Editor<'_>, block: BlockId) -> bool {
     let Some(successor) = editor.body.successors(block).next().filter(|_| editor.body.op(branch) == Op::Br) else {
         return false;
     };
-    let args = editor.body.args(successor).to_vec();
+    let args = editor.body.args(successor);
     let is_borrowed = |&arg| editor.body.arg_ownership(arg) == Ownership::Guaranteed;
     if successor == block || editor.body.incoming(successor).len() > 1 || args.iter().any(is_borrowed) {
         return false;
     }
-    for (index, arg) in args.into_iter().enumerate() {
-        editor.body.replace_all_uses(arg, editor.body.operand(branch, index));
-    }
-    editor.body.remove(branch);
-    while let Some(inst) = editor.body.first_inst(successor) {
-        editor.body.move_inst(inst, Position::End(block));
-    }
-    editor.body.remove_block(successor);
+    editor.body.merge_successor(branch, successor);
     true
 }
 

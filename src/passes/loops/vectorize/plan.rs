@@ -42,16 +42,7 @@ pub(super) struct Plan {
 impl Plan {
     pub(super) fn new(editor: &Editor<'_>, region: &Region, evolution: &Evolution<'_>) -> Option<Self> {
         let body = &*editor.body;
-        let mut operations = Vec::new();
-        for inst in body.insts(region.header).filter(|&inst| !body.op(inst).is_terminator()) {
-            if matches!(body.op(inst), Op::Load | Op::Store) || is_float_arithmetic(editor, inst) {
-                operations.push(inst);
-            } else if body.effects(inst) != Effects::PURE {
-                return None;
-            }
-        }
-        let value_of = |inst| editor.plain_access(inst).map_or_else(|| body.result(inst), |(_, value)| value);
-        let element = body.ty(value_of(*operations.first()?)).ty;
+        let (mut operations, element) = operations(editor, region)?;
         let lanes = match editor.types.as_builtin(element)? {
             BuiltinType::Float(FloatKind::F64) => 2,
             BuiltinType::Float(FloatKind::F32) => 4,
@@ -59,15 +50,6 @@ impl Plan {
         };
         let variables = body.args(region.header).iter().map(|&phi| variable(editor, region, evolution, phi));
         let variables = variables.collect::<Option<Vec<_>>>()?;
-        let is_lane = |value: ValueId| {
-            let is_made =
-                body.defining_inst(value).is_none_or(|it| !region.holds(body, it) || operations.contains(&it));
-            body.ty(value).is_address || (body.ty(value).ty == element && is_made)
-        };
-        let is_uniform = |&inst: &InstId| body.operands(inst).iter().copied().chain(body.results(inst)).all(is_lane);
-        if operations.len() > SIZE_LIMIT || !operations.iter().all(is_uniform) {
-            return None;
-        }
 
         let memory = operations.iter().filter(|&&it| body.op(it) != Op::Builtin);
         let accesses = memory.map(|&it| access(editor, region, evolution, it)).collect::<Option<Vec<_>>>()?;
@@ -96,6 +78,23 @@ impl Plan {
             independence,
         })
     }
+}
+
+/// The loop's loads, stores and arithmetic, if all are on one type and nothing else has an effect, and that type.
+fn operations(editor: &Editor<'_>, region: &Region) -> Option<(Vec<InstId>, TypeId)> {
+    let body = &*editor.body;
+    let insts = body.insts(region.header).filter(|&inst| !body.op(inst).is_terminator());
+    let (operations, others): (Vec<_>, Vec<_>) =
+        insts.partition(|&inst| matches!(body.op(inst), Op::Load | Op::Store) || is_float_arithmetic(editor, inst));
+    let first = *operations.first().filter(|_| operations.len() <= SIZE_LIMIT)?;
+    let element = body.ty(editor.plain_access(first).map(|(_, value)| value).or(body.results(first).next())?).ty;
+    let is_lane = |value: ValueId| {
+        let is_made = body.defining_inst(value).is_none_or(|it| !region.holds(body, it) || operations.contains(&it));
+        body.ty(value).is_address || (body.ty(value).ty == element && is_made)
+    };
+    let is_uniform = |&inst: &InstId| body.operands(inst).iter().copied().chain(body.results(inst)).all(is_lane);
+    let is_plain = operations.iter().all(is_uniform) && others.iter().all(|&it| body.effects(it) == Effects::PURE);
+    is_plain.then_some((operations, element))
 }
 
 fn is_float_arithmetic(editor: &Editor<'_>, inst: InstId) -> bool {

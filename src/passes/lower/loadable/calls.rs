@@ -39,8 +39,7 @@ pub(super) fn rewrite_entry_and_exits(types: &Types, body: &mut Body, old: TypeI
     let mut lent = Vec::new();
     let [Some(old), Some(new)] = [old, new].map(|ty| types.as_sil_function(types.body_type(ty))) else { return lent };
     let (change, entry) = (Change { old, new }, body.entry());
-    let is_exit = |&inst: &InstId| matches!(body.op(inst), Op::Return | Op::Throw | Op::ThrowAddr);
-    let exits: Vec<_> = body.blocks().map(|block| body.terminator(block)).filter(is_exit).collect();
+    let exits: Vec<_> = body.exits().collect();
     let outputs: Vec<_> = change
         .moved_results()
         .map(|(at, ty)| body.insert_arg(entry, at, SilType::address(ty), Ownership::None))

@@ -15,7 +15,11 @@ use signatures::Signatures;
 use crate::sil::{Body, Builder, Imm, InstId, Module, Op, Stage, Use, ValueId};
 use crate::types::{SignatureId, SilType, TypeId, Types};
 
+/// Opaque values are not passed in memory, so a module that has them is left alone.
 pub(crate) fn loadable_by_address(module: &mut Module, types: &Types) {
+    if module.opaque_values {
+        return;
+    }
     let mut signatures = Signatures::new(types);
     for (_, function) in module.functions_mut() {
         let old = function.ty;
@@ -32,7 +36,10 @@ pub(crate) fn loadable_by_address(module: &mut Module, types: &Types) {
         global.ty.ty = signatures.rewrite(global.ty.ty, SignatureId::EMPTY);
         global.initializer.iter_mut().for_each(|body| _ = retype_body(&mut signatures, body));
     }
-    module.stage = Stage::Lowered;
+    let is_raw = |body: &Body| body.all_insts().any(|inst| body.op(inst).is_raw_only());
+    if module.stage != Stage::Raw || !module.functions().filter_map(|(_, function)| function.body()).any(is_raw) {
+        module.stage = Stage::Lowered;
+    }
 }
 
 /// Gives the calls whose callee's type changed, each with the type that it had.
