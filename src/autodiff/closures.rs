@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::emit::{Emitter, Operand};
-use super::normalize::split_edges;
+use super::prepare::normalize::split_edges;
 use crate::base::{OrderedSet, Span};
 use crate::sil::{BlockId, Body, Flag, FuncId, Imm, InstId, Op, Position, ValueId};
 use crate::types::{
@@ -11,7 +11,7 @@ use crate::types::{
 
 /// A recipe for a value.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Closure {
+pub(crate) enum Closure {
     /// Known only at run time. It becomes this parameter.
     Capture(SilParam),
     Made {
@@ -23,11 +23,11 @@ pub(super) enum Closure {
 }
 
 /// A captured value, and an instruction before which it is still alive.
-pub(super) type Capture = (ValueId, InstId);
+pub(crate) type Capture = (ValueId, InstId);
 
 impl Closure {
     /// Traces a value that `user` uses, and lists the captures in order.
-    pub(super) fn trace(types: &Types, body: &Body, value: ValueId, user: InstId, captures: &mut Vec<Capture>) -> Self {
+    pub(crate) fn trace(types: &Types, body: &Body, value: ValueId, user: InstId, captures: &mut Vec<Capture>) -> Self {
         let mut source = body.defining_inst(value).filter(|_| !body.ty(value).is_address);
         let is_copy = |op| matches!(op, Op::CopyValue | Op::BeginBorrow | Op::MoveValue | Op::MarkDependence);
         while let Some(copy) = source.filter(|&inst| is_copy(body.op(inst))) {
@@ -36,7 +36,7 @@ impl Closure {
         let traced_operands = source.and_then(|inst| match body.op(inst) {
             Op::FunctionRef | Op::WitnessMethod => Some(0),
             Op::ThinToThickFunction | Op::ConvertFunction | Op::ConvertEscapeToNoescape => Some(1),
-            Op::DifferentiableFunction | Op::LinearFunction => super::bundles::is_unresolved(body, inst).then_some(1),
+            Op::DifferentiableFunction | Op::LinearFunction => super::requests::bundles::is_unresolved(body, inst).then_some(1),
             Op::DifferentiableFunctionExtract | Op::LinearFunctionExtract => {
                 body.has_flag(inst, Flag::Original).then_some(1)
             }
@@ -66,7 +66,7 @@ impl Closure {
     }
 
     /// A function under substitutions, as a value.
-    pub(super) fn of_function(types: &Types, function: FuncId, ty: TypeId, subs: SubsId) -> Self {
+    pub(crate) fn of_function(types: &Types, function: FuncId, ty: TypeId, subs: SubsId) -> Self {
         let reference =
             Self::Made { op: Op::FunctionRef, imms: vec![Imm::Function(function)], ty, operands: Vec::new() };
         let Some(applied) = types.callee_type(ty, subs).filter(|_| !subs.is_empty()) else { return reference };
@@ -75,7 +75,7 @@ impl Closure {
         Self::Made { op: Op::PartialApply, imms, ty, operands: vec![reference] }
     }
 
-    pub(super) fn ty(&self) -> TypeId {
+    pub(crate) fn ty(&self) -> TypeId {
         match self {
             Self::Capture(param) => param.ty,
             Self::Made { ty, .. } => *ty,
@@ -83,7 +83,7 @@ impl Closure {
     }
 
     /// The function at the bottom of its conversions and partial applications.
-    pub(super) fn function(&self) -> Option<FuncId> {
+    pub(crate) fn function(&self) -> Option<FuncId> {
         match self {
             Self::Made { imms, .. } if let [Imm::Function(function)] = imms[..] => Some(function),
             Self::Made { operands, .. } => operands.first()?.function(),
@@ -97,7 +97,7 @@ impl Closure {
         operands.last().and_then(Self::namesake).or_else(|| self.function())
     }
 
-    pub(super) fn captures(&self) -> Vec<SilParam> {
+    pub(crate) fn captures(&self) -> Vec<SilParam> {
         match self {
             Self::Capture(param) => vec![*param],
             Self::Made { operands, .. } => operands.iter().flat_map(Self::captures).collect(),
@@ -170,7 +170,7 @@ fn capture_param(types: &Types, body: &Body, value: ValueId, user: InstId) -> Si
 
 impl Context<'_> {
     /// A thin function that takes the closure's parameters, then its captures, and calls it.
-    pub(super) fn entry(&mut self, closure: &Closure, signature: SignatureId, span: Span) -> Option<FuncId> {
+    pub(crate) fn entry(&mut self, closure: &Closure, signature: SignatureId, span: Span) -> Option<FuncId> {
         let types = self.types;
         let signature = if closure.is_concrete(types) { SignatureId::EMPTY } else { signature };
         if let Some(&known) = self.entries.get(&(closure.clone(), signature)) {
@@ -203,7 +203,7 @@ impl Context<'_> {
 }
 
 /// A function's own parameters, to be passed on.
-pub(super) fn forwarded(args: &[ValueId], params: &[SilParam]) -> Vec<Operand> {
+pub(crate) fn forwarded(args: &[ValueId], params: &[SilParam]) -> Vec<Operand> {
     let operand = |(&arg, param): (&ValueId, &SilParam)| {
         if param.convention.is_consumed() { Operand::Owned(arg) } else { Operand::Borrowed(arg) }
     };
@@ -211,9 +211,39 @@ pub(super) fn forwarded(args: &[ValueId], params: &[SilParam]) -> Vec<Operand> {
 }
 
 impl Emitter<'_, '_> {
+    /// An owned closure as one of type `to`, which may differ from its own in conventions only.
+    pub(crate) fn adapt_function(&mut self, function: ValueId, to: TypeId) -> ValueId {
+        let (types, from) = (self.b.types, self.b.type_of(function));
+        if types.same(from, to) {
+            return function;
+        }
+        let plain = types.without_pattern(to);
+        let Some(wanted) = types.as_sil_function(plain).filter(|_| !types.same(types.without_pattern(from), plain))
+        else {
+            return self.b.convert(Op::ConvertFunction, function, SilType::object(to));
+        };
+        let params = wanted.params.iter().copied().chain([types.guaranteed_param(from, self.signature())]).collect();
+        let signature =
+            if types.is_concrete(from) && types.is_concrete(to) { SignatureId::EMPTY } else { self.signature() };
+        let ty = SilFunctionType { signature, ..SilFunctionType::thin(params, wanted.results.clone()) };
+        let thunk = self.context.declare("adc_reabstract", ty.clone(), self.b.span);
+        self.context.define(thunk, |emitter, args| {
+            let operands = forwarded(&args[ty.indirect_results().count()..], &wanted.params);
+            let results = emitter.invoke(args[args.len() - 1], SubsId::EMPTY, &operands);
+            emitter.finish(&ty, results);
+        });
+        let (thunk, subs) = self.reference(thunk);
+        let adapted = self.b.partial_apply(thunk, subs, &[function]);
+        if types.same(plain, to) {
+            adapted
+        } else {
+            self.b.convert(Op::ConvertFunction, adapted, SilType::object(to))
+        }
+    }
+
     /// An owned copy, just before `at`, of a captured object or of what is at a captured address. An address that is
     /// captured `inout` is given as it is.
-    pub(super) fn copy_capture(&mut self, (value, site): Capture, param: SilParam, at: InstId) -> ValueId {
+    pub(crate) fn copy_capture(&mut self, (value, site): Capture, param: SilParam, at: InstId) -> ValueId {
         if param.convention.is_inout() {
             return value;
         }

@@ -1,17 +1,20 @@
 //! What one run of differentiation shares: the module, the passes that it calls back, and what it has made so far.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Explanation;
 use super::closures::Closure;
 use super::custom::Split;
 use super::emit::Helper;
-use super::errors::{Loss, Outcome};
+use super::errors::{Failure, Loss, Outcome};
 use super::flow::Flow;
+use super::halves::Mode;
 use super::prepare::Instance;
 use super::shape::Shapes;
-use crate::base::{Diagnostics, SourceMap};
+use crate::base::{Diagnostics, OrderedSet, SourceMap, Span};
 use crate::sil::{Flag, FuncId, InstId, Library, Module, Op, WitnessId};
 use crate::types::{BuiltinType, DerivativeConfig, DerivativeKind, SignatureId, SubsId, TypeId, Types};
 
@@ -27,7 +30,7 @@ pub(crate) trait Optimizer {
     fn simplify(&self, module: &mut Module, function: FuncId);
     /// Clones callees for the closures that are passed to them. Returns whether anything changed.
     fn specialize_closures(&self, module: &mut Module, function: FuncId) -> bool;
-    fn reachable(&self, module: &Module, roots: &[FuncId]) -> crate::base::OrderedSet<FuncId>;
+    fn reachable(&self, module: &Module, roots: &[FuncId]) -> OrderedSet<FuncId>;
 }
 
 #[derive(Clone, Copy, Default)]
@@ -45,34 +48,34 @@ pub(crate) struct Environment<'a> {
     pub(crate) optimizer: &'a dyn Optimizer,
     pub(crate) options: Options,
     /// Where to record what is active, saved and recomputed, if that is wanted.
-    pub(crate) explanation: Option<&'a std::cell::RefCell<super::Explanation>>,
+    pub(crate) explanation: Option<&'a RefCell<Explanation>>,
 }
 
-pub(super) struct Context<'a> {
-    pub(super) types: &'a Types,
-    pub(super) environment: Environment<'a>,
-    pub(super) module: &'a mut Module,
-    pub(super) shapes: Shapes<'a>,
+pub(crate) struct Context<'a> {
+    pub(crate) types: &'a Types,
+    pub(crate) environment: Environment<'a>,
+    pub(crate) module: &'a mut Module,
+    pub(crate) shapes: Shapes<'a>,
     /// The witnesses that name a derivative, by their original.
-    pub(super) registered: FxHashMap<FuncId, Vec<WitnessId>>,
-    pub(super) prepared: FxHashMap<Instance, FuncId>,
-    pub(super) in_preparation: FxHashSet<FuncId>,
-    pub(super) flows: FxHashMap<FuncId, Rc<Flow>>,
-    pub(super) helpers: FxHashMap<(Helper, SignatureId), FuncId>,
-    pub(super) entries: FxHashMap<(Closure, SignatureId), FuncId>,
-    pub(super) derivatives: FxHashMap<(FuncId, DerivativeConfig, DerivativeKind), Outcome<FuncId>>,
-    pub(super) splits: FxHashMap<(WitnessId, SubsId, SignatureId, DerivativeKind), Outcome<Split>>,
+    pub(crate) registered: FxHashMap<FuncId, Vec<WitnessId>>,
+    pub(crate) prepared: FxHashMap<Instance, FuncId>,
+    pub(crate) in_preparation: FxHashSet<FuncId>,
+    pub(crate) flows: FxHashMap<FuncId, Rc<Flow>>,
+    pub(crate) helpers: FxHashMap<(Helper, SignatureId), FuncId>,
+    pub(crate) entries: FxHashMap<(Closure, SignatureId), FuncId>,
+    pub(crate) derivatives: FxHashMap<(FuncId, DerivativeConfig, Mode), Outcome<FuncId>>,
+    pub(crate) splits: FxHashMap<(WitnessId, SubsId, SignatureId, DerivativeKind), Outcome<Split>>,
     /// The types of the `@differentiable` values whose JVPs the module extracts.
-    pub(super) pushed_forward: Vec<TypeId>,
+    pub(crate) pushed_forward: Vec<TypeId>,
     /// How many derivatives are being made, one inside another.
-    pub(super) nesting: usize,
+    pub(crate) nesting: usize,
     /// Set when code could not be emitted, which fails the derivative that needed it.
-    pub(super) emission_failure: Option<super::errors::Failure>,
+    pub(crate) emission_failure: Option<Failure>,
     witnesses_seen: usize,
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(environment: Environment<'a>, module: &'a mut Module) -> Self {
+    pub(crate) fn new(environment: Environment<'a>, module: &'a mut Module) -> Self {
         let bodies = module.functions().filter_map(|(_, function)| function.body());
         let pushed_forward = bodies.flat_map(|body| {
             let is_jvp = move |&inst: &InstId| {
@@ -101,7 +104,7 @@ impl<'a> Context<'a> {
     }
 
     /// Takes in the witnesses that linking has added.
-    pub(super) fn note_witnesses(&mut self) {
+    pub(crate) fn note_witnesses(&mut self) {
         for (id, witness) in self.module.differentiability_witnesses.iter().skip(self.witnesses_seen) {
             if witness.jvp.is_some() || witness.vjp.is_some() {
                 self.registered.entry(witness.original).or_default().push(id);
@@ -110,20 +113,20 @@ impl<'a> Context<'a> {
         self.witnesses_seen = self.module.differentiability_witnesses.len();
     }
 
-    pub(super) fn library_function(&mut self, semantics: &str) -> Option<FuncId> {
+    pub(crate) fn library_function(&mut self, semantics: &str) -> Option<FuncId> {
         let function = self.environment.library.function_with_semantics(self.module, semantics);
         if function.is_none() {
-            self.emission_failure = Some(super::errors::Failure::new(Loss::NoLibrary, crate::base::Span::NONE));
+            self.emission_failure = Some(Failure::new(Loss::NoLibrary, Span::NONE));
         }
         function
     }
 
-    pub(super) fn signature_of(&self, function: FuncId) -> SignatureId {
+    pub(crate) fn signature_of(&self, function: FuncId) -> SignatureId {
         self.types.as_sil_function(self.module[function].ty).map_or(SignatureId::EMPTY, |ty| ty.signature)
     }
 
     /// Whether a value of the type has nothing in it but floats.
-    pub(super) fn is_all_floats(&self, ty: TypeId) -> bool {
+    pub(crate) fn is_all_floats(&self, ty: TypeId) -> bool {
         match self.types.as_builtin(ty) {
             Some(builtin) => matches!(builtin, BuiltinType::Float(_)),
             None => self.types.element_types(ty).is_some_and(|parts| parts.iter().all(|&it| self.is_all_floats(it))),

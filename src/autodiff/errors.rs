@@ -1,11 +1,11 @@
 //! Why a derivative is lost, and how that is told to the user.
 
-use crate::base::{Diagnostic, Span, Symbol};
+use crate::base::{Diagnostic, Span, Symbol, limits};
 use crate::types::{DeclId, SignatureId, TypeId, Types};
 
 /// An operation that lets a value through but not its derivative.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(super) enum Loss {
+pub(crate) enum Loss {
     /// To an integer, or to bits.
     Conversion,
     /// A call of a function value that is not `@differentiable`.
@@ -41,23 +41,23 @@ pub(super) enum Loss {
 
 /// A failure to differentiate: the operation at fault, and the calls that lead to it, innermost first.
 #[derive(Clone, Debug)]
-pub(super) struct Failure {
-    pub(super) loss: Loss,
-    pub(super) span: Span,
-    pub(super) calls: Vec<Span>,
+pub(crate) struct Failure {
+    pub(crate) loss: Loss,
+    pub(crate) span: Span,
+    pub(crate) calls: Vec<Span>,
 }
 
-pub(super) type Outcome<T> = Result<T, Failure>;
+pub(crate) type Outcome<T> = Result<T, Failure>;
 
 const CUT_OFF: &str = "use 'withoutDerivative(at:)' if it is meant to be a constant";
 
 impl Failure {
-    pub(super) fn new(loss: Loss, span: Span) -> Self {
+    pub(crate) fn new(loss: Loss, span: Span) -> Self {
         Self { loss, span, calls: Vec::new() }
     }
 
     /// `request` is the attribute or conversion that asked for the derivative.
-    pub(super) fn diagnostic(&self, types: &Types, request: Span, is_user_code: impl Fn(Span) -> bool) -> Diagnostic {
+    pub(crate) fn diagnostic(&self, types: &Types, request: Span, is_user_code: impl Fn(Span) -> bool) -> Diagnostic {
         let mut trail: Vec<_> = [self.span].iter().chain(&self.calls).copied().filter(|&it| is_user_code(it)).collect();
         trail.dedup();
         let culprit = trail.first().copied().unwrap_or(request);
@@ -133,7 +133,7 @@ impl Loss {
                 format!("{because} '{parent}.TangentVector.{name}' does not have expected type '{}'", show(expected))
             }
             Self::EndlessNesting => {
-                format!("derivatives nest without end, or past the limit of {}", crate::base::limits::DERIVATIVE_ORDER)
+                format!("derivatives nest without end, or past the limit of {}", limits::DERIVATIVE_ORDER)
             }
             Self::NoLibrary => "this derivative needs the Swift library; add 'import Swift'".into(),
             Self::UnknownFunction => {

@@ -22,7 +22,7 @@ pub(crate) enum Fact {
 /// The facts about each function that was differentiated, once for each way in which it was.
 pub(crate) type Explanation = Vec<Vec<(Span, Fact)>>;
 
-pub(super) fn activity(active: &Active) -> Vec<(Span, Fact)> {
+pub(crate) fn activity(active: &Active) -> Vec<(Span, Fact)> {
     let is_active = |action: &Action| match action {
         Action::Copy { from, to } => active.any_active(from) && active.any_active(to),
         Action::Scalar { result, .. } => active.any_active(result),

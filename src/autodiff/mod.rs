@@ -9,7 +9,6 @@
 //! Invariant: the output is ordinary SIL, which can be differentiated again.
 
 mod activity;
-mod bundles;
 mod closures;
 mod context;
 mod custom;
@@ -18,24 +17,14 @@ mod emit;
 mod errors;
 mod explain;
 mod flow;
-mod form;
 mod forward;
 mod halves;
-mod hoist;
-mod linear_calls;
-mod lookups;
-mod normalize;
-mod objects;
 mod partials;
 mod prepare;
-mod presize;
 mod primitives;
 mod requests;
-mod resolve;
 mod reverse;
 mod shape;
-mod variant;
-mod witnesses;
 
 pub(crate) use context::{Environment, Optimizer, Options};
 pub(crate) use explain::{Explanation, Fact};

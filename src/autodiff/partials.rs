@@ -9,7 +9,7 @@ use crate::sil::builtin::Builtin;
 
 /// An expression over one operation's operands and result.
 #[derive(Clone, Debug)]
-pub(super) enum Term {
+pub(crate) enum Term {
     /// The tangent that is being scaled.
     Seed,
     Operand(usize),
@@ -22,7 +22,7 @@ pub(super) enum Term {
 
 impl Term {
     /// Calls `visit` with each `Operand` and `Result` in it.
-    pub(super) fn for_each_input(&self, visit: &mut impl FnMut(&Self)) {
+    pub(crate) fn for_each_input(&self, visit: &mut impl FnMut(&Self)) {
         match self {
             Self::Operand(_) | Self::Result => visit(self),
             Self::Builtin(_, terms) | Self::Call(_, terms) => terms.iter().for_each(|term| term.for_each_input(visit)),
@@ -77,13 +77,13 @@ fn choose(comparison: Builtin, [left, right]: [Term; 2], if_true: Term, if_false
 }
 
 /// The operands that the result varies with, each with the seed times its partial derivative.
-pub(super) type Partials = Vec<(usize, Term)>;
+pub(crate) type Partials = Vec<(usize, Term)>;
 
 fn in_order<const N: usize>(terms: [Term; N]) -> Option<Partials> {
     Some(terms.into_iter().enumerate().collect())
 }
 
-pub(super) fn of_builtin(builtin: Builtin) -> Option<Partials> {
+pub(crate) fn of_builtin(builtin: Builtin) -> Option<Partials> {
     let select = |if_true, if_false| Term::Builtin(Builtin::Select, vec![A, if_true, if_false]);
     match builtin {
         Builtin::FAdd => in_order([D, D]),
@@ -105,7 +105,7 @@ pub(super) fn of_builtin(builtin: Builtin) -> Option<Partials> {
 }
 
 /// For a C function, by its name for `double` or for `float`.
-pub(super) fn of_c_function(name: &str) -> Option<Partials> {
+pub(crate) fn of_c_function(name: &str) -> Option<Partials> {
     of_function(name).or_else(|| of_function(name.strip_suffix('f')?))
 }
 
@@ -160,4 +160,4 @@ fn of_function(name: &str) -> Option<Partials> {
 }
 
 /// Not in C: the library has it under these semantics, for `Double`.
-pub(super) const DIGAMMA: &str = "tangent.digamma";
+pub(crate) const DIGAMMA: &str = "tangent.digamma";

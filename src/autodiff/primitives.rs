@@ -4,10 +4,10 @@ use crate::base::Symbol;
 use crate::sil::{Body, Function, InstId, Module};
 
 /// The semantics of `array.get_element` for a loadable element, with a direct result.
-pub(super) const DIRECT_GET: &str = "autodiff.get_element";
+pub(crate) const DIRECT_GET: &str = "autodiff.get_element";
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(super) enum Primitive {
+pub(crate) enum Primitive {
     Empty,
     Repeating,
     Count,
@@ -45,7 +45,7 @@ const BY_SEMANTICS: [(&str, Primitive); 14] = [
 ];
 
 impl Primitive {
-    pub(super) fn of(function: &Function) -> Option<Self> {
+    pub(crate) fn of(function: &Function) -> Option<Self> {
         if function.semantics.is_empty() {
             return None;
         }
@@ -57,12 +57,12 @@ impl Primitive {
     }
 
     /// The primitive that an instruction calls.
-    pub(super) fn called_by(module: &Module, body: &Body, inst: InstId) -> Option<Self> {
+    pub(crate) fn called_by(module: &Module, body: &Body, inst: InstId) -> Option<Self> {
         Self::of(&module[body.direct_callee(inst).filter(|_| body.op(inst).is_call())?])
     }
 
     /// The name that the library has it under.
-    pub(super) fn semantics(self) -> &'static str {
+    pub(crate) fn semantics(self) -> &'static str {
         BY_SEMANTICS.iter().find(|it| it.1 == self).map_or("", |it| it.0)
     }
 }

@@ -40,11 +40,13 @@ func descend(_ s: Double, _ t: Double, _ depth: Int) -> Double {
 func check(_ name: String, _ x: Double, _ y: Double, _ f: @differentiable(reverse) (Double, Double) -> Double) {
     let (value, slopes) = valueWithGradient(at: x, y, of: f)
     let (reverse, forward) = (slopes.0 + 0.6 * slopes.1, differential(at: x, y, of: f)(1, 0.6))
-    let scale = 1 + abs(reverse)
+    let fused = valueWithDerivative(at: x, y, of: f)
+    let scale = 1 + abs(slopes.0) + abs(slopes.1)
     var differences: [Double] = []
     for h in [1e-5, 1e-7, 1e-9] { differences.append((f(x + h, y + 0.6 * h) - f(x - h, y - 0.6 * h)) / (2 * h)) }
     let agrees = value == f(x, y) && abs(reverse - forward) < 1e-9 * scale
+        && value == fused.value && abs(slopes.0 + slopes.1 - fused.derivative) < 1e-9 * scale
         && differences.contains { abs($0 - reverse) < 1e-5 * scale }
-    print(name, agrees ? "agrees" : "\(value) \(f(x, y)): \(reverse) \(forward) \(differences)")
+    print(name, agrees ? "agrees" : "\(value) \(f(x, y)): \(reverse) \(forward) \(slopes) \(fused) \(differences)")
 }
 

@@ -3,8 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::{Active, Activity, Analysis, CallUse, Key};
+use crate::sil::InstId;
+use crate::base::Span;
 use crate::autodiff::errors::{Failure, Loss};
-use crate::autodiff::flow::{Action, Location, Root};
+use crate::autodiff::flow::{Action, Location, Place, Root};
 
 /// A loss that a leaf flows into is where it began; the others only carry it on.
 struct Suspect {
@@ -24,7 +26,7 @@ pub(super) fn find(analysis: &Analysis<'_, '_>, activity: &Activity, root: &Key)
 fn collect<'k>(
     activity: &'k Activity,
     key: &'k Key,
-    calls: &mut Vec<crate::base::Span>,
+    calls: &mut Vec<Span>,
     seen: &mut FxHashSet<&'k Key>,
     suspects: &mut Vec<Suspect>,
 ) {
@@ -43,12 +45,12 @@ fn collect<'k>(
     }
 }
 
-fn local_losses(active: &Active) -> Vec<(crate::sil::InstId, Loss, bool)> {
+fn local_losses(active: &Active) -> Vec<(InstId, Loss, bool)> {
     let flow = &active.flow;
     let gaps = flow.graph.gaps.iter().filter(|gap| active.nodes[gap.node]);
     let mut losses: Vec<_> =
         gaps.map(|gap| (gap.inst, gap.loss, gap.leaves.iter().any(|&it| active.nodes[it]))).collect();
-    let shared = |place: &crate::autodiff::flow::Place| match place.root {
+    let shared = |place: &Place| match place.root {
         Root::Heap(Location::Global(..)) if active.any_active(place) => Some(Loss::Global),
         Root::Heap(Location::Raw(_)) if active.any_active(place) => Some(Loss::RawMemory),
         _ => None,

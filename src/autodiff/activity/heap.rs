@@ -8,7 +8,7 @@ use crate::autodiff::context::Context;
 use crate::autodiff::flow::{Location, writes_through};
 use crate::autodiff::primitives::Primitive;
 use crate::base::OrderedSet;
-use crate::sil::{FuncId, Op};
+use crate::sil::{Body, FuncId, InstId, Op};
 use crate::types::{DeclKind, SilFunctionType, TypeId, TypeKind};
 
 #[derive(Default)]
@@ -107,7 +107,7 @@ fn footprint(context: &Context<'_>, mut pending: Vec<FuncId>) -> Footprint {
     footprint
 }
 
-fn is_array_pointer(context: &Context<'_>, body: &crate::sil::Body, mut source: crate::sil::InstId) -> bool {
+fn is_array_pointer(context: &Context<'_>, body: &Body, mut source: InstId) -> bool {
     while matches!(body.op(source), Op::MarkDependence | Op::DestructureTuple | Op::TupleExtract) {
         let Some(inner) = body.defining_inst(body.operand(source, 0)) else { return false };
         source = inner;

@@ -22,14 +22,14 @@ use crate::types::IndexSet;
 
 /// A function with the ports that are varied on entry and those that are useful on exit.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
-pub(super) struct Key {
-    pub(super) instance: Instance,
-    pub(super) inputs: IndexSet,
-    pub(super) outputs: IndexSet,
+pub(crate) struct Key {
+    pub(crate) instance: Instance,
+    pub(crate) inputs: IndexSet,
+    pub(crate) outputs: IndexSet,
 }
 
 #[derive(Clone)]
-pub(super) enum CallUse {
+pub(crate) enum CallUse {
     Inactive,
     /// The callee's body is differentiated.
     Body(Key),
@@ -38,32 +38,32 @@ pub(super) enum CallUse {
 }
 
 /// The activity within one function.
-pub(super) struct Active {
-    pub(super) flow: Rc<Flow>,
+pub(crate) struct Active {
+    pub(crate) flow: Rc<Flow>,
     nodes: Vec<bool>,
-    pub(super) calls: Vec<CallUse>,
+    pub(crate) calls: Vec<CallUse>,
     has_work: bool,
 }
 
 impl Active {
-    pub(super) fn is_active(&self, place: &Place, leaf: usize) -> bool {
+    pub(crate) fn is_active(&self, place: &Place, leaf: usize) -> bool {
         self.flow.graph.node(place, leaf).is_some_and(|node| self.nodes[node])
     }
 
-    pub(super) fn any_active(&self, place: &Place) -> bool {
+    pub(crate) fn any_active(&self, place: &Place) -> bool {
         (0..place.len).any(|leaf| self.is_active(place, leaf))
     }
 
-    pub(super) fn is_port_active(&self, port: &Port) -> bool {
+    pub(crate) fn is_port_active(&self, port: &Port) -> bool {
         port.node.is_some_and(|node| self.nodes[node])
     }
 }
 
 /// The activity of all that one derivative reaches.
-pub(super) struct Activity {
-    pub(super) functions: FxHashMap<Key, Rc<Active>>,
+pub(crate) struct Activity {
+    pub(crate) functions: FxHashMap<Key, Rc<Active>>,
     /// The locations that need shadow cells.
-    pub(super) heap: Vec<Location>,
+    pub(crate) heap: Vec<Location>,
 }
 
 /// A result that is made afresh in each round. One in the making answers with that of the round before.
@@ -90,7 +90,7 @@ struct Analysis<'c, 'a> {
 }
 
 /// `varied` and `useful` are the fields of the class instances among the parameters and the results.
-pub(super) fn analyze(
+pub(crate) fn analyze(
     context: &mut Context<'_>,
     root: &Key,
     varied: &[Location],

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::heap::Footprint;
 use super::{Analysis, Memo, marked, nodes_of, spread};
+use crate::autodiff::prepare::normalize::blocks_that_exit;
 use crate::autodiff::custom::{Custom, Source};
 use crate::autodiff::errors::{Failure, Loss};
 use crate::autodiff::flow::{Call, Flow, Node, Port, Target};
@@ -61,7 +62,7 @@ impl Analysis<'_, '_> {
         seeds.extend(graph.gaps.iter().filter(|gap| gap.is_always_varied).map(|gap| gap.node));
         spread(&mut nodes, &graph.successors, seeds, |_| true);
         let mut calls = vec![Engagement::None; flow.calls.len()];
-        let exiting = crate::autodiff::normalize::blocks_that_exit(&flow.body);
+        let exiting = blocks_that_exit(&flow.body);
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for index in (0..calls.len()).filter(|&index| exiting[flow.body.block_of(flow.calls[index].inst)]) {

@@ -12,14 +12,14 @@ impl Emitter<'_, '_> {
     }
 
     /// The builtin inside an `Int`, a `Double` or the like. A builtin is given back as it is.
-    pub(in crate::autodiff) fn unboxed(&mut self, mut value: ValueId) -> ValueId {
+    pub(crate) fn unboxed(&mut self, mut value: ValueId) -> ValueId {
         while self.b.types.element_types(self.b.type_of(value)).is_some_and(|parts| parts.len() == 1) {
             value = self.b.element(value, 0);
         }
         value
     }
 
-    pub(in crate::autodiff) fn element_type(&self, array: TypeId) -> TypeId {
+    pub(crate) fn element_type(&self, array: TypeId) -> TypeId {
         self.context.shapes.element_of(array).unwrap_or(TypeId::UNKNOWN)
     }
 
@@ -34,22 +34,22 @@ impl Emitter<'_, '_> {
         self.call_library(primitive.semantics(), &[element], operands, result)
     }
 
-    pub(in crate::autodiff) fn empty_array(&mut self, ty: TypeId) -> ValueId {
+    pub(crate) fn empty_array(&mut self, ty: TypeId) -> ValueId {
         self.primitive(Primitive::Empty, ty, &[], ty)
     }
 
-    pub(in crate::autodiff) fn repeated(&mut self, ty: TypeId, element: ValueId, count: ValueId) -> ValueId {
+    pub(crate) fn repeated(&mut self, ty: TypeId, element: ValueId, count: ValueId) -> ValueId {
         let count = self.boxed_int(count);
         self.primitive(Primitive::Repeating, ty, &[Operand::Owned(element), Operand::Owned(count)], ty)
     }
 
-    pub(in crate::autodiff) fn count(&mut self, array: ValueId) -> ValueId {
+    pub(crate) fn count(&mut self, array: ValueId) -> ValueId {
         let count = self.primitive(Primitive::Count, self.b.type_of(array), &[Operand::Borrowed(array)], TypeId::INT64);
         self.unboxed(count)
     }
 
     /// An owned copy of an element.
-    pub(in crate::autodiff) fn get(&mut self, array: ValueId, index: ValueId) -> ValueId {
+    pub(crate) fn get(&mut self, array: ValueId, index: ValueId) -> ValueId {
         let (ty, index) = (self.b.type_of(array), self.boxed_int(index));
         let operands = [Operand::Owned(index), Operand::Borrowed(array)];
         if self.is_loadable(self.element_type(ty)) {
@@ -68,22 +68,22 @@ impl Emitter<'_, '_> {
     }
 
     /// The array must be mutable.
-    pub(in crate::autodiff) fn element_address(&mut self, array: ValueId, index: ValueId) -> ValueId {
+    pub(crate) fn element_address(&mut self, array: ValueId, index: ValueId) -> ValueId {
         let index = self.boxed_int(index);
         let pointer = self.mutate(Primitive::ElementAddress, array, Some(index), TypeId::RAW_POINTER);
         self.b.pointer_to_address(pointer, self.element_type(self.b.type_of(array)))
     }
 
-    pub(in crate::autodiff) fn append(&mut self, array: ValueId, element: ValueId) {
+    pub(crate) fn append(&mut self, array: ValueId, element: ValueId) {
         self.mutate(Primitive::Append, array, Some(element), TypeId::VOID);
     }
 
-    pub(in crate::autodiff) fn reserve(&mut self, array: ValueId, capacity: ValueId) {
+    pub(crate) fn reserve(&mut self, array: ValueId, capacity: ValueId) {
         let capacity = self.boxed_int(capacity);
         self.mutate(Primitive::Reserve, array, Some(capacity), TypeId::VOID);
     }
 
-    pub(in crate::autodiff) fn remove_last(&mut self, array: ValueId) -> ValueId {
+    pub(crate) fn remove_last(&mut self, array: ValueId) -> ValueId {
         self.mutate(Primitive::RemoveLast, array, None, self.element_type(self.b.type_of(array)))
     }
 }

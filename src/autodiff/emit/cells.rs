@@ -3,23 +3,24 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Emitter, Operand, Tangent};
+use crate::autodiff::context::Context;
 use crate::autodiff::flow::{Index, Location, Place, Root, Step};
-use crate::autodiff::form::Form;
+use crate::autodiff::shape::form::Form;
 use crate::autodiff::shape::Leaf;
-use crate::autodiff::variant::{Variant, is_constant, original_value};
+use crate::autodiff::halves::variant::{Variant, is_constant, original_value};
 use crate::sil::{BlockId, Body, ValueId};
-use crate::types::{Known, TypeId};
+use crate::types::{Known, SignatureId, TypeId};
 
 /// Where a derivative finds the values of the original function.
-pub(in crate::autodiff) struct Primals<'v> {
-    pub(in crate::autodiff) body: &'v Body,
+pub(crate) struct Primals<'v> {
+    pub(crate) body: &'v Body,
     /// A value, or the address of one. What is not here is a constant, or else is in this very function.
-    pub(in crate::autodiff) values: FxHashMap<ValueId, ValueId>,
+    pub(crate) values: FxHashMap<ValueId, ValueId>,
 }
 
 impl Primals<'_> {
     /// The value, or its address, for borrowing.
-    pub(in crate::autodiff) fn borrowed(&self, emitter: &mut Emitter<'_, '_>, value: ValueId) -> ValueId {
+    pub(crate) fn borrowed(&self, emitter: &mut Emitter<'_, '_>, value: ValueId) -> ValueId {
         let (body, value) = (self.body, original_value(self.body, value));
         match (self.values.get(&value), body.defining_inst(value)) {
             (Some(&known), _) => known,
@@ -32,42 +33,42 @@ impl Primals<'_> {
         }
     }
 
-    pub(in crate::autodiff) fn owned(&self, emitter: &mut Emitter<'_, '_>, value: ValueId) -> ValueId {
+    pub(crate) fn owned(&self, emitter: &mut Emitter<'_, '_>, value: ValueId) -> ValueId {
         let borrowed = self.borrowed(emitter, value);
         emitter.copy(borrowed)
     }
 
     /// The builtin in a number.
-    pub(in crate::autodiff) fn scalar(&self, emitter: &mut Emitter<'_, '_>, value: ValueId) -> ValueId {
+    pub(crate) fn scalar(&self, emitter: &mut Emitter<'_, '_>, value: ValueId) -> ValueId {
         let number = self.owned(emitter, value);
         emitter.unboxed(number)
     }
 }
 
 /// A place whose steps have been taken.
-pub(in crate::autodiff) struct Located<'p> {
+pub(crate) struct Located<'p> {
     place: &'p Place,
-    pub(in crate::autodiff) leaves: Vec<Leaf>,
+    pub(crate) leaves: Vec<Leaf>,
     /// The innermost element, if the place is within one.
     element: Option<(ValueId, Form)>,
 }
 
-pub(in crate::autodiff) struct Cells<'v> {
-    pub(in crate::autodiff) variant: &'v Variant,
-    pub(in crate::autodiff) primals: Primals<'v>,
+pub(crate) struct Cells<'v> {
+    pub(crate) variant: &'v Variant,
+    pub(crate) primals: Primals<'v>,
     /// The original block whose derivative is being emitted.
-    pub(in crate::autodiff) block: BlockId,
+    pub(crate) block: BlockId,
     /// The address of each leaf of each root.
-    pub(in crate::autodiff) slots: FxHashMap<(ValueId, usize), ValueId>,
+    pub(crate) slots: FxHashMap<(ValueId, usize), ValueId>,
     /// The roots that live within one block. Their floats need no memory.
-    pub(in crate::autodiff) local_roots: FxHashSet<ValueId>,
+    pub(crate) local_roots: FxHashSet<ValueId>,
     locals: FxHashMap<(ValueId, usize), ValueId>,
     /// For each location, the addresses of its shadow cells and of their index.
-    pub(in crate::autodiff) heap: FxHashMap<Location, [ValueId; 2]>,
+    pub(crate) heap: FxHashMap<Location, [ValueId; 2]>,
 }
 
 impl<'v> Cells<'v> {
-    pub(in crate::autodiff) fn new(variant: &'v Variant) -> Self {
+    pub(crate) fn new(variant: &'v Variant) -> Self {
         Self {
             variant,
             primals: Primals { body: &variant.body, values: FxHashMap::default() },
@@ -80,7 +81,7 @@ impl<'v> Cells<'v> {
     }
 
     /// The place must have an active leaf.
-    pub(in crate::autodiff) fn locate<'p>(&mut self, emitter: &mut Emitter<'_, '_>, place: &'p Place) -> Located<'p> {
+    pub(crate) fn locate<'p>(&mut self, emitter: &mut Emitter<'_, '_>, place: &'p Place) -> Located<'p> {
         let mut element = None;
         for step in &place.steps {
             let array = self.address_in(emitter, place.root, element.as_ref(), step.leaf);
@@ -130,7 +131,7 @@ impl<'v> Cells<'v> {
     }
 
     /// The address of an active leaf that is not a local float.
-    pub(in crate::autodiff) fn address(&self, emitter: &mut Emitter<'_, '_>, at: &Located<'_>, leaf: usize) -> ValueId {
+    pub(crate) fn address(&self, emitter: &mut Emitter<'_, '_>, at: &Located<'_>, leaf: usize) -> ValueId {
         self.address_in(emitter, at.place.root, at.element.as_ref(), at.place.offset + leaf)
     }
 
@@ -141,7 +142,7 @@ impl<'v> Cells<'v> {
     }
 
     /// Runs `each` on the active leaves of a place that are also `wanted`, and gives what it returns for all.
-    pub(in crate::autodiff) fn map_leaves(
+    pub(crate) fn map_leaves(
         &mut self,
         emitter: &mut Emitter<'_, '_>,
         place: &Place,
@@ -159,7 +160,7 @@ impl<'v> Cells<'v> {
     }
 
     /// Copies of the leaves.
-    pub(in crate::autodiff) fn read(
+    pub(crate) fn read(
         &mut self,
         emitter: &mut Emitter<'_, '_>,
         place: &Place,
@@ -175,7 +176,7 @@ impl<'v> Cells<'v> {
     }
 
     /// Moves the leaves out. Each must then be given to `move_in`, or never be used again.
-    pub(in crate::autodiff) fn move_out(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place) -> Vec<Tangent> {
+    pub(crate) fn move_out(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place) -> Vec<Tangent> {
         self.map_leaves(
             emitter,
             place,
@@ -191,7 +192,7 @@ impl<'v> Cells<'v> {
     }
 
     /// Moves the leaves out, and leaves zeros.
-    pub(in crate::autodiff) fn take(
+    pub(crate) fn take(
         &mut self,
         emitter: &mut Emitter<'_, '_>,
         place: &Place,
@@ -207,7 +208,7 @@ impl<'v> Cells<'v> {
     }
 
     /// Consumes the tangents, adding each to its leaf if that is active.
-    pub(in crate::autodiff) fn add(
+    pub(crate) fn add(
         &mut self,
         emitter: &mut Emitter<'_, '_>,
         place: &Place,
@@ -234,7 +235,7 @@ impl<'v> Cells<'v> {
     }
 
     /// Consumes the tangents, replacing each active leaf that is `wanted`. Missing ones are zero.
-    pub(in crate::autodiff) fn write(
+    pub(crate) fn write(
         &mut self,
         emitter: &mut Emitter<'_, '_>,
         place: &Place,
@@ -245,7 +246,7 @@ impl<'v> Cells<'v> {
     }
 
     /// Like `write`, after `move_out`.
-    pub(in crate::autodiff) fn move_in(
+    pub(crate) fn move_in(
         &mut self,
         emitter: &mut Emitter<'_, '_>,
         place: &Place,
@@ -278,13 +279,13 @@ impl<'v> Cells<'v> {
     }
 
     /// The address of the one leaf of an active array.
-    pub(in crate::autodiff) fn array(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place) -> ValueId {
+    pub(crate) fn array(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place) -> ValueId {
         let located = self.locate(emitter, place);
         self.address(emitter, &located, 0)
     }
 
     /// Sizes the arrays whose elements a loop will use.
-    pub(in crate::autodiff) fn presize(&mut self, emitter: &mut Emitter<'_, '_>, header: BlockId) {
+    pub(crate) fn presize(&mut self, emitter: &mut Emitter<'_, '_>, header: BlockId) {
         let block = std::mem::replace(&mut self.block, header);
         for sizing in self.variant.sizings(header) {
             let (array, count) = (self.array(emitter, &sizing.array), self.primals.scalar(emitter, sizing.count));
@@ -295,12 +296,12 @@ impl<'v> Cells<'v> {
 }
 
 impl Emitter<'_, '_> {
-    pub(in crate::autodiff) fn discard_all(&mut self, tangents: Vec<Tangent>) {
+    pub(crate) fn discard_all(&mut self, tangents: Vec<Tangent>) {
         tangents.into_iter().flatten().for_each(|tangent| self.discard(tangent));
     }
 
     /// The index of the shadow cell for an address, which is added if it is new.
-    pub(in crate::autodiff) fn shadow_index(
+    pub(crate) fn shadow_index(
         &mut self,
         location: Location,
         [cells, index]: [ValueId; 2],
@@ -313,12 +314,12 @@ impl Emitter<'_, '_> {
     }
 }
 
-impl crate::autodiff::context::Context<'_> {
+impl Context<'_> {
     /// The types of a location's shadow cells and of their index.
-    pub(in crate::autodiff) fn shadow_types(
+    pub(crate) fn shadow_types(
         &self,
         location: Location,
-        signature: crate::types::SignatureId,
+        signature: SignatureId,
     ) -> [TypeId; 2] {
         let index = self.types.array(self.types.known_type(Known::Int, &[]));
         [self.shapes.leaf_type(Leaf::Array(location.ty()), signature), index]

@@ -2,13 +2,13 @@
 
 use super::helpers::Tangents;
 use super::{Emitter, Helper, Operand, Tangent};
-use crate::autodiff::form::{Form, Origin};
+use crate::autodiff::shape::form::{Form, Origin};
 use crate::autodiff::shape::Leaf;
 use crate::sil::{Op, ValueId};
 use crate::types::TypeId;
 
 impl Emitter<'_, '_> {
-    pub(in crate::autodiff) fn form(&self, ty: TypeId, tangent: TypeId) -> Form {
+    pub(crate) fn form(&self, ty: TypeId, tangent: TypeId) -> Form {
         self.context.shapes.form(ty, tangent, self.signature())
     }
 
@@ -24,14 +24,14 @@ impl Emitter<'_, '_> {
     }
 
     /// The `tangent` with these leaves, which are those of a `ty`. Missing leaves are zero.
-    pub(in crate::autodiff) fn export(&mut self, ty: TypeId, tangent: TypeId, mut leaves: Vec<Tangent>) -> ValueId {
+    pub(crate) fn export(&mut self, ty: TypeId, tangent: TypeId, mut leaves: Vec<Tangent>) -> ValueId {
         let value = self.export_form(&self.form(ty, tangent), tangent, &mut leaves);
         leaves.into_iter().flatten().for_each(|unplaced| self.discard(unplaced));
         value
     }
 
     /// The leaves of the owned tangent of a `ty`.
-    pub(in crate::autodiff) fn import(&mut self, ty: TypeId, tangent: ValueId) -> Vec<Tangent> {
+    pub(crate) fn import(&mut self, ty: TypeId, tangent: ValueId) -> Vec<Tangent> {
         let mut leaves = vec![None; self.leaves(ty).len()];
         self.import_form(&self.form(ty, self.b.type_of(tangent)), tangent, &mut leaves);
         leaves
@@ -48,11 +48,11 @@ impl Emitter<'_, '_> {
     }
 
     /// An element for an array leaf.
-    pub(in crate::autodiff) fn export_stored(&mut self, element: TypeId, leaves: Vec<Tangent>) -> ValueId {
+    pub(crate) fn export_stored(&mut self, element: TypeId, leaves: Vec<Tangent>) -> ValueId {
         self.export_element(self.stored(element), leaves)
     }
 
-    pub(in crate::autodiff) fn import_stored(&mut self, element: TypeId, value: ValueId) -> Vec<Tangent> {
+    pub(crate) fn import_stored(&mut self, element: TypeId, value: ValueId) -> Vec<Tangent> {
         self.import_element(self.stored(element), value)
     }
 
@@ -151,8 +151,17 @@ impl Emitter<'_, '_> {
         self.b.move_to_end(done);
     }
 
+    /// An owned tangent with the shape of a borrowed original.
+    pub(crate) fn padded(&mut self, tangent: ValueId, original: ValueId) -> ValueId {
+        let (form, original) = (self.form(self.b.type_of(original), self.b.type_of(tangent)), self.copy(original));
+        let (tangent, original) = (self.spill(tangent), self.spill(original));
+        self.pad(&form, tangent, original);
+        self.discard(original);
+        self.take(tangent)
+    }
+
     /// Gives the tangent at one address the shape of the original at another: its counts, and its nils.
-    pub(in crate::autodiff) fn pad(&mut self, form: &Form, tangent: ValueId, original: ValueId) {
+    pub(super) fn pad(&mut self, form: &Form, tangent: ValueId, original: ValueId) {
         match form {
             &Form::Leaf(_, Leaf::Array(element)) if self.b.types.array_element(self.b.type_of(original)).is_some() => {
                 let tangents = Tangents { element, array: self.b.type_of(tangent) };

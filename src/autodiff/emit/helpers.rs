@@ -13,13 +13,13 @@ const COUNT_MISMATCH: &str = "an array and its tangent have different counts";
 
 /// An array of the tangents of `element`s. It is either a leaf, or part of a `TangentVector`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::autodiff) struct Tangents {
+pub(crate) struct Tangents {
     pub(super) element: TypeId,
     pub(super) array: TypeId,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::autodiff) enum Helper {
+pub(crate) enum Helper {
     /// `(index, array) -> element`, for an array of this type.
     Get(TypeId),
     /// `(inout sum, addend)`.
@@ -34,7 +34,7 @@ pub(in crate::autodiff) enum Helper {
 
 impl Context<'_> {
     /// The helper, and the substitutions to call it with under `signature`.
-    pub(in crate::autodiff) fn helper(&mut self, helper: Helper, signature: SignatureId) -> (FuncId, SubsId) {
+    pub(crate) fn helper(&mut self, helper: Helper, signature: SignatureId) -> (FuncId, SubsId) {
         let types = self.types;
         let (name, subject, mut ty) = self.describe_helper(helper, signature);
         let is_concrete = types.is_concrete(subject) && types.is_concrete(types.sil_function(ty.clone()));
@@ -97,7 +97,7 @@ impl Emitter<'_, '_> {
         None
     }
 
-    pub(in crate::autodiff) fn is_zero(&mut self, count: ValueId) -> ValueId {
+    pub(crate) fn is_zero(&mut self, count: ValueId) -> ValueId {
         let zero = self.int(0);
         self.b.compare(Builtin::CmpEq, count, zero)
     }
@@ -132,7 +132,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Makes an array of tangents mutable, with `count` elements.
-    pub(in crate::autodiff) fn ensure(&mut self, element: TypeId, array: ValueId, count: ValueId) {
+    pub(crate) fn ensure(&mut self, element: TypeId, array: ValueId, count: ValueId) {
         let tangents = Tangents { element, array: self.b.type_of(array) };
         let old_count = self.count(array);
         let is_sized = self.b.compare(Builtin::CmpEq, old_count, count);

@@ -8,53 +8,54 @@ mod convert;
 mod helpers;
 mod scalars;
 mod tangents;
+mod tapes;
 
-pub(super) use cells::{Cells, Primals};
-pub(super) use helpers::Helper;
-pub(super) use scalars::term_input;
+pub(crate) use cells::{Cells, Primals};
+pub(crate) use helpers::Helper;
+pub(crate) use scalars::term_input;
 
 use super::context::Context;
-use super::normalize::is_exit;
+use super::prepare::normalize::is_exit;
 use crate::base::{Span, Symbol};
 use crate::sil::builtin::Builtin;
-use crate::sil::{Body, Builder, Flag, FuncId, Function, Linkage, Op, Position, ValueId};
+use crate::sil::{BlockId, Body, Builder, Flag, FuncId, Function, Linkage, Op, Position, ValueId};
 use crate::types::{MetatypeRepr, SignatureId, SilFunctionType, SilParam, SilType, SubsId, TypeId, TypeKind};
 
 /// An owned value, or `None` for a known zero.
-pub(super) type Tangent = Option<ValueId>;
+pub(crate) type Tangent = Option<ValueId>;
 
 /// An argument, as an object or an address. The call adapts it to the parameter's convention.
 #[derive(Clone, Copy)]
-pub(super) enum Operand {
+pub(crate) enum Operand {
     Owned(ValueId),
     /// Also an `inout` argument.
     Borrowed(ValueId),
 }
 
-pub(super) struct Emitter<'e, 'a> {
-    pub(super) context: &'e mut Context<'a>,
-    pub(super) b: Builder<'e>,
+pub(crate) struct Emitter<'e, 'a> {
+    pub(crate) context: &'e mut Context<'a>,
+    pub(crate) b: Builder<'e>,
     /// Allocated at the very start of the function, the newest outermost.
     temporaries: Vec<ValueId>,
 }
 
 /// A call's arguments, with what is to be done after it.
 #[derive(Default)]
-pub(super) struct Passed {
-    pub(super) values: Vec<ValueId>,
+pub(crate) struct Passed {
+    pub(crate) values: Vec<ValueId>,
     borrows: Vec<ValueId>,
     unconsumed: Vec<ValueId>,
 }
 
 impl<'a> Context<'a> {
     /// Declares a `shared` function, under the name if that is free.
-    pub(super) fn declare(&mut self, name: &str, ty: SilFunctionType, span: Span) -> FuncId {
+    pub(crate) fn declare(&mut self, name: &str, ty: SilFunctionType, span: Span) -> FuncId {
         let function = Function::new(self.module.unused_name(name), self.types.sil_function(ty), Linkage::Shared, span);
         self.module.add_function(function)
     }
 
     /// Gives a declared function the body that `emit` makes from its arguments.
-    pub(super) fn define(&mut self, function: FuncId, emit: impl FnOnce(&mut Emitter<'_, 'a>, &[ValueId])) {
+    pub(crate) fn define(&mut self, function: FuncId, emit: impl FnOnce(&mut Emitter<'_, 'a>, &[ValueId])) {
         let mut body = Body::for_function(self.types, self.module[function].ty, true);
         let (entry, span) = (body.entry(), self.module[function].span);
         let args = body.args(entry).to_vec();
@@ -66,7 +67,7 @@ impl<'a> Context<'a> {
     }
 
     /// Adds code to a body that is not in the module.
-    pub(super) fn extend<T>(&mut self, body: &mut Body, emit: impl FnOnce(&mut Emitter<'_, 'a>) -> T) -> T {
+    pub(crate) fn extend<T>(&mut self, body: &mut Body, emit: impl FnOnce(&mut Emitter<'_, 'a>) -> T) -> T {
         let start = body.start_of(body.entry());
         let mut emitter =
             Emitter { b: Builder::at(self.types, body, start, Span::NONE), context: self, temporaries: Vec::new() };
@@ -81,28 +82,28 @@ impl<'a> Context<'a> {
 }
 
 impl Emitter<'_, '_> {
-    pub(super) fn signature(&self) -> SignatureId {
+    pub(crate) fn signature(&self) -> SignatureId {
         self.b.body.signature
     }
 
     /// Uninitialized memory that lasts for the whole function.
-    pub(super) fn temporary(&mut self, ty: TypeId) -> ValueId {
+    pub(crate) fn temporary(&mut self, ty: TypeId) -> ValueId {
         let start = self.b.body.start_of(self.b.body.entry());
         let inst = self.b.body.insert(start, Op::AllocStack, &[], &[], &[SilType::address(ty)], self.b.span);
         self.temporaries.push(self.b.body.result(inst));
         self.b.body.result(inst)
     }
 
-    pub(super) fn is_address(&self, value: ValueId) -> bool {
+    pub(crate) fn is_address(&self, value: ValueId) -> bool {
         self.b.body.ty(value).is_address
     }
 
-    pub(super) fn is_loadable(&self, ty: TypeId) -> bool {
+    pub(crate) fn is_loadable(&self, ty: TypeId) -> bool {
         !self.b.types.is_address_only(ty, self.signature())
     }
 
     /// Moves an owned value into uninitialized memory.
-    pub(super) fn put(&mut self, owned: ValueId, address: ValueId) {
+    pub(crate) fn put(&mut self, owned: ValueId, address: ValueId) {
         if self.is_address(owned) {
             self.b.copy_addr(owned, address, &[Flag::Take, Flag::Init]);
         } else {
@@ -111,24 +112,24 @@ impl Emitter<'_, '_> {
     }
 
     /// Moves an owned value into memory that holds one already.
-    pub(super) fn assign(&mut self, owned: ValueId, address: ValueId) {
+    pub(crate) fn assign(&mut self, owned: ValueId, address: ValueId) {
         self.b.destroy_addr(address);
         self.put(owned, address);
     }
 
-    pub(super) fn spill(&mut self, owned: ValueId) -> ValueId {
+    pub(crate) fn spill(&mut self, owned: ValueId) -> ValueId {
         let slot = self.temporary(self.b.type_of(owned));
         self.put(owned, slot);
         slot
     }
 
     /// Moves the value out of memory, leaving that uninitialized.
-    pub(super) fn take(&mut self, address: ValueId) -> ValueId {
+    pub(crate) fn take(&mut self, address: ValueId) -> ValueId {
         if self.is_loadable(self.b.type_of(address)) { self.b.load_take(address) } else { self.spill(address) }
     }
 
     /// An owned copy of an object, or of what is at an address.
-    pub(super) fn copy(&mut self, value: ValueId) -> ValueId {
+    pub(crate) fn copy(&mut self, value: ValueId) -> ValueId {
         let ty = self.b.type_of(value);
         match (self.is_address(value), self.is_loadable(ty)) {
             (false, _) => self.b.copy_value(value),
@@ -141,12 +142,12 @@ impl Emitter<'_, '_> {
         }
     }
 
-    pub(super) fn discard(&mut self, owned: ValueId) {
+    pub(crate) fn discard(&mut self, owned: ValueId) {
         if self.is_address(owned) { self.b.destroy_addr(owned) } else { self.b.destroy_value(owned) }
     }
 
     /// The parts of an owned tuple or struct, each owned.
-    pub(super) fn split(&mut self, owned: ValueId) -> Vec<ValueId> {
+    pub(crate) fn split(&mut self, owned: ValueId) -> Vec<ValueId> {
         if !self.is_address(owned) {
             return self.b.destructure(owned);
         }
@@ -159,7 +160,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Adapts arguments to a callee. Parameters past the operands must be metatypes, and are supplied.
-    pub(super) fn pass_all(&mut self, callee: &SilFunctionType, operands: &[Operand]) -> Passed {
+    pub(crate) fn pass_all(&mut self, callee: &SilFunctionType, operands: &[Operand]) -> Passed {
         let mut passed =
             Passed { values: callee.indirect_results().map(|it| self.temporary(it.ty)).collect(), ..Passed::default() };
         for (index, &param) in callee.params.iter().enumerate() {
@@ -196,13 +197,13 @@ impl Emitter<'_, '_> {
         value
     }
 
-    pub(super) fn clean_up(&mut self, passed: &Passed) {
+    pub(crate) fn clean_up(&mut self, passed: &Passed) {
         passed.borrows.iter().for_each(|&borrow| self.b.end_borrow(borrow));
         passed.unconsumed.iter().for_each(|&owned| self.discard(owned));
     }
 
     /// The results of a call, in the order of its type, each owned.
-    pub(super) fn collect_results(
+    pub(crate) fn collect_results(
         &mut self,
         callee: &SilFunctionType,
         passed: &Passed,
@@ -216,12 +217,12 @@ impl Emitter<'_, '_> {
     }
 
     /// Calls a function value that does not throw, and gives each result owned.
-    pub(super) fn invoke(&mut self, callee: ValueId, subs: SubsId, operands: &[Operand]) -> Vec<ValueId> {
+    pub(crate) fn invoke(&mut self, callee: ValueId, subs: SubsId, operands: &[Operand]) -> Vec<ValueId> {
         self.invoke_or_throw(callee, subs, operands, &[])
     }
 
     /// Like `invoke`. If the callee throws, discards the owned values in `live` and throws too.
-    pub(super) fn invoke_or_throw(
+    pub(crate) fn invoke_or_throw(
         &mut self,
         callee: ValueId,
         subs: SubsId,
@@ -249,18 +250,18 @@ impl Emitter<'_, '_> {
     }
 
     /// Calls a function that is concrete, or generic over this function's own signature.
-    pub(super) fn call(&mut self, function: FuncId, operands: &[Operand]) -> Vec<ValueId> {
+    pub(crate) fn call(&mut self, function: FuncId, operands: &[Operand]) -> Vec<ValueId> {
         let (callee, subs) = self.reference(function);
         self.invoke(callee, subs, operands)
     }
 
-    pub(super) fn reference(&mut self, function: FuncId) -> (ValueId, SubsId) {
+    pub(crate) fn reference(&mut self, function: FuncId) -> (ValueId, SubsId) {
         let subs = self.b.types.identity_subs(self.context.signature_of(function));
         (self.b.function_ref(self.context.module, function), subs)
     }
 
     /// Calls the library's function with these semantics, and gives its one result, of type `result`.
-    pub(super) fn call_library(
+    pub(crate) fn call_library(
         &mut self,
         semantics: &str,
         args: &[TypeId],
@@ -277,24 +278,30 @@ impl Emitter<'_, '_> {
     }
 
     /// Ends the function with these owned results, in the order of its type.
-    pub(super) fn finish(&mut self, ty: &SilFunctionType, results: Vec<ValueId>) {
-        let mut outs = self.b.body.args(self.b.body.entry()).to_vec().into_iter();
-        let mut direct = Vec::new();
+    pub(crate) fn finish(&mut self, ty: &SilFunctionType, results: Vec<ValueId>) {
+        let outs = self.b.body.args(self.b.body.entry()).to_vec();
+        let direct = self.deliver(ty, &outs, results);
+        self.b.return_(&direct);
+    }
+
+    /// Moves the indirect ones among a function's owned results to `outs`, and gives the direct ones.
+    pub(crate) fn deliver(&mut self, ty: &SilFunctionType, outs: &[ValueId], results: Vec<ValueId>) -> Vec<ValueId> {
+        let (mut outs, mut direct) = (outs.iter().copied(), Vec::new());
         for (result, owned) in ty.results.iter().zip(results) {
             match result.is_indirect().then(|| outs.next()).flatten() {
                 Some(out) => self.put(owned, out),
                 None => direct.push(owned),
             }
         }
-        self.b.return_(&direct);
+        direct
     }
 
-    pub(super) fn int(&mut self, value: i64) -> ValueId {
+    pub(crate) fn int(&mut self, value: i64) -> ValueId {
         self.b.integer(TypeId::INT64, value)
     }
 
     /// Like the other control flow here, only at the end of an unfinished block.
-    pub(super) fn if_else(
+    pub(crate) fn if_else(
         &mut self,
         condition: ValueId,
         then: impl FnOnce(&mut Self),
@@ -312,7 +319,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Branches to the target at the position `selector`; of two, to the first if it is true.
-    pub(super) fn switch(&mut self, selector: ValueId, targets: &[crate::sil::BlockId]) {
+    pub(crate) fn switch(&mut self, selector: ValueId, targets: &[BlockId]) {
         // Each edge gets a block of its own, as OSSA allows no critical ones.
         let home = self.b.block();
         let edge = |&target| {
@@ -335,7 +342,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Runs `each` for the indices below `count`.
-    pub(super) fn for_each_index(&mut self, count: ValueId, each: impl FnOnce(&mut Self, ValueId)) {
+    pub(crate) fn for_each_index(&mut self, count: ValueId, each: impl FnOnce(&mut Self, ValueId)) {
         let (done, step, header) = (self.b.new_block(), self.b.new_block(), self.b.new_block());
         let (index, zero) = (self.b.owned_arg(header, TypeId::INT64), self.int(0));
         self.b.br(header, &[zero]);
@@ -350,7 +357,7 @@ impl Emitter<'_, '_> {
         self.b.move_to_end(done);
     }
 
-    pub(super) fn trap(&mut self, message: &str) {
+    pub(crate) fn trap(&mut self, message: &str) {
         let always = self.b.integer(TypeId::INT1, 1);
         self.b.cond_fail(always, Symbol::new(message));
         self.b.unreachable();

@@ -8,7 +8,7 @@ use crate::sil::{Body, Function, InstId, Linkage, Op, ValueId};
 use crate::types::{BuiltinType, FloatKind, Known, SilFunctionType, SubsId, TypeId};
 
 /// The value of the operation that a term's `Operand` or `Result` stands for.
-pub(in crate::autodiff) fn term_input(body: &Body, inst: InstId, input: &Term) -> ValueId {
+pub(crate) fn term_input(body: &Body, inst: InstId, input: &Term) -> ValueId {
     match *input {
         Term::Operand(index) if body.op(inst) == Op::Builtin => body.operand(inst, index),
         Term::Operand(index) => body.call_args(inst)[index],
@@ -18,7 +18,7 @@ pub(in crate::autodiff) fn term_input(body: &Body, inst: InstId, input: &Term) -
 
 impl Emitter<'_, '_> {
     /// A term for the operation `inst`, as a float of type `to`.
-    pub(in crate::autodiff) fn scale(
+    pub(crate) fn scale(
         &mut self,
         primals: &Primals<'_>,
         inst: InstId,

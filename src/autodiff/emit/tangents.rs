@@ -2,23 +2,23 @@
 
 use super::helpers::Tangents;
 use super::{Emitter, Helper, Operand, Tangent};
-use crate::autodiff::form::Form;
+use crate::autodiff::shape::form::Form;
 use crate::autodiff::shape::Leaf;
 use crate::sil::ValueId;
 use crate::sil::builtin::Builtin;
 use crate::types::TypeId;
 
 impl Emitter<'_, '_> {
-    pub(in crate::autodiff) fn leaves(&self, ty: TypeId) -> Vec<Leaf> {
+    pub(crate) fn leaves(&self, ty: TypeId) -> Vec<Leaf> {
         self.context.shapes.of(ty, self.signature()).leaves.clone()
     }
 
-    pub(in crate::autodiff) fn leaf_type(&self, leaf: Leaf) -> TypeId {
+    pub(crate) fn leaf_type(&self, leaf: Leaf) -> TypeId {
         self.context.shapes.leaf_type(leaf, self.signature())
     }
 
     /// The tangent as an owned value, though it be zero.
-    pub(in crate::autodiff) fn materialize(&mut self, leaf: Leaf, tangent: Tangent) -> ValueId {
+    pub(crate) fn materialize(&mut self, leaf: Leaf, tangent: Tangent) -> ValueId {
         tangent.unwrap_or_else(|| match leaf {
             Leaf::Float(ty) => self.b.float(ty, 0.0),
             Leaf::Array(_) => self.empty_array(self.leaf_type(leaf)),
@@ -31,23 +31,23 @@ impl Emitter<'_, '_> {
     }
 
     /// A new temporary that holds the tangent.
-    pub(in crate::autodiff) fn cell(&mut self, leaf: Leaf, tangent: Tangent) -> ValueId {
+    pub(crate) fn cell(&mut self, leaf: Leaf, tangent: Tangent) -> ValueId {
         let value = self.materialize(leaf, tangent);
         self.spill(value)
     }
 
-    pub(in crate::autodiff) fn take_leaving_zero(&mut self, leaf: Leaf, address: ValueId) -> ValueId {
+    pub(crate) fn take_leaving_zero(&mut self, leaf: Leaf, address: ValueId) -> ValueId {
         let (tangent, zero) = (self.take(address), self.materialize(leaf, None));
         self.put(zero, address);
         tangent
     }
 
-    pub(in crate::autodiff) fn sum(&mut self, left: Tangent, right: Tangent) -> Tangent {
+    pub(crate) fn sum(&mut self, left: Tangent, right: Tangent) -> Tangent {
         left.zip(right).map(|(left, right)| self.b.arithmetic(Builtin::FAdd, &[left, right])).or(left).or(right)
     }
 
     /// Adds an owned tangent to the one at `address`.
-    pub(in crate::autodiff) fn accumulate(&mut self, leaf: Leaf, address: ValueId, addend: ValueId) {
+    pub(crate) fn accumulate(&mut self, leaf: Leaf, address: ValueId, addend: ValueId) {
         let operands = [Operand::Borrowed(address), Operand::Owned(addend)];
         match leaf {
             Leaf::Float(_) => {
@@ -71,7 +71,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Adds an owned element of an array leaf to the one at `address`.
-    pub(in crate::autodiff) fn accumulate_stored(&mut self, element: TypeId, address: ValueId, addend: ValueId) {
+    pub(crate) fn accumulate_stored(&mut self, element: TypeId, address: ValueId, addend: ValueId) {
         let form = self.context.shapes.storage_form(element, self.signature());
         let addends = self.import_stored(element, addend);
         for (index, (leaf, addend)) in self.leaves(element).into_iter().zip(addends).enumerate() {

@@ -1,13 +1,14 @@
 //! The actions of calls.
 
 use super::{Action, Call, Index, Place, Reader, Root, Target};
+use crate::autodiff::custom::satisfies;
 use crate::autodiff::errors::Loss;
 use crate::autodiff::partials;
 use crate::autodiff::prepare::Instance;
 use crate::autodiff::primitives::Primitive;
 use crate::base::Symbol;
-use crate::sil::{Flag, FuncId, InstId, Op, ValueId};
-use crate::types::SubsId;
+use crate::sil::{Flag, FuncId, InstId, Op, ValueId, WitnessId};
+use crate::types::{SubsId, TypeId};
 
 impl Reader<'_> {
     pub(super) fn primitive(&self, inst: InstId) -> Option<Primitive> {
@@ -38,7 +39,7 @@ impl Reader<'_> {
         let blocks: Vec<_> =
             if body.op(inst) == Op::TryApply { body.successors(self.block).collect() } else { vec![self.block] };
         let result = body.results(inst).next().or_else(|| body.args(blocks[0]).first().copied());
-        let result = result.map_or_else(|| self.whole(Root::Nowhere, crate::types::TypeId::VOID), |it| self.place(it));
+        let result = result.map_or_else(|| self.whole(Root::Nowhere, TypeId::VOID), |it| self.place(it));
         let args: Vec<_> = body.call_args(inst).iter().map(|&arg| self.place(arg)).collect();
         if let Some(&error) = blocks.get(1).and_then(|&block| body.args(block).first()) {
             self.act(inst, Action::Opaque { from: args.clone(), to: vec![self.place(error)], loss: Loss::Existential });
@@ -50,12 +51,12 @@ impl Reader<'_> {
         }
     }
 
-    fn witnesses_of(&self, callee: FuncId, subs: SubsId) -> Vec<(crate::sil::WitnessId, SubsId)> {
+    fn witnesses_of(&self, callee: FuncId, subs: SubsId) -> Vec<(WitnessId, SubsId)> {
         let candidates = [(callee, subs)].into_iter().chain(self.module[callee].specialized_from);
         let of = |(function, subs)| self.witnesses.get(&function).into_iter().flatten().map(move |&it| (it, subs));
-        let applies = |&(witness, subs): &(crate::sil::WitnessId, SubsId)| {
+        let applies = |&(witness, subs): &(WitnessId, SubsId)| {
             let signature = self.module.differentiability_witnesses[witness].config.signature;
-            crate::autodiff::custom::satisfies(self.types, signature, subs, self.body.signature)
+            satisfies(self.types, signature, subs, self.body.signature)
         };
         candidates.flat_map(of).filter(applies).collect()
     }

@@ -9,51 +9,51 @@ use super::{Action, Flow, Location, Place, Root};
 use crate::autodiff::context::Context;
 use crate::autodiff::errors::Loss;
 use crate::base::OrderedMap;
-use crate::sil::{InstId, Op};
+use crate::sil::{InstId, Op, ValueId};
 use crate::types::SilFunctionType;
 
-pub(in crate::autodiff) type Node = usize;
+pub(crate) type Node = usize;
 
 /// One node of an argument or of the direct results. Both sides of a call list their ports in the same order.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::autodiff) struct Port {
-    pub(in crate::autodiff) node: Option<Node>,
+pub(crate) struct Port {
+    pub(crate) node: Option<Node>,
     /// `None` for the direct results.
-    pub(in crate::autodiff) argument: Option<usize>,
+    pub(crate) argument: Option<usize>,
     /// `None` for the rest.
-    pub(in crate::autodiff) leaf: Option<usize>,
-    pub(in crate::autodiff) is_input: bool,
-    pub(in crate::autodiff) is_output: bool,
+    pub(crate) leaf: Option<usize>,
+    pub(crate) is_input: bool,
+    pub(crate) is_output: bool,
 }
 
 /// The node that an opaque action passes through.
-pub(in crate::autodiff) struct Gap {
-    pub(in crate::autodiff) node: Node,
-    pub(in crate::autodiff) inst: InstId,
-    pub(in crate::autodiff) loss: Loss,
+pub(crate) struct Gap {
+    pub(crate) node: Node,
+    pub(crate) inst: InstId,
+    pub(crate) loss: Loss,
     /// The leaves that flow into it.
-    pub(in crate::autodiff) leaves: Vec<Node>,
+    pub(crate) leaves: Vec<Node>,
     /// A closure takes the address of floats, and may write anything there whenever it is called.
-    pub(in crate::autodiff) is_always_varied: bool,
+    pub(crate) is_always_varied: bool,
 }
 
-pub(in crate::autodiff) struct CallPorts {
-    pub(in crate::autodiff) ports: Vec<Port>,
+pub(crate) struct CallPorts {
+    pub(crate) ports: Vec<Port>,
     /// The rest of the callee value.
-    pub(in crate::autodiff) callee: Option<Node>,
+    pub(crate) callee: Option<Node>,
 }
 
 #[derive(Default)]
-pub(in crate::autodiff) struct Graph {
+pub(crate) struct Graph {
     /// Each root's first node, and its number of leaves.
     roots: OrderedMap<Root, (Node, usize)>,
-    pub(in crate::autodiff) successors: Vec<SmallVec<[Node; 2]>>,
-    pub(in crate::autodiff) predecessors: Vec<SmallVec<[Node; 2]>>,
-    pub(in crate::autodiff) gaps: Vec<Gap>,
-    pub(in crate::autodiff) ports: Vec<Port>,
-    pub(in crate::autodiff) calls: Vec<CallPorts>,
+    pub(crate) successors: Vec<SmallVec<[Node; 2]>>,
+    pub(crate) predecessors: Vec<SmallVec<[Node; 2]>>,
+    pub(crate) gaps: Vec<Gap>,
+    pub(crate) ports: Vec<Port>,
+    pub(crate) calls: Vec<CallPorts>,
     /// The nodes that stand for the heap, each with whether it is the leaves rather than the rest.
-    pub(in crate::autodiff) heap: Vec<(Node, (Location, bool))>,
+    pub(crate) heap: Vec<(Node, (Location, bool))>,
 }
 
 impl Graph {
@@ -73,12 +73,12 @@ impl Graph {
         builder.graph
     }
 
-    pub(in crate::autodiff) fn value_roots(&self) -> impl Iterator<Item = crate::sil::ValueId> {
+    pub(crate) fn value_roots(&self) -> impl Iterator<Item = ValueId> {
         self.roots.keys().filter_map(|root| if let Root::Value(value) = *root { Some(value) } else { None })
     }
 
     /// The node of one leaf of a place.
-    pub(in crate::autodiff) fn node(&self, place: &Place, leaf: usize) -> Option<Node> {
+    pub(crate) fn node(&self, place: &Place, leaf: usize) -> Option<Node> {
         self.roots.get(&place.root).map(|&(first, _)| first + place.root_leaf(leaf))
     }
 }

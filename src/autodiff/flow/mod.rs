@@ -9,8 +9,8 @@ mod rules;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-pub(super) use graph::{Graph, Node, Port};
-pub(super) use places::{
+pub(crate) use graph::{Graph, Node, Port};
+pub(crate) use places::{
     Index, Location, Place, Root, Step, base_address, is_address_projection, is_write, writes_through,
 };
 
@@ -24,7 +24,7 @@ use crate::sil::{BlockId, Body, FuncId, InstId, Module, Op, ValueId, WitnessId};
 use crate::types::{SubsId, TypeId, Types};
 
 /// What an instruction does to tangents.
-pub(super) enum Action {
+pub(crate) enum Action {
     /// `to = from`. From `Root::Nowhere`, it clears.
     Copy {
         from: Place,
@@ -59,16 +59,16 @@ pub(super) enum Action {
     },
 }
 
-pub(super) struct Call {
-    pub(super) inst: InstId,
-    pub(super) callee: Place,
-    pub(super) args: Vec<Place>,
+pub(crate) struct Call {
+    pub(crate) inst: InstId,
+    pub(crate) callee: Place,
+    pub(crate) args: Vec<Place>,
     /// Of the direct results.
-    pub(super) result: Place,
-    pub(super) target: Target,
+    pub(crate) result: Place,
+    pub(crate) target: Target,
 }
 
-pub(super) enum Target {
+pub(crate) enum Target {
     /// A function, with the derivatives that are registered for it and the substitutions for those.
     Known {
         instance: Instance,
@@ -81,24 +81,24 @@ pub(super) enum Target {
     Unknown,
 }
 
-pub(super) struct Flow {
+pub(crate) struct Flow {
     /// The prepared function, and its normalized body.
-    pub(super) function: FuncId,
-    pub(super) body: Body,
+    pub(crate) function: FuncId,
+    pub(crate) body: Body,
     /// In order. Those of a terminator that defines block arguments are at the start of its successors.
-    pub(super) actions: SecondaryMap<BlockId, Actions>,
-    pub(super) calls: Vec<Call>,
-    pub(super) graph: Graph,
+    pub(crate) actions: SecondaryMap<BlockId, Actions>,
+    pub(crate) calls: Vec<Call>,
+    pub(crate) graph: Graph,
     /// The `return`, and the place of its operand.
-    pub(super) returned: Option<(InstId, Place)>,
+    pub(crate) returned: Option<(InstId, Place)>,
     /// The places of the entry block's arguments.
-    pub(super) args: Vec<Place>,
+    pub(crate) args: Vec<Place>,
 }
 
-pub(super) type Actions = Vec<std::rc::Rc<(InstId, Action)>>;
+pub(crate) type Actions = Vec<std::rc::Rc<(InstId, Action)>>;
 
 impl Flow {
-    pub(super) fn new(context: &Context<'_>, function: FuncId, body: Body) -> Self {
+    pub(crate) fn new(context: &Context<'_>, function: FuncId, body: Body) -> Self {
         let mut reader = Reader {
             types: context.types,
             module: context.module,

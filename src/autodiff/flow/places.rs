@@ -10,7 +10,7 @@ use crate::types::{DeclId, ParamConvention, TypeId, Types};
 
 /// Memory that is reached through references. Activity treats all instances of one location alike.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(in crate::autodiff) enum Location {
+pub(crate) enum Location {
     /// A stored property of a class, with its type.
     Field(DeclId, TypeId),
     Box(TypeId),
@@ -20,7 +20,7 @@ pub(in crate::autodiff) enum Location {
 
 impl Location {
     /// The location that an instruction gives the address of.
-    pub(in crate::autodiff) fn of(types: &Types, body: &Body, inst: InstId) -> Option<Self> {
+    pub(crate) fn of(types: &Types, body: &Body, inst: InstId) -> Option<Self> {
         let ty = || types.canonical(body.ty(body.result(inst)).ty);
         match body.op(inst) {
             Op::RefElementAddr => Some(Self::Field(body.decl_imm(inst)?, ty())),
@@ -31,14 +31,14 @@ impl Location {
         }
     }
 
-    pub(in crate::autodiff) fn ty(self) -> TypeId {
+    pub(crate) fn ty(self) -> TypeId {
         let (Self::Field(_, ty) | Self::Box(ty) | Self::Global(_, ty) | Self::Raw(ty)) = self;
         ty
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(in crate::autodiff) enum Root {
+pub(crate) enum Root {
     /// An object, or the memory at an address.
     Value(ValueId),
     /// Has one array leaf, with a shadow cell for each object.
@@ -48,7 +48,7 @@ pub(in crate::autodiff) enum Root {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(in crate::autodiff) enum Index {
+pub(crate) enum Index {
     /// `access` reads or addresses an element of `array`, which is an object or an address.
     Element { array: ValueId, index: ValueId, access: InstId },
     /// An element of an array literal.
@@ -59,30 +59,30 @@ pub(in crate::autodiff) enum Index {
 
 /// From a container into one element of one of its array leaves.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(in crate::autodiff) struct Step {
-    pub(in crate::autodiff) leaf: usize,
-    pub(in crate::autodiff) element: TypeId,
-    pub(in crate::autodiff) index: Index,
+pub(crate) struct Step {
+    pub(crate) leaf: usize,
+    pub(crate) element: TypeId,
+    pub(crate) index: Index,
 }
 
 /// The `len` leaves from `offset` on, of the root or of the element that the steps lead to.
 #[derive(Clone, PartialEq, Eq, Debug)]
-pub(in crate::autodiff) struct Place {
-    pub(in crate::autodiff) root: Root,
-    pub(in crate::autodiff) steps: SmallVec<[Step; 1]>,
-    pub(in crate::autodiff) offset: usize,
-    pub(in crate::autodiff) len: usize,
+pub(crate) struct Place {
+    pub(crate) root: Root,
+    pub(crate) steps: SmallVec<[Step; 1]>,
+    pub(crate) offset: usize,
+    pub(crate) len: usize,
     /// The type of the value whose tangent it is.
-    pub(in crate::autodiff) ty: TypeId,
+    pub(crate) ty: TypeId,
 }
 
 impl Place {
     /// The leaf of the root that holds the place's `leaf`th.
-    pub(in crate::autodiff) fn root_leaf(&self, leaf: usize) -> usize {
+    pub(crate) fn root_leaf(&self, leaf: usize) -> usize {
         self.steps.first().map_or(self.offset + leaf, |step| step.leaf)
     }
 
-    pub(in crate::autodiff) fn overlaps(&self, other: &Self) -> bool {
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
         let span = |place: &Self| place.root_leaf(0)..place.root_leaf(place.len.max(1) - 1) + 1;
         let (mine, theirs) = (span(self), span(other));
         self.root == other.root && self.len > 0 && other.len > 0 && mine.start < theirs.end && theirs.start < mine.end
@@ -90,7 +90,7 @@ impl Place {
 }
 
 /// Whether the result is the operand's address, or a part of it.
-pub(in crate::autodiff) fn is_address_projection(op: Op) -> bool {
+pub(crate) fn is_address_projection(op: Op) -> bool {
     matches!(
         op,
         Op::StructElementAddr
@@ -108,7 +108,7 @@ pub(in crate::autodiff) fn is_address_projection(op: Op) -> bool {
 }
 
 /// Whether this use of an address may put a new value there. A projection itself does not.
-pub(in crate::autodiff) fn is_write(types: &Types, body: &Body, operand: Use) -> bool {
+pub(crate) fn is_write(types: &Types, body: &Body, operand: Use) -> bool {
     match body.op(operand.inst) {
         Op::Load | Op::LoadBorrow | Op::DebugValue | Op::DebugValueAddr | Op::EndAccess | Op::EndBorrow => false,
         Op::SwitchEnumAddr | Op::SelectEnumAddr | Op::DestroyAddr | Op::DeallocStack | Op::FixLifetime => false,
@@ -122,7 +122,7 @@ pub(in crate::autodiff) fn is_write(types: &Types, body: &Body, operand: Use) ->
 }
 
 /// The instructions that may write through an address or its projections.
-pub(in crate::autodiff) fn writes_through(types: &Types, body: &Body, address: ValueId) -> Vec<InstId> {
+pub(crate) fn writes_through(types: &Types, body: &Body, address: ValueId) -> Vec<InstId> {
     let (mut pending, mut writes) = (vec![address], Vec::new());
     while let Some(address) = pending.pop() {
         for operand in body.uses(address) {
@@ -137,7 +137,7 @@ pub(in crate::autodiff) fn writes_through(types: &Types, body: &Body, address: V
 }
 
 /// The address that another is a projection of.
-pub(in crate::autodiff) fn base_address(body: &Body, mut address: ValueId) -> ValueId {
+pub(crate) fn base_address(body: &Body, mut address: ValueId) -> ValueId {
     while let Some(inst) = body.defining_inst(address).filter(|&inst| is_address_projection(body.op(inst))) {
         address = body.operand(inst, 0);
     }

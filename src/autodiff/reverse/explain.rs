@@ -2,13 +2,13 @@
 
 use super::Saving;
 use crate::autodiff::explain::Fact;
-use crate::autodiff::variant::Variant;
+use crate::autodiff::halves::variant::Variant;
 use crate::base::{OrderedSet, Span};
 use crate::sil::{BlockId, ValueId};
 use crate::types::{TypeId, Types};
 
 impl Saving {
-    pub(in crate::autodiff) fn explain(&self, types: &Types, variant: &Variant) -> Vec<(Span, Fact)> {
+    pub(crate) fn explain(&self, types: &Types, variant: &Variant) -> Vec<(Span, Fact)> {
         let (body, loops) = (&variant.body, &variant.loops);
         let start_of = |block: BlockId| {
             body.insts(block).map(|inst| body.span(inst)).find(|span| !span.is_none()).unwrap_or_default()

@@ -7,14 +7,14 @@ use rustc_hash::FxHashMap;
 use super::Saving;
 use super::schedule::{Back, ending_scopes};
 use super::storage::Keep;
-use crate::autodiff::emit::{Cells, Emitter, Operand};
+use crate::autodiff::emit::{Emitter, Operand};
 use crate::autodiff::flow::{Action, Place};
-use crate::autodiff::halves::{Derivation, Interface, LinearArgs, Plan};
-use crate::autodiff::linear_calls::Linear;
+use crate::autodiff::halves::{Interface, Plan};
+use crate::autodiff::halves::linear::Linear;
 use crate::autodiff::shape::Leaf;
 use crate::sil::builtin::Builtin;
 use crate::sil::{BlockId, InstId, Op, ValueId};
-use crate::types::DerivativeKind;
+use crate::types::{DerivativeKind, SubsId};
 
 struct Reverser<'r> {
     plan: &'r Plan,
@@ -27,15 +27,13 @@ struct Reverser<'r> {
     owned_cells: FxHashMap<BlockId, Vec<(ValueId, ValueId, Leaf)>>,
 }
 
-pub(in crate::autodiff) fn emit(
+pub(crate) fn emit(
     emitter: &mut Emitter<'_, '_>,
-    derivation: &Derivation,
+    linear: Linear<'_, '_>,
     plan: &Plan,
     saving: &Saving,
     interface: &Interface,
-    args: LinearArgs,
 ) {
-    let linear = Linear::new(derivation, Cells::new(&plan.variant), interface, args);
     let mut reverser =
         Reverser { plan, saving, interface, linear, starts: FxHashMap::default(), owned_cells: FxHashMap::default() };
     for (root, slot, leaf) in reverser.linear.allocate_cells(emitter) {
@@ -70,9 +68,9 @@ impl Reverser<'_> {
             values.insert(value, emitter.temporary(body.ty(value).ty));
         }
         let given = self.interface.given.iter().map(|&index| body.args(body.entry())[index]);
-        values.extend(given.zip(self.linear.args.given.iter().copied()));
+        values.extend(given.zip(self.linear.args.saved[1..].iter().copied()));
         for (index, &value) in self.saving.residual.iter().enumerate() {
-            let residual = self.linear.args.residual;
+            let residual = self.linear.args.saved[0];
             let element = if self.saving.residual.len() == 1 { residual } else { emitter.b.element(residual, index) };
             let element = emitter.copy(element);
             emitter.put(element, self.slot(value));
@@ -137,7 +135,7 @@ impl Reverser<'_> {
             self.saving.schedule.bounds[&counter].map(|it| self.linear.cells.primals.owned(emitter, it));
         let (has_turns, ty) = (emitter.b.compare(Builtin::CmpSlt, start, bound), emitter.b.type_of(start));
         let select = Builtin::Select.name(emitter.b.types.as_builtin(ty).as_slice());
-        emitter.b.builtin(select, crate::types::SubsId::EMPTY, &[has_turns, bound, start], ty)
+        emitter.b.builtin(select, SubsId::EMPTY, &[has_turns, bound, start], ty)
     }
 
     fn recompute(&self, emitter: &mut Emitter<'_, '_>, inst: InstId, value: ValueId) -> ValueId {

@@ -10,16 +10,16 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use self::holding::keeping_for;
-pub(super) use self::linear::emit;
+pub(crate) use self::holding::keeping_for;
+pub(crate) use self::linear::emit;
 use self::schedule::{Back, Schedule, ending_scopes};
 use self::storage::{Keep, Problem};
 use super::context::Context;
 use super::emit::Emitter;
 use super::flow::Action;
 use super::halves::{Interface, Plan};
-use super::normalize::is_exit;
-use super::variant::original_value;
+use super::prepare::normalize::is_exit;
+use super::halves::variant::original_value;
 use crate::base::{OrderedMap, OrderedSet};
 use crate::sil::{BlockId, Def, Position, ValueId};
 use crate::types::{SilType, TypeId};
@@ -36,7 +36,7 @@ struct ScopeEnd {
     recomputed: Vec<ValueId>,
 }
 
-pub(super) struct Saving {
+pub(crate) struct Saving {
     schedule: Schedule,
     kept: OrderedMap<ValueId, Keep>,
     /// The kept values of each block, in order.
@@ -47,7 +47,7 @@ pub(super) struct Saving {
 
 impl Saving {
     /// Fills in the interface at `id`.
-    pub(super) fn new(context: &mut Context<'_>, plan: &mut Plan, interfaces: &mut [Interface], id: usize) -> Self {
+    pub(crate) fn new(context: &mut Context<'_>, plan: &mut Plan, interfaces: &mut [Interface], id: usize) -> Self {
         let schedule = Schedule::new(context.types, &mut plan.variant);
         let (needs, body) = (needs(plan, &schedule, interfaces), &plan.variant.body);
         let interface = &mut interfaces[id];
@@ -148,7 +148,7 @@ impl Saving {
     }
 
     /// Adds the saving to a copy of the variant's body, and gives the owned values of the residual.
-    pub(super) fn save(
+    pub(crate) fn save(
         &self,
         emitter: &mut Emitter<'_, '_>,
         plan: &Plan,

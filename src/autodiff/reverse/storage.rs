@@ -12,13 +12,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::holding::can_hold;
 use super::schedule::Schedule;
+use crate::autodiff::partials;
 use crate::autodiff::context::Context;
 use crate::autodiff::halves::Plan;
 use crate::autodiff::primitives::Primitive;
-use crate::autodiff::variant::{is_constant, original_value};
-use crate::base::OrderedMap;
+use crate::autodiff::halves::variant::{is_constant, original_value};
+use crate::base::{OrderedMap, OrderedSet};
 use crate::sil::builtin::Builtin;
-use crate::sil::{Effects, Op, ValueId};
+use crate::sil::{Body, Effects, Function, Module, Op, ValueId};
 use crate::types::{TypeId, Types};
 
 /// In arithmetic operations: saving a word takes a store, a load, and fresh memory.
@@ -160,7 +161,7 @@ impl Problem<'_> {
                 graph.add_edge(operand, recomputed, UNCUTTABLE);
             }
         }
-        let sinks: crate::base::OrderedSet<_> =
+        let sinks: OrderedSet<_> =
             needed.iter().filter_map(|&value| nodes(original_value(&variant.body, value))).collect();
         sinks.into_iter().for_each(|[_, available]| _ = graph.add_edge(available, sink, UNCUTTABLE));
         let (_, flows) = dinics(&graph, source, sink);
@@ -185,11 +186,11 @@ fn saving_cost(types: &Types, ty: TypeId) -> u64 {
     }
 }
 
-fn is_maths(function: &crate::sil::Function) -> bool {
-    !function.is_definition() && crate::autodiff::partials::of_c_function(function.name.as_str()).is_some()
+fn is_maths(function: &Function) -> bool {
+    !function.is_definition() && partials::of_c_function(function.name.as_str()).is_some()
 }
 
-fn is_constant_global(module: &crate::sil::Module, body: &crate::sil::Body, address: ValueId) -> bool {
+fn is_constant_global(module: &Module, body: &Body, address: ValueId) -> bool {
     body.defined_by(address, Op::GlobalAddr)
         .and_then(|inst| body.global_imm(inst))
         .is_some_and(|global| module[global].is_let)

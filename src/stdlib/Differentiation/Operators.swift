@@ -19,6 +19,8 @@
 %let tangents = T.TangentVector
 %let scalars = T: FloatingPoint, T.TangentVector == T
 %let ones = T(1 as Int)
+%let seeds = _ dx: T.TangentVector
+%let along = dx
 %end
 %if ${N} == 2
 %let generics = T: Differentiable, U: Differentiable
@@ -28,6 +30,8 @@
 %let tangents = T.TangentVector, U.TangentVector
 %let scalars = T: FloatingPoint, T.TangentVector == T, U: FloatingPoint, U.TangentVector == U
 %let ones = T(1 as Int), U(1 as Int)
+%let seeds = _ dx: T.TangentVector, _ dy: U.TangentVector
+%let along = dx, dy
 %end
 %if ${N} == 3
 %let generics = T: Differentiable, U: Differentiable, V: Differentiable
@@ -37,6 +41,8 @@
 %let tangents = T.TangentVector, U.TangentVector, V.TangentVector
 %let scalars = T: FloatingPoint, T.TangentVector == T, U: FloatingPoint, U.TangentVector == U, V: FloatingPoint, V.TangentVector == V
 %let ones = T(1 as Int), U(1 as Int), V(1 as Int)
+%let seeds = _ dx: T.TangentVector, _ dy: U.TangentVector, _ dz: V.TangentVector
+%let along = dx, dy, dz
 %end
 func valueWithPullback<${generics}, R: Differentiable>(
     at ${params}, of f: @differentiable(reverse) (${types}) -> R${site}
@@ -89,11 +95,31 @@ func differential<${generics}, R: Differentiable>(
     ${apply}_jvp${N.1}(f, ${args}${here}).1
 }
 
+/// Where the compiler can see what `f` is, it replaces the call with one that saves nothing.
+%if ${checks} == no
+@_semantics("autodiff.push_forward")
+%end
+func _pushForward<${generics}, R: Differentiable>(
+    _ f: @differentiable(reverse) (${types}) -> R, ${seeds}, _ ${params}${site}
+) -> (R, R.TangentVector) {
+    let result = ${apply}_jvp${N.1}(f, ${args}${here})
+    return (result.0, result.1(${along}))
+}
+
+%if ${checks} == no
+@_semantics("autodiff.push_forward")
+%end
+func _pushForward<${generics}, R: Differentiable>(
+    through f: @escaping @differentiable(reverse) (${types}) -> R${site}
+) -> (${tangents}, ${types}) -> (R, R.TangentVector) {
+    { ${along}, ${args} in _pushForward(f, ${along}, ${args}${here}) }
+}
+
 func valueWithDerivative<${generics}, R: Differentiable>(
     at ${params}, of f: @differentiable(reverse) (${types}) -> R${site}
 ) -> (value: R, derivative: R.TangentVector) where ${scalars} {
-    let result = ${apply}_jvp${N.1}(f, ${args}${here})
-    return (value: result.0, derivative: result.1(${ones}))
+    let result = _pushForward(f, ${ones}, ${args}${here})
+    return (value: result.0, derivative: result.1)
 }
 
 func derivative<${generics}, R: Differentiable>(
@@ -105,13 +131,18 @@ func derivative<${generics}, R: Differentiable>(
 func valueWithDerivative<${generics}, R: Differentiable>(
     of f: @escaping @differentiable(reverse) (${types}) -> R${site}
 ) -> (${types}) -> (value: R, derivative: R.TangentVector) where ${scalars} {
-    { ${args} in valueWithDerivative(at: ${args}, of: f${here}) }
+    let push = _pushForward(through: f${here})
+    return { ${args} in
+        let result = push(${ones}, ${args})
+        return (value: result.0, derivative: result.1)
+    }
 }
 
 func derivative<${generics}, R: Differentiable>(
     of f: @escaping @differentiable(reverse) (${types}) -> R${site}
 ) -> (${types}) -> R.TangentVector where ${scalars} {
-    { ${args} in derivative(at: ${args}, of: f${here}) }
+    let push = _pushForward(through: f${here})
+    return { ${args} in push(${ones}, ${args}).1 }
 }
 
 %end
@@ -178,6 +209,8 @@ where T.TangentVector == T {
 func hessianVectorProduct<T: Differentiable & FloatingPoint>(
     at x: [T], along vector: [T], of f: @escaping @differentiable(reverse) ([T]) -> T${site}
 ) -> [T] where T.TangentVector == T {
-    let change = differential(at: x, of: { (point: [T]) -> Array<T>.DifferentiableView in gradient(at: point, of: f${here}) }${here})
-    return _elements(of: change(Array<T>.DifferentiableView(vector)), count: x.count)
+    let result = _pushForward(
+        { (point: [T]) -> Array<T>.DifferentiableView in gradient(at: point, of: f${here}) },
+        Array<T>.DifferentiableView(vector), x${here})
+    return _elements(of: result.1, count: x.count)
 }

@@ -1,23 +1,33 @@
 //! Gives a bundle, which `differentiable_function` or `linear_function` makes, closures over its derivatives.
 
-use super::bundles::{Fate, Uses, bypass, fate};
-use super::closures::{Capture, Closure};
-use super::context::Context;
-use super::errors::{Failure, Loss, Outcome};
+use super::bundles::{Fate, Uses, bypass, fate, remove_if_unused};
+use crate::autodiff::closures::{Capture, Closure, forwarded};
+use crate::autodiff::context::Context;
+use crate::autodiff::errors::{Failure, Loss, Outcome};
+use crate::autodiff::emit::Operand;
+use crate::autodiff::halves::Mode;
 use crate::base::Span;
 use crate::sil::{Body, Builder, Flag, FuncId, Imm, InstId, Op, ValueId};
-use crate::types::{DerivativeConfig, DerivativeKind, SignatureId, SilParam, SilType, SubsId, TypeId, Types};
+use crate::types::{DerivativeConfig, DerivativeKind, SignatureId, SilFunctionType, SilParam, SilType, SubsId, TypeId, Types};
 
-pub(super) const KINDS: [DerivativeKind; 2] = [DerivativeKind::Jvp, DerivativeKind::Vjp];
-pub(super) const NO_DERIVATIVE: &str = "this function has no derivative in this mode";
+pub(crate) const KINDS: [DerivativeKind; 2] = [DerivativeKind::Jvp, DerivativeKind::Vjp];
+pub(crate) const NO_DERIVATIVE: &str = "this function has no derivative in this mode";
 
 /// The derivatives for one bundle, ready to be put into it.
-pub(super) struct Resolution {
-    pub(super) function: FuncId,
+pub(crate) struct Resolution {
+    pub(crate) function: FuncId,
     request: InstId,
     captures: Vec<(Capture, SilParam)>,
     /// Each with the type of its operand. One that nothing uses is left undefined.
-    pub(super) parts: Vec<(Option<FuncId>, TypeId)>,
+    parts: Vec<(Option<FuncId>, TypeId)>,
+    /// For its pushes, if it has any.
+    fused: Option<FuncId>,
+}
+
+impl Resolution {
+    pub(super) fn derivatives(&self) -> impl Iterator<Item = FuncId> {
+        self.parts.iter().filter_map(|part| part.0).chain(self.fused)
+    }
 }
 
 /// The types of a function's parameters and results, whatever its conventions.
@@ -30,7 +40,7 @@ fn outline(types: &Types, function: TypeId) -> Vec<TypeId> {
 
 impl Context<'_> {
     /// Makes the derivatives for a `differentiable_function` or `linear_function`.
-    pub(super) fn resolve(&mut self, function: FuncId, request: InstId) -> Outcome<Resolution> {
+    pub(crate) fn resolve(&mut self, function: FuncId, request: InstId) -> Outcome<Resolution> {
         let types = self.types;
         let body = self.module[function].body().ok_or_else(|| Failure::new(Loss::EndlessNesting, Span::NONE))?;
         let (span, signature, ty) = (body.span(request), body.signature, body.ty(body.result(request)).ty);
@@ -39,7 +49,7 @@ impl Context<'_> {
         let (is_linear, used, mut captures) =
             (body.op(request) == Op::LinearFunction, fate(self.module, body, request), Vec::new());
         let closure = Closure::trace(types, body, body.operand(request, 0), request, &mut captures);
-        let params = closure.captures();
+        let (params, is_pushed) = (closure.captures(), !Uses::of(body, request).pushes(self.module, body).is_empty());
         if matches!(closure, Closure::Capture(_)) {
             return Err(Failure::new(Loss::OpaqueFunction, span));
         }
@@ -55,21 +65,25 @@ impl Context<'_> {
                 parts.push((derivative, types.derivative_type(ty, &config, kind, signature).ok_or_else(unknown)?));
             }
         }
-        Ok(Resolution { function, request, captures: captures.into_iter().zip(params).collect(), parts })
+        let fused = is_pushed.then(|| self.derivative(entry, &config, Mode::Fused)).transpose()?;
+        Ok(Resolution { function, request, captures: captures.into_iter().zip(params).collect(), parts, fused })
     }
 
-    pub(super) fn complete(&mut self, resolution: &Resolution) {
+    pub(crate) fn complete(&mut self, resolution: &Resolution) {
         let Some(mut body) = self.module[resolution.function].take_body() else { return };
         let mut operands = vec![body.operand(resolution.request, 0)];
         operands.extend((0..resolution.parts.len()).map(|index| self.part_value(&mut body, resolution, index)));
         body.set_operands(resolution.request, &operands);
+        self.fuse_pushes(&mut body, resolution);
         self.module[resolution.function].set_body(body);
     }
 
     /// Gives the derivatives straight to those who extract them.
-    pub(super) fn expose_derivatives(&mut self, resolution: &Resolution) {
+    pub(crate) fn expose_derivatives(&mut self, resolution: &Resolution) {
         let Some(mut body) = self.module[resolution.function].take_body() else { return };
+        self.fuse_pushes(&mut body, resolution);
         let uses = Uses::of(&body, resolution.request);
+        remove_if_unused(self.types, &mut body, resolution.request);
         for (index, kind) in
             KINDS[KINDS.len() - resolution.parts.len()..].iter().enumerate().filter(|it| uses.has(Some(*it.1)))
         {
@@ -77,6 +91,18 @@ impl Context<'_> {
             bypass(self.types, &mut body, resolution.request, Some(*kind), derivative);
         }
         self.module[resolution.function].set_body(body);
+    }
+
+    fn fuse_pushes(&mut self, body: &mut Body, resolution: &Resolution) {
+        let Some(fused) = resolution.fused else { return };
+        for push in Uses::of(body, resolution.request).pushes(self.module, body) {
+            self.extend(body, |emitter| {
+                emitter.b.span = emitter.b.body.span(push);
+                let captures = resolution.captures.iter().map(|&(it, param)| emitter.copy_capture(it, param, push));
+                let captures: Vec<_> = captures.collect();
+                emitter.fuse_push(push, fused, &captures);
+            });
+        }
     }
 
     fn part_value(&mut self, body: &mut Body, resolution: &Resolution, index: usize) -> ValueId {
@@ -102,13 +128,13 @@ impl Context<'_> {
         if used.extracted.contains(&kind)
             || (used.escapes && (kind == DerivativeKind::Vjp || self.pushed_forward.iter().any(is_alike)))
         {
-            return self.derivative(entry, config, kind).map(Some);
+            return self.derivative(entry, config, kind.into()).map(Some);
         }
         if self.environment.options.is_whole_program && (!used.escapes || self.pushed_forward.is_empty()) {
             return Ok(None);
         }
         // Forward mode may come to it through another function, or in another module.
-        Ok(self.derivative(entry, config, kind).ok().or_else(|| self.trapping_derivative(entry, config, kind)))
+        Ok(self.derivative(entry, config, kind.into()).ok().or_else(|| self.trapping_derivative(entry, config, kind)))
     }
 
     fn trapping_derivative(
@@ -159,23 +185,22 @@ impl Context<'_> {
     /// The transpose of a linear function is its pullback at zero. Its last `captures` parameters stay last.
     fn transpose(&mut self, entry: FuncId, config: &DerivativeConfig, captures: usize) -> Outcome<FuncId> {
         let (types, signature, span) = (self.types, self.signature_of(entry), self.module[entry].span);
-        let vjp = self.derivative(entry, config, DerivativeKind::Vjp)?;
+        let vjp = self.derivative(entry, config, Mode::Reverse)?;
         let original = types.body_type(self.module[entry].ty);
         let shapes = types
             .transpose_type(original, config, signature)
             .and_then(|it| types.as_sil_function(it))
             .zip(types.as_sil_function(original));
         let (transposed, original) = shapes.ok_or_else(|| Failure::new(Loss::UnknownFunction, span))?;
-        let mut ty = crate::types::SilFunctionType { signature, ..transposed.clone() };
+        let mut ty = SilFunctionType { signature, ..transposed.clone() };
         let others = original.params.len() - config.params.len() - captures;
         ty.params[others..].rotate_left(captures);
         let transpose = self.declare(&format!("{}_transpose", self.module[entry].name), ty.clone(), span);
         self.define(transpose, |emitter, args| {
-            use super::emit::Operand;
-            let args = super::closures::forwarded(&args[ty.indirect_results().count()..], &ty.params);
+            let args = forwarded(&args[ty.indirect_results().count()..], &ty.params);
             let seeds = &args[others..args.len() - captures];
             let mut kept = args[..others].iter().chain(&args[args.len() - captures..]).copied();
-            let mut operand = |(index, param): (usize, &crate::types::SilParam)| {
+            let mut operand = |(index, param): (usize, &SilParam)| {
                 if config.params.contains(index) {
                     Some(Operand::Owned(emitter.export(param.ty, param.ty, Vec::new())))
                 } else {

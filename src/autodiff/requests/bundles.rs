@@ -2,19 +2,24 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::pushes::is_push;
 use crate::sil::{Body, Builder, Flag, InstId, Module, Op, Use, ValueId};
-use crate::types::{DerivativeKind, SignatureId, TypeId, Types};
+use crate::types::{DerivativeKind, Differentiability, SignatureId, TypeId, Types};
 
 /// Whether an instruction makes a bundle and still lacks its derivatives.
-pub(super) fn is_unresolved(body: &Body, inst: InstId) -> bool {
+pub(crate) fn is_unresolved(body: &Body, inst: InstId) -> bool {
     matches!(body.op(inst), Op::DifferentiableFunction | Op::LinearFunction) && body.operands(inst).len() == 1
 }
 
+pub(crate) fn makes_bundles(body: &Body) -> bool {
+    body.all_insts().any(|inst| is_unresolved(body, inst))
+}
+
 /// A derivative, or with `None` the original. A transpose counts as a VJP.
-pub(super) type Part = Option<DerivativeKind>;
+pub(crate) type Part = Option<DerivativeKind>;
 
 #[derive(Default)]
-pub(super) struct Uses {
+pub(crate) struct Uses {
     /// The instructions that extract a part, or that call the bundle.
     parts: Vec<(InstId, Part)>,
     /// Its other uses.
@@ -24,7 +29,7 @@ pub(super) struct Uses {
 }
 
 impl Uses {
-    pub(super) fn of(body: &Body, bundle: InstId) -> Self {
+    pub(crate) fn of(body: &Body, bundle: InstId) -> Self {
         Self::of_value(body, body.result(bundle))
     }
 
@@ -55,33 +60,38 @@ impl Uses {
         uses
     }
 
-    pub(super) fn has(&self, part: Part) -> bool {
+    pub(crate) fn has(&self, part: Part) -> bool {
         self.parts.iter().any(|it| it.1 == part)
+    }
+
+    pub(crate) fn pushes(&self, module: &Module, body: &Body) -> Vec<InstId> {
+        self.escapes.iter().map(|it| it.inst).filter(|&inst| is_push(module, body, inst)).collect()
     }
 }
 
 /// What becomes of a bundle, here and in the functions that it is passed to.
 #[derive(Default)]
-pub(super) struct Fate {
-    pub(super) extracted: Vec<DerivativeKind>,
+pub(crate) struct Fate {
+    pub(crate) extracted: Vec<DerivativeKind>,
     /// It goes somewhere that may extract anything.
-    pub(super) escapes: bool,
+    pub(crate) escapes: bool,
 }
 
-pub(super) fn fate(module: &Module, body: &Body, bundle: InstId) -> Fate {
+pub(crate) fn fate(module: &Module, body: &Body, bundle: InstId) -> Fate {
     let (mut fate, mut pending, mut seen) = (Fate::default(), vec![(body, body.result(bundle))], FxHashSet::default());
     while let Some((body, value)) = pending.pop() {
-        let uses = Uses::of_value(body, value);
+        let (uses, is_passed) = (Uses::of_value(body, value), body.defining_inst(value).is_none());
         fate.extracted.extend(uses.parts.iter().filter_map(|it| it.1));
         // A callee that puts the original in another bundle will need this one's derivatives for that.
         let is_kept = |&(inst, part): &(InstId, Part)| {
             let is_only_called = || body.uses(body.result(inst)).all(|it| body.op(it.inst).is_call() && it.index == 0);
             part.is_none() && !body.op(inst).is_call() && !is_only_called()
         };
-        fate.escapes |= body.defining_inst(value).is_none() && uses.parts.iter().any(is_kept);
+        fate.escapes |= is_passed && uses.parts.iter().any(is_kept);
         for Use { inst, index } in uses.escapes {
             let callee = body.direct_callee(inst).filter(|&it| body.op(inst).is_call() && !module[it].is_barrier());
             match callee.and_then(|id| Some((id, module[id].body()?))) {
+                _ if is_push(module, body, inst) => fate.extracted.extend(is_passed.then_some(DerivativeKind::Jvp)),
                 Some((id, callee)) => {
                     pending.extend(seen.insert((id, index)).then(|| (callee, callee.args(callee.entry())[index - 1])))
                 }
@@ -94,7 +104,7 @@ pub(super) fn fate(module: &Module, body: &Body, bundle: InstId) -> Fate {
 
 /// Drops the derivatives of each bundle that only wraps those of another, as swiftc's reabstraction makes it. Its
 /// original can be seen through, which they cannot.
-pub(super) fn forget_wrapped_derivatives(types: &Types, body: &mut Body) {
+pub(crate) fn forget_wrapped_derivatives(types: &Types, body: &mut Body) {
     let is_wrapped = |mut value: ValueId| loop {
         let Some(inst) = body.defining_inst(value) else { return false };
         match body.op(inst) {
@@ -118,11 +128,11 @@ pub(super) fn forget_wrapped_derivatives(types: &Types, body: &mut Body) {
 }
 
 /// The type of one part of a bundle of type `ty`.
-pub(super) fn part_type(types: &Types, ty: TypeId, part: Part, signature: SignatureId) -> Option<TypeId> {
+pub(crate) fn part_type(types: &Types, ty: TypeId, part: Part, signature: SignatureId) -> Option<TypeId> {
     let bundle = types.as_sil_function(ty)?;
     match part {
         None => Some(types.sil_function(bundle.clone().without_differentiability())),
-        Some(_) if bundle.differentiability == crate::types::Differentiability::Linear => {
+        Some(_) if bundle.differentiability == Differentiability::Linear => {
             types.transpose_type(ty, &bundle.derivative_config(), signature)
         }
         Some(kind) => types.derivative_type(ty, &bundle.derivative_config(), kind, signature),
@@ -131,7 +141,7 @@ pub(super) fn part_type(types: &Types, ty: TypeId, part: Part, signature: Signat
 
 /// Makes the users of one part of a bundle use `function` instead, which is owned and then lives as the bundle does.
 /// A plain closure can be inlined, and so be differentiated with respect to its captures too.
-pub(super) fn bypass(types: &Types, body: &mut Body, bundle: InstId, part: Part, function: ValueId) {
+pub(crate) fn bypass(types: &Types, body: &mut Body, bundle: InstId, part: Part, function: ValueId) {
     let uses = Uses::of(body, bundle);
     let mut twins = FxHashMap::from_iter([(body.result(bundle), function)]);
     let mut handed_over = Vec::new();
@@ -157,6 +167,10 @@ pub(super) fn bypass(types: &Types, body: &mut Body, bundle: InstId, part: Part,
             body.replace(user, twin)
         }
     }
+    remove_if_unused(types, body, bundle);
+}
+
+pub(crate) fn remove_if_unused(types: &Types, body: &mut Body, bundle: InstId) {
     let rest = Uses::of(body, bundle);
     if rest.parts.is_empty() && rest.escapes.is_empty() {
         rest.chain.into_iter().for_each(|inst| body.remove(inst));
@@ -167,7 +181,7 @@ pub(super) fn bypass(types: &Types, body: &mut Body, bundle: InstId, part: Part,
 }
 
 /// Bypasses each bundle that lacks its derivatives, for those who only call it. Returns whether there was one.
-pub(super) fn expose_originals(types: &Types, body: &mut Body) -> bool {
+pub(crate) fn expose_originals(types: &Types, body: &mut Body) -> bool {
     let is_called = |&inst: &InstId| body.has_ownership && is_unresolved(body, inst) && Uses::of(body, inst).has(None);
     let bundles: Vec<_> = body.all_insts().filter(is_called).collect();
     for &bundle in &bundles {

@@ -1,12 +1,18 @@
 //! Finds what asks for a derivative, and answers it: witnesses, and the instructions that make `@differentiable` values.
 
+pub(crate) mod bundles;
+mod lookups;
+pub(crate) mod pushes;
+mod resolve;
+mod witnesses;
+
 use rustc_hash::FxHashSet;
 
-use super::bundles::is_unresolved;
+use self::bundles::is_unresolved;
 use super::context::{Context, Environment};
 use super::errors::{Failure, Loss};
-use super::lookups::Lookup;
-use super::resolve::{KINDS, Resolution};
+use self::lookups::Lookup;
+use self::resolve::{KINDS, Resolution};
 use crate::base::{OrderedMap, OrderedSet, Span, limits};
 use crate::sil::{FuncId, InstId, Module, WitnessId};
 use crate::types::{DerivativeKind, Differentiability};
@@ -24,8 +30,12 @@ pub(crate) fn differentiate(environment: Environment<'_>, module: &mut Module) {
         originals,
         resolutions: OrderedMap::default(),
         reported: FxHashSet::default(),
+        couriers: FxHashSet::default(),
     };
     run.context.note_witnesses();
+    if is_whole_program {
+        run.couriers = run.context.expose_pushes();
+    }
     let filled = run.answer_witnesses();
     run.pending.splice(..0, filled.iter().map(|it| (it.2, 0)));
     while let Some((function, inlined)) = run.pending.pop() {
@@ -69,6 +79,8 @@ struct Run<'a> {
     resolutions: OrderedMap<FuncId, Vec<Resolution>>,
     /// The operations at fault so far, so that each is reported once however many derivatives reach it.
     reported: FxHashSet<Span>,
+    /// The functions that were inlined for the sake of a push, and may have no callers left.
+    couriers: FxHashSet<FuncId>,
 }
 
 impl Run<'_> {
@@ -127,7 +139,7 @@ impl Run<'_> {
         for (request, span) in requests {
             match self.context.resolve(function, request) {
                 Ok(resolution) => resolved.push(resolution),
-                Err(failure) if failure.loss == Loss::OpaqueFunction && self.takes_closures(function) => {
+                Err(failure) if failure.loss == Loss::OpaqueFunction && self.context.takes_closures(function) => {
                     opaque = Some((failure, span))
                 }
                 Err(failure) if !is_generic && (is_whole_program || failure.loss != Loss::Unresolved) => {
@@ -136,7 +148,7 @@ impl Run<'_> {
                 Err(_) => {}
             }
         }
-        reached.extend(resolved.iter().flat_map(|it| &it.parts).filter_map(|part| part.0));
+        reached.extend(resolved.iter().flat_map(Resolution::derivatives));
         reached.retain(|it| !self.originals.contains(it));
         self.pending.splice(..0, reached.into_iter().map(|it| (it, 0)));
         self.resolutions.insert(function, resolved);
@@ -145,12 +157,6 @@ impl Run<'_> {
         {
             self.report(&failure, span);
         }
-    }
-
-    fn takes_closures(&self, function: FuncId) -> bool {
-        let types = self.context.types;
-        let params = types.as_sil_function(self.context.module[function].ty).into_iter().flat_map(|ty| &ty.params);
-        params.map(|param| param.ty).any(|ty| types.as_sil_function(ty).is_some())
     }
 
     /// For a function that needs to see into a closure that it is passed, as a Hessian does: its callers may know the
@@ -173,6 +179,6 @@ impl Run<'_> {
             self.resolutions.shift_remove(&caller);
             self.pending.push((caller, inlined));
         }
-        !callers.is_empty() && !callers.into_iter().any(|caller| refers(module, caller))
+        (!callers.is_empty() || self.couriers.contains(&function)) && !callers.into_iter().any(|caller| refers(module, caller))
     }
 }

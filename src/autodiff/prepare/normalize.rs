@@ -9,7 +9,7 @@ use crate::analysis::{Dominators, Loops};
 use crate::sil::{BlockId, Body, Builder, Imm, InstId, Op, Position};
 use crate::types::Types;
 
-pub(super) fn normalize(types: &Types, body: &mut Body) {
+pub(crate) fn normalize(types: &Types, body: &mut Body) {
     let dominators = Dominators::new(body);
     for block in body.blocks().filter(|&block| !dominators.is_reachable(block)).collect::<Vec<_>>() {
         body.remove_block(block);
@@ -39,7 +39,7 @@ fn forwarding_block(types: &Types, body: &mut Body, target: BlockId, from: InstI
 }
 
 /// Gives a block of its own to each edge of a conditional terminator that needs one.
-pub(super) fn split_edges(types: &Types, body: &mut Body, terminator: InstId) {
+pub(crate) fn split_edges(types: &Types, body: &mut Body, terminator: InstId) {
     if body.op(terminator) == Op::Br {
         return;
     }
@@ -66,13 +66,13 @@ pub(super) fn split_edges(types: &Types, body: &mut Body, terminator: InstId) {
     }
 }
 
-pub(super) fn is_exit(body: &Body, block: BlockId) -> bool {
+pub(crate) fn is_exit(body: &Body, block: BlockId) -> bool {
     body.last_inst(block)
         .is_some_and(|last| matches!(body.op(last), Op::Return | Op::Throw | Op::ThrowAddr | Op::Unwind))
 }
 
 /// The blocks from which the function can return or throw. The others end in traps, and have no derivative.
-pub(super) fn blocks_that_exit(body: &Body) -> SecondaryMap<BlockId, bool> {
+pub(crate) fn blocks_that_exit(body: &Body) -> SecondaryMap<BlockId, bool> {
     let mut exiting = SecondaryMap::new();
     let mut pending: Vec<_> = body.blocks().filter(|&block| is_exit(body, block)).collect();
     while let Some(block) = pending.pop() {

@@ -3,17 +3,19 @@
 //! A `Differentiable` type has the leaves of its `TangentVector`. Any other aggregate has those of its parts, so
 //! that active values can pass through tuples, enums and the library's own collections.
 
+pub(crate) mod form;
+
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::errors::Loss;
-use crate::base::Symbol;
+use crate::base::{Symbol, limits};
 use crate::types::{BuiltinType, DeclId, DeclKind, SignatureId, TypeId, TypeKind, Types};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(super) enum Leaf {
+pub(crate) enum Leaf {
     /// Of this builtin type.
     Float(TypeId),
     /// The tangents of an array's elements, which have this type. An empty one stands for zero.
@@ -23,14 +25,14 @@ pub(super) enum Leaf {
 }
 
 impl Leaf {
-    pub(super) fn is_float(self) -> bool {
+    pub(crate) fn is_float(self) -> bool {
         matches!(self, Self::Float(_))
     }
 }
 
 /// What becomes of the tangent of a field, a tuple element or a payload.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(super) enum Part {
+pub(crate) enum Part {
     /// Its leaves start at this offset.
     At(usize),
     /// `@noDerivative`.
@@ -41,35 +43,35 @@ pub(super) enum Part {
 
 /// The original's counterpart of a field of a `TangentVector`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Counterpart {
-    pub(super) name: Symbol,
-    pub(super) offset: usize,
+pub(crate) struct Counterpart {
+    pub(crate) name: Symbol,
+    pub(crate) offset: usize,
     /// The type of the property, or the field's own type if there is no such property.
-    pub(super) ty: TypeId,
+    pub(crate) ty: TypeId,
     /// Its position among the stored properties; `None` if it is wrapped or missing.
-    pub(super) stored: Option<usize>,
+    pub(crate) stored: Option<usize>,
 }
 
 #[derive(Default, Debug)]
-pub(super) struct Shape {
-    pub(super) leaves: Vec<Leaf>,
+pub(crate) struct Shape {
+    pub(crate) leaves: Vec<Leaf>,
     /// One for each field, element or case.
-    pub(super) parts: Vec<Part>,
+    pub(crate) parts: Vec<Part>,
     /// One for each field of the `TangentVector`, if the type is a struct that has a struct for that.
-    pub(super) counterparts: Option<Vec<Counterpart>>,
+    pub(crate) counterparts: Option<Vec<Counterpart>>,
 }
 
-pub(super) struct Shapes<'a> {
-    pub(super) types: &'a Types,
+pub(crate) struct Shapes<'a> {
+    pub(crate) types: &'a Types,
     known: RefCell<FxHashMap<(TypeId, SignatureId), Rc<Shape>>>,
 }
 
 impl<'a> Shapes<'a> {
-    pub(super) fn new(types: &'a Types) -> Self {
+    pub(crate) fn new(types: &'a Types) -> Self {
         Self { types, known: RefCell::default() }
     }
 
-    pub(super) fn of(&self, ty: TypeId, signature: SignatureId) -> Rc<Shape> {
+    pub(crate) fn of(&self, ty: TypeId, signature: SignatureId) -> Rc<Shape> {
         let key = (ty, if self.types.is_concrete(ty) { SignatureId::EMPTY } else { signature });
         if let Some(shape) = self.known.borrow().get(&key) {
             return shape.clone();
@@ -79,17 +81,17 @@ impl<'a> Shapes<'a> {
         shape
     }
 
-    pub(super) fn has_leaves(&self, ty: TypeId, signature: SignatureId) -> bool {
+    pub(crate) fn has_leaves(&self, ty: TypeId, signature: SignatureId) -> bool {
         !self.of(ty, signature).leaves.is_empty()
     }
 
     /// The lowered type of an array's elements.
-    pub(super) fn element_of(&self, ty: TypeId) -> Option<TypeId> {
+    pub(crate) fn element_of(&self, ty: TypeId) -> Option<TypeId> {
         self.types.array_element(ty).map(|element| self.types.lower_opaque(self.types.canonical(element)))
     }
 
     /// The types of the fields, elements or payloads, one for each `Part`.
-    pub(super) fn part_types(&self, ty: TypeId) -> Vec<TypeId> {
+    pub(crate) fn part_types(&self, ty: TypeId) -> Vec<TypeId> {
         let types = self.types;
         if types.nominal_kind(ty) == Some(DeclKind::Enum) {
             return types.fields(ty).iter().map(|&case| types.payload_type(ty, case).unwrap_or(TypeId::VOID)).collect();
@@ -98,27 +100,23 @@ impl<'a> Shapes<'a> {
     }
 
     /// Whether a value of the type holds, at any depth, a value whose type is `wanted`.
-    pub(super) fn holds(&self, ty: TypeId, wanted: impl Fn(TypeId) -> bool) -> bool {
-        let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
-        while let Some(ty) = pending.pop().filter(|&ty| self.types.depth(ty) < crate::base::limits::NESTING_DEPTH) {
-            for part in self.element_of(ty).map_or_else(|| self.part_types(ty), |element| vec![element]) {
-                if wanted(part) {
-                    return true;
-                }
-                pending.extend(seen.insert(part).then_some(part));
-            }
-        }
-        false
+    pub(crate) fn holds(&self, ty: TypeId, wanted: impl Fn(TypeId) -> bool) -> bool {
+        self.search(ty, |ty| self.part_types(ty), wanted)
     }
 
     /// Like `holds`, among the parts that are not `@noDerivative`.
-    pub(super) fn holds_tangent(&self, ty: TypeId, signature: SignatureId, wanted: impl Fn(TypeId) -> bool) -> bool {
-        let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
-        while let Some(ty) = pending.pop().filter(|&ty| self.types.depth(ty) < crate::base::limits::NESTING_DEPTH) {
+    pub(crate) fn holds_tangent(&self, ty: TypeId, signature: SignatureId, wanted: impl Fn(TypeId) -> bool) -> bool {
+        let uncut = |ty| {
             let shape = self.of(ty, signature);
-            let uncut =
-                self.part_types(ty).into_iter().zip(&shape.parts).filter(|it| *it.1 != Part::Cut).map(|it| it.0);
-            for part in self.element_of(ty).map_or_else(|| uncut.collect(), |element| vec![element]) {
+            self.part_types(ty).into_iter().zip(&shape.parts).filter(|it| *it.1 != Part::Cut).map(|it| it.0).collect()
+        };
+        self.search(ty, uncut, wanted)
+    }
+
+    fn search(&self, ty: TypeId, parts: impl Fn(TypeId) -> Vec<TypeId>, wanted: impl Fn(TypeId) -> bool) -> bool {
+        let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
+        while let Some(ty) = pending.pop().filter(|&ty| self.types.depth(ty) < limits::NESTING_DEPTH) {
+            for part in self.element_of(ty).map_or_else(|| parts(ty), |element| vec![element]) {
                 if wanted(part) {
                     return true;
                 }
@@ -129,7 +127,7 @@ impl<'a> Shapes<'a> {
     }
 
     /// The `TangentVector` of a type that is not a tuple, if each of its leaves has an address within it.
-    pub(super) fn addressable_tangent(&self, ty: TypeId, signature: SignatureId) -> Option<TypeId> {
+    pub(crate) fn addressable_tangent(&self, ty: TypeId, signature: SignatureId) -> Option<TypeId> {
         let tangent = self.types.tangent_space(ty, signature).filter(|_| self.types.as_tuple(ty).is_none())?;
         let is_class = self.types.nominal_kind(ty) == Some(DeclKind::Class);
         (!is_class && !self.holds(tangent, |part| self.types.optional_payload(part).is_some())).then_some(tangent)

@@ -1,8 +1,8 @@
 //! The derivatives that differentiability witnesses name.
 
-use super::closures::Closure;
-use super::context::Context;
-use super::errors::{Failure, Loss, Outcome};
+use crate::autodiff::closures::{Closure, forwarded};
+use crate::autodiff::context::Context;
+use crate::autodiff::errors::{Failure, Loss, Outcome};
 use super::resolve::NO_DERIVATIVE;
 use crate::mangle::Differentiated;
 use crate::sil::{FuncId, WitnessId};
@@ -10,7 +10,7 @@ use crate::types::{DerivativeConfig, DerivativeKind, SignatureId, SubsId};
 
 impl Context<'_> {
     /// The original of a witness as a thin function under the derivative's signature, and the indices for that.
-    pub(super) fn witness_entry(&mut self, id: WitnessId) -> Outcome<(FuncId, DerivativeConfig)> {
+    pub(crate) fn witness_entry(&mut self, id: WitnessId) -> Outcome<(FuncId, DerivativeConfig)> {
         let (types, witness) = (self.types, self.module.differentiability_witnesses[id].clone());
         let (ty, own) = (self.module[witness.original].ty, self.signature_of(witness.original));
         let unknown = || Failure::new(Loss::UnknownFunction, witness.span);
@@ -23,7 +23,7 @@ impl Context<'_> {
     }
 
     /// A derivative with the very type and name that Swift gives it.
-    pub(super) fn witness_derivative(&mut self, id: WitnessId, kind: DerivativeKind) -> Option<FuncId> {
+    pub(crate) fn witness_derivative(&mut self, id: WitnessId, kind: DerivativeKind) -> Option<FuncId> {
         let (types, witness) = (self.types, self.module.differentiability_witnesses[id].clone());
         let original = &self.module[witness.original];
         let names = Differentiated {
@@ -38,7 +38,7 @@ impl Context<'_> {
         let function = declared.unwrap_or_else(|| self.declare(&name, declared_type, witness.span));
         self.module[function].linkage = witness.linkage;
         let (entry, config) = self.witness_entry(id).ok()?;
-        let made = self.derivative(entry, &config, kind);
+        let made = self.derivative(entry, &config, kind.into());
         let later = self.prepare(self.generic_instance(entry));
         let seen = types.as_sil_function(types.body_type(ty))?;
         self.define(function, |emitter, args| {
@@ -49,7 +49,7 @@ impl Context<'_> {
                 }
                 _ => return emitter.trap(NO_DERIVATIVE),
             };
-            let operands = super::closures::forwarded(&args[seen.indirect_results().count()..], &seen.params);
+            let operands = forwarded(&args[seen.indirect_results().count()..], &seen.params);
             let mut results = emitter.invoke_or_throw(callee, subs, &operands, &[callee]);
             emitter.b.destroy_value(callee);
             if let Some((map, expected)) = results.last_mut().zip(seen.results.last()) {

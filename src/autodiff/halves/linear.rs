@@ -3,41 +3,42 @@
 //! The two modes are mirror images. Forward mode reads a place and then overwrites one; reverse mode takes from a
 //! place and then adds to one.
 
-use super::custom::{Custom, Side, Split, sides};
-use super::emit::{Cells, Emitter, Operand, Tangent};
-use super::flow::{Call, Location, Place, Root};
-use super::halves::{ActiveCall, Callee, Derivation, Interface, LinearArgs};
-use super::shape::{Leaf, Shapes};
-use super::variant::Crossing;
+use crate::autodiff::custom::{Custom, Split};
+use crate::autodiff::edges::sides::{Side, position_of, sides};
+use crate::autodiff::emit::{Cells, Emitter, Operand, Tangent};
+use crate::autodiff::flow::{Call, Place, Port, Root};
+use super::{ActiveCall, Callee, Crossing, Derivation, Interface, LinearArgs};
+use crate::autodiff::shape::Leaf;
 use crate::sil::ValueId;
-use crate::types::{DerivativeKind, ParamConvention, SignatureId, SilFunctionType, SubsId, TypeId};
+use crate::types::{DerivativeKind, ParamConvention, SilFunctionType, SubsId, TypeId};
 
-pub(super) struct Linear<'l, 'v> {
-    pub(super) derivation: &'l Derivation,
-    pub(super) cells: Cells<'v>,
-    pub(super) args: LinearArgs,
+pub(crate) struct Linear<'l, 'v> {
+    pub(crate) derivation: &'l Derivation,
+    pub(crate) cells: Cells<'v>,
+    pub(crate) args: LinearArgs,
 }
 
 /// The tangents of one argument, or of the direct results, at a call of a linear half.
-struct Passage<'p> {
+pub(crate) struct Passage<'p> {
+    port: Port,
     place: &'p Place,
     crossings: Vec<Crossing>,
     /// The leaves whose own cells the callee works on.
     is_in_place: Vec<bool>,
-    /// For each crossing that is no float, the address that was passed.
+    /// For each indirect crossing, the address that was passed.
     addresses: Vec<Option<ValueId>>,
 }
 
 impl<'l, 'v> Linear<'l, 'v> {
     /// An argument's leaves that are passed by address are its cells.
-    pub(super) fn new(
+    pub(crate) fn new(
         derivation: &'l Derivation,
         mut cells: Cells<'v>,
         interface: &Interface,
         args: LinearArgs,
     ) -> Self {
         let body = &cells.variant.body;
-        for (crossing, &address) in interface.crossings.iter().zip(&args.crossings).filter(|it| !it.0.leaf.is_float()) {
+        for (crossing, &address) in interface.crossings.iter().zip(&args.crossings).filter(|it| it.0.is_indirect) {
             let root = crossing.port.argument.map(|index| body.args(body.entry())[index]);
             cells.slots.extend(root.zip(address).map(|(root, address)| ((root, crossing.index), address)));
         }
@@ -46,7 +47,7 @@ impl<'l, 'v> Linear<'l, 'v> {
     }
 
     /// Makes an uninitialized cell for each other active leaf that needs memory. Gives each with its root.
-    pub(super) fn allocate_cells(&mut self, emitter: &mut Emitter<'_, '_>) -> Vec<(ValueId, ValueId, Leaf)> {
+    pub(crate) fn allocate_cells(&mut self, emitter: &mut Emitter<'_, '_>) -> Vec<(ValueId, ValueId, Leaf)> {
         let mut allocated = Vec::new();
         for (root, index, leaf) in self.cells.variant.root_leaves(emitter.context) {
             let is_local = leaf.is_float() && self.cells.local_roots.contains(&root);
@@ -70,24 +71,24 @@ impl<'l, 'v> Linear<'l, 'v> {
             .crossings
             .iter()
             .zip(&self.args.crossings)
-            .filter(|(it, _)| it.leaf.is_float() || it.port.argument.is_none());
+            .filter(|(it, _)| !it.is_indirect || it.port.argument.is_none());
         let place = |argument: Option<usize>| variant.place_of(argument).filter(|_| has_result || argument.is_some());
         copied.map(|(&crossing, &arg)| (crossing, arg, place(crossing.port.argument))).collect()
     }
 
     /// Puts the tangents that come in where they belong.
-    pub(super) fn receive_tangents(&mut self, emitter: &mut Emitter<'_, '_>, interface: &Interface, has_result: bool) {
+    pub(crate) fn receive_tangents(&mut self, emitter: &mut Emitter<'_, '_>, interface: &Interface, has_result: bool) {
         for (crossing, arg, place) in self.copied_crossings(interface, has_result) {
             let Some((arg, place)) = arg.zip(place).filter(|_| crossing.enters(self.kind())) else { continue };
             let mut tangents = vec![None; place.len];
             tangents[crossing.index] =
-                Some(if crossing.leaf.is_float() { arg } else { emitter.take_leaving_zero(crossing.leaf, arg) });
+                Some(if crossing.is_indirect { emitter.take_leaving_zero(crossing.leaf, arg) } else { arg });
             self.push(emitter, place, tangents, |leaf| leaf == crossing.index);
         }
     }
 
     /// Hands over the tangents that go out, and gives the floats among them, which are the half's results.
-    pub(super) fn give_tangents(
+    pub(crate) fn give_tangents(
         &mut self,
         emitter: &mut Emitter<'_, '_>,
         interface: &Interface,
@@ -100,7 +101,7 @@ impl<'l, 'v> Linear<'l, 'v> {
             let tangent =
                 place.and_then(|place| self.cells.read(emitter, place, |leaf| leaf == crossing.index)[crossing.index]);
             let tangent = emitter.materialize(crossing.leaf, tangent);
-            match arg.filter(|_| !crossing.leaf.is_float()) {
+            match arg.filter(|_| crossing.is_indirect) {
                 Some(address) => emitter.assign(tangent, address),
                 None => floats.push(tangent),
             }
@@ -109,7 +110,7 @@ impl<'l, 'v> Linear<'l, 'v> {
     }
 
     fn kind(&self) -> DerivativeKind {
-        self.derivation.kind
+        self.derivation.mode.kind()
     }
 
     fn pull(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place, wanted: impl Fn(usize) -> bool) -> Vec<Tangent> {
@@ -133,19 +134,19 @@ impl<'l, 'v> Linear<'l, 'v> {
     }
 
     /// `to = from`, or its transpose.
-    pub(super) fn copy(&mut self, emitter: &mut Emitter<'_, '_>, from: &Place, to: &Place) {
+    pub(crate) fn copy(&mut self, emitter: &mut Emitter<'_, '_>, from: &Place, to: &Place) {
         let active = &self.cells.variant.active;
         let (source, target) = if self.kind() == DerivativeKind::Vjp { (to, from) } else { (from, to) };
         let tangents = self.pull(emitter, source, |leaf| leaf < to.len && active.is_active(to, leaf));
         self.push(emitter, target, tangents, |_| true);
     }
 
-    pub(super) fn clear(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place) {
+    pub(crate) fn clear(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place) {
         self.cells.write(emitter, place, Vec::new(), |_| true);
     }
 
     /// `threw` says which way a `try_apply` went.
-    pub(super) fn call(
+    pub(crate) fn call(
         &mut self,
         emitter: &mut Emitter<'_, '_>,
         index: usize,
@@ -175,16 +176,29 @@ impl<'l, 'v> Linear<'l, 'v> {
         residual: ValueId,
         threw: bool,
     ) {
-        let (variant, kind) = (self.cells.variant, self.kind());
-        let (call, Some([_, linear])) = (variant.call(index).0, callee.functions) else { return };
-        let mut operands = vec![self.cells.primals.borrowed(emitter, residual)];
-        operands.extend(
-            callee.given.iter().map(|&at| self.cells.primals.borrowed(emitter, variant.body.call_args(call.inst)[at])),
-        );
+        let (variant, Some(linear)) = (self.cells.variant, callee.linear) else { return };
+        let args = variant.body.call_args(variant.call(index).0.inst);
+        let saved = std::iter::once(residual).chain(callee.given.iter().map(|&at| args[at]));
+        let mut operands: Vec<_> = saved.map(|value| self.cells.primals.borrowed(emitter, value)).collect();
         operands.extend(callee.takes_outcome.then(|| emitter.b.integer(TypeId::INT1, threw.into())));
-        let ports = &variant.active.flow.graph.calls[index].ports;
-        let mut passages: Vec<Passage<'_>> = Vec::new();
-        for port in ports.iter().filter(|port| port.leaf.is_none()) {
+        let passages = self.pass_tangents(emitter, index, callee, threw, &mut operands);
+        let floats = emitter.call(linear, &operands.into_iter().map(Operand::Borrowed).collect::<Vec<_>>());
+        self.take_back_tangents(emitter, &passages, floats);
+    }
+
+    /// Adds a call's operands for its crossings, its tapes and the heap.
+    pub(crate) fn pass_tangents(
+        &mut self,
+        emitter: &mut Emitter<'_, '_>,
+        index: usize,
+        callee: &Interface,
+        threw: bool,
+        operands: &mut Vec<ValueId>,
+    ) -> Vec<Passage<'v>> {
+        let variant = self.cells.variant;
+        let call = variant.call(index).0;
+        let mut passages: Vec<Passage<'v>> = Vec::new();
+        for &port in variant.active.flow.graph.calls[index].ports.iter().filter(|port| port.leaf.is_none()) {
             // What a throwing call would have returned has no cells.
             let nowhere = Place { root: Root::Nowhere, ..call.result.clone() };
             let place = port.argument.map_or(&call.result, |at| &call.args[at]);
@@ -197,25 +211,32 @@ impl<'l, 'v> Linear<'l, 'v> {
                 && !matches!(place.root, Root::Heap(_))
                 && passages.iter().all(|other| !other.place.overlaps(place));
             let used = if threw && port.argument.is_none() { &nowhere } else { place };
-            let (is_in_place, addresses) =
-                self.enter(emitter, used, &crossings, is_exclusive, port.is_output, &mut operands);
-            passages.push(Passage { place, crossings, is_in_place, addresses });
+            let (is_in_place, addresses) = self.enter(emitter, used, &crossings, is_exclusive, port.is_output, operands);
+            passages.push(Passage { port, place, crossings, is_in_place, addresses });
         }
         operands.extend(callee.tapes.iter().flat_map(|record| self.args.tapes[record]));
-        operands.extend(self.derivation.heap.iter().flat_map(|location: &Location| self.args.heap[location]));
-        let mut results =
-            emitter.call(linear, &operands.into_iter().map(Operand::Borrowed).collect::<Vec<_>>()).into_iter();
-        for (passage, port) in passages.iter().zip(ports.iter().filter(|port| port.leaf.is_none())) {
+        operands.extend(self.derivation.heap.iter().flat_map(|location| self.args.heap[location]));
+        passages
+    }
+
+    /// After the call, which gave these floats.
+    pub(crate) fn take_back_tangents(
+        &mut self,
+        emitter: &mut Emitter<'_, '_>,
+        passages: &[Passage<'_>],
+        floats: Vec<ValueId>,
+    ) {
+        let (kind, mut floats) = (self.kind(), floats.into_iter());
+        for passage in passages {
             let mut tangents = vec![None; passage.place.len];
             for (crossing, address) in passage.crossings.iter().zip(&passage.addresses) {
-                let tangent = match address {
+                tangents[crossing.index] = match address {
                     Some(_) if passage.is_in_place[crossing.index] => None,
                     Some(address) => Some(emitter.take(*address)),
-                    None => crossing.exits(kind).then(|| results.next()).flatten(),
+                    None => crossing.exits(kind).then(|| floats.next()).flatten(),
                 };
-                tangents[crossing.index] = tangent;
             }
-            if if kind == DerivativeKind::Vjp { port.is_input } else { port.is_output } {
+            if if kind == DerivativeKind::Vjp { passage.port.is_input } else { passage.port.is_output } {
                 self.push(emitter, passage.place, tangents, |leaf| !passage.is_in_place[leaf]);
             } else {
                 emitter.discard_all(tangents);
@@ -251,7 +272,7 @@ impl<'l, 'v> Linear<'l, 'v> {
         let mut addresses = Vec::new();
         for crossing in crossings {
             let tangent = tangents[crossing.index].take();
-            let address = (!crossing.leaf.is_float())
+            let address = crossing.is_indirect
                 .then(|| own[crossing.index].unwrap_or_else(|| emitter.cell(crossing.leaf, tangent)));
             operands
                 .extend(address.or_else(|| crossing.enters(kind).then(|| emitter.materialize(crossing.leaf, tangent))));
@@ -310,25 +331,6 @@ impl<'l, 'v> Linear<'l, 'v> {
             let place = place_of(emitter, call, original, side);
             let leaves = emitter.import(place.ty, tangent);
             self.push(emitter, &place, leaves, |_| true);
-        }
-    }
-}
-
-/// The argument that stands for a side, or with `None` the direct results; and where its leaves start in that.
-pub(super) fn position_of(
-    shapes: &Shapes<'_>,
-    function: &SilFunctionType,
-    side: Side,
-    signature: SignatureId,
-) -> (Option<usize>, usize) {
-    match side {
-        Side::Param(index) => (Some(function.indirect_results().count() + index), 0),
-        Side::Result(index) if function.results[index].is_indirect() => {
-            (Some(function.results[..index].iter().filter(|it| it.is_indirect()).count()), 0)
-        }
-        Side::Result(index) => {
-            let before = function.results[..index].iter().filter(|it| !it.is_indirect());
-            (None, before.map(|it| shapes.of(it.ty, signature).leaves.len()).sum())
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Where the leaves of a type's tangent lie within a value: its `TangentVector`, or an element of an array leaf.
 
-use super::shape::{Leaf, Shapes};
+use super::{Leaf, Shapes};
 use crate::types::{SignatureId, TypeId};
 
 /// Mirrors a tangent type.
 #[derive(Clone, Debug)]
-pub(super) enum Form {
+pub(crate) enum Form {
     /// The leaf with this index. An array here may have another element type than the leaf's own storage.
     Leaf(usize, Leaf),
     /// The fields of a struct, or the elements of a tuple.
@@ -17,7 +17,7 @@ pub(super) enum Form {
 
 /// Which part of the original value a part of its tangent belongs to.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Origin {
+pub(crate) enum Origin {
     Whole,
     Part(usize),
     None,
@@ -25,7 +25,7 @@ pub(super) enum Origin {
 
 impl Form {
     /// The element indices that lead to a leaf, if no optional is in the way.
-    pub(super) fn path_to(&self, leaf: usize) -> Option<Vec<usize>> {
+    pub(crate) fn path_to(&self, leaf: usize) -> Option<Vec<usize>> {
         match self {
             Self::Leaf(index, _) => (*index == leaf).then(Vec::new),
             Self::Aggregate(parts) => parts.iter().enumerate().find_map(|(index, (_, part))| {
@@ -37,7 +37,7 @@ impl Form {
         }
     }
 
-    pub(super) fn collect_leaves(&self, leaves: &mut Vec<(usize, Leaf)>) {
+    pub(crate) fn collect_leaves(&self, leaves: &mut Vec<(usize, Leaf)>) {
         match self {
             &Self::Leaf(index, leaf) => leaves.push((index, leaf)),
             Self::Aggregate(parts) => parts.iter().for_each(|(_, part)| part.collect_leaves(leaves)),
@@ -47,7 +47,7 @@ impl Form {
     }
 
     /// Whether the original value decides some of the tangent's structure: a count, or whether it is nil.
-    pub(super) fn follows_original(&self) -> bool {
+    pub(crate) fn follows_original(&self) -> bool {
         match self {
             Self::Leaf(_, Leaf::Array(_)) | Self::Optional(_) => true,
             Self::Aggregate(parts) => {
@@ -60,7 +60,7 @@ impl Form {
 
 impl Shapes<'_> {
     /// The type that holds a leaf.
-    pub(super) fn leaf_type(&self, leaf: Leaf, signature: SignatureId) -> TypeId {
+    pub(crate) fn leaf_type(&self, leaf: Leaf, signature: SignatureId) -> TypeId {
         match leaf {
             Leaf::Float(ty) | Leaf::Opaque(ty) => ty,
             Leaf::Array(element) => self.types.array(self.storage_type(element, signature)),
@@ -69,7 +69,7 @@ impl Shapes<'_> {
 
     /// The type that holds the tangent of an array's element. It is the `TangentVector` where that is addressable, so
     /// that such arrays pass to and from the user's code as they are.
-    pub(super) fn storage_type(&self, ty: TypeId, signature: SignatureId) -> TypeId {
+    pub(crate) fn storage_type(&self, ty: TypeId, signature: SignatureId) -> TypeId {
         self.addressable_tangent(ty, signature).unwrap_or_else(|| {
             let leaves: Vec<_> =
                 self.of(ty, signature).leaves.iter().map(|&it| self.leaf_type(it, signature)).collect();
@@ -77,7 +77,7 @@ impl Shapes<'_> {
         })
     }
 
-    pub(super) fn storage_form(&self, ty: TypeId, signature: SignatureId) -> Form {
+    pub(crate) fn storage_form(&self, ty: TypeId, signature: SignatureId) -> Form {
         match (self.addressable_tangent(ty, signature), &self.of(ty, signature).leaves[..]) {
             (Some(tangent), _) => self.form(ty, tangent, signature),
             (None, &[leaf]) => Form::Leaf(0, leaf),
@@ -88,7 +88,7 @@ impl Shapes<'_> {
     }
 
     /// The form of `tangent`, which is the tangent space of `ty`.
-    pub(super) fn form(&self, ty: TypeId, tangent: TypeId, signature: SignatureId) -> Form {
+    pub(crate) fn form(&self, ty: TypeId, tangent: TypeId, signature: SignatureId) -> Form {
         self.form_at(0, ty, tangent, signature)
     }
 

@@ -6,44 +6,36 @@ use std::rc::Rc;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::activity::{Active, CallUse};
-use super::context::Context;
-use super::emit::{Emitter, term_input};
-use super::flow::{Action, Call, Index, Place, Port, Root};
-use super::normalize::blocks_that_exit;
+use crate::autodiff::activity::{Active, CallUse};
+use crate::autodiff::context::Context;
+use crate::autodiff::emit::{Emitter, term_input};
+use crate::autodiff::flow::{Action, Call, Index, Place, Root};
+use crate::autodiff::prepare::normalize::blocks_that_exit;
 use super::presize::{Sizing, presize};
-use super::shape::Leaf;
+use crate::autodiff::shape::Leaf;
 use crate::analysis::{Dominators, Loops};
 use crate::sil::builtin::Builtin;
 use crate::sil::{BlockId, Body, Def, InstId, Op, Position, ValueId};
 use crate::types::{SilType, SubsId, TypeId};
 
-pub(super) struct Variant {
-    pub(super) active: Rc<Active>,
+pub(crate) struct Variant {
+    pub(crate) active: Rc<Active>,
     /// The flow's body, with the same IDs, and with the extra values.
-    pub(super) body: Body,
-    pub(super) dominators: Dominators,
-    pub(super) loops: Loops,
-    pub(super) exiting: SecondaryMap<BlockId, bool>,
+    pub(crate) body: Body,
+    pub(crate) dominators: Dominators,
+    pub(crate) loops: Loops,
+    pub(crate) exiting: SecondaryMap<BlockId, bool>,
     /// For an access, the array's count; for an append or a removal, its count before that.
     counts: FxHashMap<InstId, ValueId>,
     keys: FxHashMap<ValueId, ValueId>,
     /// By loop header.
-    pub(super) sizings: FxHashMap<BlockId, Vec<Sizing>>,
+    pub(crate) sizings: FxHashMap<BlockId, Vec<Sizing>>,
     /// The accesses whose arrays are sized on entering a loop around the block.
-    pub(super) presized: FxHashSet<(BlockId, InstId)>,
-}
-
-/// An active leaf of an argument or of the direct results.
-#[derive(Clone, Copy)]
-pub(super) struct Crossing {
-    pub(super) port: Port,
-    pub(super) index: usize,
-    pub(super) leaf: Leaf,
+    pub(crate) presized: FxHashSet<(BlockId, InstId)>,
 }
 
 /// The value that another is a copy or a borrow of.
-pub(super) fn original_value(body: &Body, mut value: ValueId) -> ValueId {
+pub(crate) fn original_value(body: &Body, mut value: ValueId) -> ValueId {
     let is_copy =
         |&inst: &InstId| matches!(body.op(inst), Op::CopyValue | Op::BeginBorrow | Op::MoveValue | Op::Borrowed);
     while let Some(copy) = body.defining_inst(value).filter(is_copy) {
@@ -53,7 +45,7 @@ pub(super) fn original_value(body: &Body, mut value: ValueId) -> ValueId {
 }
 
 /// Whether a value can be made again anywhere, from nothing.
-pub(super) fn is_constant(body: &Body, value: ValueId) -> bool {
+pub(crate) fn is_constant(body: &Body, value: ValueId) -> bool {
     match body.def(value) {
         _ if body.ty(value) == SilType::object(TypeId::VOID) => true,
         Def::Undef => true,
@@ -65,7 +57,7 @@ pub(super) fn is_constant(body: &Body, value: ValueId) -> bool {
 }
 
 impl Variant {
-    pub(super) fn new(context: &mut Context<'_>, active: Rc<Active>) -> Self {
+    pub(crate) fn new(context: &mut Context<'_>, active: Rc<Active>) -> Self {
         let body = active.flow.body.clone();
         let dominators = Dominators::new(&body);
         let mut variant = Self {
@@ -89,19 +81,19 @@ impl Variant {
     }
 
     /// The actions of a block that touch something active.
-    pub(super) fn work(&self, block: BlockId) -> impl DoubleEndedIterator<Item = (InstId, &Action)> {
+    pub(crate) fn work(&self, block: BlockId) -> impl DoubleEndedIterator<Item = (InstId, &Action)> {
         let actions = self.active.flow.actions[block].iter().filter(move |_| self.exiting[block]);
         actions.map(|it| (it.0, &it.1)).filter(|(_, action)| self.has_work(action))
     }
 
-    pub(super) fn all_work(&self) -> impl Iterator<Item = (BlockId, InstId, &Action)> {
+    pub(crate) fn all_work(&self) -> impl Iterator<Item = (BlockId, InstId, &Action)> {
         self.dominators
             .order()
             .iter()
             .flat_map(|&block| self.work(block).map(move |(inst, action)| (block, inst, action)))
     }
 
-    fn has_work(&self, action: &Action) -> bool {
+    pub(crate) fn has_work(&self, action: &Action) -> bool {
         let is_active = |place| self.active.any_active(place);
         match action {
             Action::Copy { to, .. } | Action::Scalar { result: to, .. } => is_active(to),
@@ -117,19 +109,19 @@ impl Variant {
         }
     }
 
-    pub(super) fn call(&self, index: usize) -> (&Call, &CallUse) {
+    pub(crate) fn call(&self, index: usize) -> (&Call, &CallUse) {
         (&self.active.flow.calls[index], &self.active.calls[index])
     }
 
     /// The places of a call's results, direct and indirect.
-    pub(super) fn overwritten<'c>(&self, index: usize, call: &'c Call) -> impl Iterator<Item = &'c Place> {
+    pub(crate) fn overwritten<'c>(&self, index: usize, call: &'c Call) -> impl Iterator<Item = &'c Place> {
         let ports = &self.active.flow.graph.calls[index].ports;
         let outs = ports.iter().filter(|port| port.leaf.is_none() && !port.is_input);
         outs.map(|port| port.argument.map_or(&call.result, |index| &call.args[index]))
     }
 
     /// The places with an active leaf that an action touches.
-    pub(super) fn places<'s>(&'s self, action: &'s Action) -> Vec<&'s Place> {
+    pub(crate) fn places<'s>(&'s self, action: &'s Action) -> Vec<&'s Place> {
         let mut places: Vec<&Place> = match action {
             Action::Copy { from, to } => vec![from, to],
             Action::Append { array, element }
@@ -178,24 +170,24 @@ impl Variant {
         }
     }
 
-    pub(super) fn count_at(&self, inst: InstId) -> ValueId {
+    pub(crate) fn count_at(&self, inst: InstId) -> ValueId {
         self.counts[&inst]
     }
 
-    pub(super) fn key_of(&self, address: ValueId) -> ValueId {
+    pub(crate) fn key_of(&self, address: ValueId) -> ValueId {
         self.keys[&address]
     }
 
-    pub(super) fn is_presized(&self, block: BlockId, access: InstId) -> bool {
+    pub(crate) fn is_presized(&self, block: BlockId, access: InstId) -> bool {
         self.presized.contains(&(block, access))
     }
 
-    pub(super) fn sizings(&self, header: BlockId) -> &[Sizing] {
+    pub(crate) fn sizings(&self, header: BlockId) -> &[Sizing] {
         self.sizings.get(&header).map_or(&[], Vec::as_slice)
     }
 
     /// The original values that it takes to find a place from a block.
-    pub(super) fn inputs_of_place(&self, block: BlockId, place: &Place, inputs: &mut Vec<ValueId>) {
+    pub(crate) fn inputs_of_place(&self, block: BlockId, place: &Place, inputs: &mut Vec<ValueId>) {
         for step in &place.steps {
             match step.index {
                 Index::Element { index, access, .. } => {
@@ -209,7 +201,7 @@ impl Variant {
     }
 
     /// The original values that both modes read for an action.
-    pub(super) fn inputs(&self, block: BlockId, inst: InstId, action: &Action) -> Vec<ValueId> {
+    pub(crate) fn inputs(&self, block: BlockId, inst: InstId, action: &Action) -> Vec<ValueId> {
         let mut inputs = Vec::new();
         self.places(action).into_iter().for_each(|place| self.inputs_of_place(block, place, &mut inputs));
         if let Action::Scalar { terms, .. } = action {
@@ -221,7 +213,7 @@ impl Variant {
     }
 
     /// The roots that are no arguments of a block, and that only their own block touches.
-    pub(super) fn local_roots(&self) -> FxHashSet<ValueId> {
+    pub(crate) fn local_roots(&self) -> FxHashSet<ValueId> {
         let mut is_local = FxHashMap::default();
         for (block, _, action) in self.all_work() {
             for place in self.places(action) {
@@ -240,7 +232,7 @@ impl Variant {
     }
 
     /// Each active leaf of each root that is a value, in a fixed order.
-    pub(super) fn root_leaves(&self, context: &Context<'_>) -> Vec<(ValueId, usize, Leaf)> {
+    pub(crate) fn root_leaves(&self, context: &Context<'_>) -> Vec<(ValueId, usize, Leaf)> {
         let mut all = Vec::new();
         for root in self.active.flow.graph.value_roots() {
             let ty = self.body.ty(root).ty;
@@ -253,25 +245,15 @@ impl Variant {
         all
     }
 
-    /// The active leaves among the function's own arguments and results.
-    pub(super) fn crossings(&self, context: &Context<'_>) -> Vec<Crossing> {
-        let ports = self.active.flow.graph.ports.iter().filter(|port| self.active.is_port_active(port));
-        let crossing = |&port: &Port| {
-            let leaves = &context.shapes.of(self.place_of(port.argument)?.ty, self.body.signature).leaves;
-            port.leaf.map(|index| Crossing { port, index, leaf: leaves[index] })
-        };
-        ports.filter_map(crossing).collect()
-    }
-
     /// The place of one of the function's own arguments, or with `None` of what it returns.
-    pub(super) fn place_of(&self, argument: Option<usize>) -> Option<&Place> {
+    pub(crate) fn place_of(&self, argument: Option<usize>) -> Option<&Place> {
         let flow = &self.active.flow;
         argument.map_or(flow.returned.as_ref().map(|it| &it.1), |index| flow.args.get(index))
     }
 }
 
 /// An address as a `Builtin.Int64`.
-pub(super) fn address_key(emitter: &mut Emitter<'_, '_>, address: ValueId) -> ValueId {
+pub(crate) fn address_key(emitter: &mut Emitter<'_, '_>, address: ValueId) -> ValueId {
     let pointer = emitter.b.convert(Op::AddressToPointer, address, SilType::object(TypeId::RAW_POINTER));
     let name = Builtin::PtrToInt.name(emitter.b.types.as_builtin(TypeId::WORD).as_slice());
     let word = emitter.b.builtin(name, SubsId::EMPTY, &[pointer], TypeId::WORD);

@@ -5,27 +5,28 @@
 
 use rustc_hash::FxHashMap;
 
-use super::flow::{is_address_projection, is_write};
-use super::primitives::Primitive;
+use crate::autodiff::partials;
+use crate::autodiff::flow::{is_address_projection, is_write, writes_through};
+use crate::autodiff::primitives::Primitive;
 use crate::analysis::{Dominators, LoopId, Loops};
-use crate::sil::{Body, Builder, Flag, Imm, InstId, Module, Op, Use, ValueId};
-use crate::types::Types;
+use crate::sil::{Body, Builder, Flag, GlobalId, Imm, InstId, Module, Op, Use, ValueId};
+use crate::types::{SilType, Types};
 
 /// A variable, and the fields or elements that lead to a part of it.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Path {
     variable: Variable,
-    steps: Vec<(Op, Imm, crate::types::SilType)>,
+    steps: Vec<(Op, Imm, SilType)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Variable {
     Local(ValueId),
-    Global(crate::sil::GlobalId),
+    Global(GlobalId),
 }
 
 /// The body must be normalized.
-pub(super) fn hoist_loads(types: &Types, module: &Module, body: &mut Body) {
+pub(crate) fn hoist_loads(types: &Types, module: &Module, body: &mut Body) {
     let dominators = Dominators::new(body);
     let loops = Loops::new(body, &dominators);
     for (id, natural) in loops.iter().rev().filter(|_| body.has_ownership).collect::<Vec<_>>() {
@@ -64,7 +65,7 @@ fn invariant_loads(types: &Types, module: &Module, body: &Body, loops: &Loops, i
         }
         let is_c = body
             .direct_callee(inst)
-            .is_some_and(|callee| super::partials::of_c_function(module[callee].name.as_str()).is_some());
+            .is_some_and(|callee| partials::of_c_function(module[callee].name.as_str()).is_some());
         has_unseen_writes |= op.is_call() && !is_c && Primitive::called_by(module, body, inst).is_none();
         for (index, &operand) in body.operands(inst).iter().enumerate().filter(|(_, it)| body.ty(**it).is_address) {
             let ends_value = matches!(op, Op::DestroyAddr | Op::InjectEnumAddr) || body.has_flag(inst, Flag::Take);
@@ -104,7 +105,7 @@ fn is_private(types: &Types, module: &Module, body: &Body, address: ValueId) -> 
         })
     };
     let is_argument = body.defining_inst(address).is_none();
-    !(super::flow::writes_through(types, body, address).iter().any(is_escape) || (is_argument && calls_closures()))
+    !(writes_through(types, body, address).iter().any(is_escape) || (is_argument && calls_closures()))
 }
 
 /// The path to an address, as far as it is one of fields and elements, and whether that is all the way.

@@ -2,14 +2,18 @@
 //!
 //! Invariant: what is inlined does not depend on the optimization level, so neither does differentiability.
 
+mod hoist;
+pub(crate) mod normalize;
+
 use std::rc::Rc;
 
-use super::bundles::{Uses, expose_originals, forget_wrapped_derivatives, is_unresolved};
+use super::requests::bundles::{Uses, expose_originals, forget_wrapped_derivatives, is_unresolved};
 use super::context::Context;
 use super::emit::Helper;
 use super::errors::{Failure, Loss, Outcome};
 use super::flow::Flow;
-use super::normalize::{blocks_that_exit, normalize};
+use self::hoist::hoist_loads;
+use self::normalize::{blocks_that_exit, normalize};
 use super::primitives::Primitive;
 use crate::base::limits;
 use crate::sil::{Body, Builder, Cloner, FuncId, Imm, Inlining, InstId, Op, Substitute, TypeMap, Use};
@@ -27,14 +31,14 @@ const CALLER_SIZE: usize = 8000;
 
 /// A function under substitutions, which are read under `signature`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(super) struct Instance {
-    pub(super) function: FuncId,
-    pub(super) subs: SubsId,
-    pub(super) signature: SignatureId,
+pub(crate) struct Instance {
+    pub(crate) function: FuncId,
+    pub(crate) subs: SubsId,
+    pub(crate) signature: SignatureId,
 }
 
 impl Instance {
-    pub(super) fn called(types: &Types, function: FuncId, subs: SubsId, context: SignatureId) -> Self {
+    pub(crate) fn called(types: &Types, function: FuncId, subs: SubsId, context: SignatureId) -> Self {
         let is_concrete = types.list(subs).iter().all(|&ty| types.is_concrete(ty));
         Self { function, subs, signature: if is_concrete { SignatureId::EMPTY } else { context } }
     }
@@ -51,12 +55,12 @@ impl TypeMap for Reducing {
 
 impl Context<'_> {
     /// The function as its own body sees it.
-    pub(super) fn generic_instance(&self, function: FuncId) -> Instance {
+    pub(crate) fn generic_instance(&self, function: FuncId) -> Instance {
         let signature = self.signature_of(function);
         Instance { function, subs: self.types.identity_subs(signature), signature }
     }
 
-    pub(super) fn flow(&mut self, instance: Instance) -> Outcome<Rc<Flow>> {
+    pub(crate) fn flow(&mut self, instance: Instance) -> Outcome<Rc<Flow>> {
         let (name, span) = (self.module[instance.function].name, self.module[instance.function].span);
         let function = self.prepare(instance).ok_or_else(|| Failure::new(Loss::ExternalFunction(name), span))?;
         if let Some(flow) = self.flows.get(&function) {
@@ -65,7 +69,7 @@ impl Context<'_> {
         let body = self.module[function].body().filter(|_| !self.in_preparation.contains(&function));
         let mut body = body.ok_or_else(|| Failure::new(Loss::EndlessNesting, span))?.clone();
         normalize(self.types, &mut body);
-        super::hoist::hoist_loads(self.types, self.module, &mut body);
+        hoist_loads(self.types, self.module, &mut body);
         self.note_witnesses();
         let flow = Rc::new(Flow::new(self, function, body));
         self.flows.insert(function, flow.clone());
@@ -73,7 +77,7 @@ impl Context<'_> {
     }
 
     /// `None` for a function without a body. The copy is generic over the instance's signature.
-    pub(super) fn prepare(&mut self, instance: Instance) -> Option<FuncId> {
+    pub(crate) fn prepare(&mut self, instance: Instance) -> Option<FuncId> {
         if let Some(&known) = self.prepared.get(&instance) {
             return Some(known);
         }
@@ -204,7 +208,8 @@ impl Context<'_> {
     /// Makes the inner derivatives that this function calls, and clones recursive callees for their closures.
     fn expose_more(&mut self, function: FuncId) -> bool {
         let Some(body) = self.module[function].body() else { return false };
-        let has_derivative = |uses: Uses| uses.has(Some(DerivativeKind::Jvp)) || uses.has(Some(DerivativeKind::Vjp));
+        let has_derivative = |uses: Uses| {
+ uses.has(Some(DerivativeKind::Jvp)) || uses.has(Some(DerivativeKind::Vjp)) || !uses.pushes(self.module, body).is_empty() };
         let is_applied =
             |&inst: &InstId| body.has_ownership && is_unresolved(body, inst) && has_derivative(Uses::of(body, inst));
         let inner: Vec<_> = body.all_insts().filter(is_applied).collect();

@@ -1,21 +1,21 @@
 //! Sizes the tangents of arrays once, on entering a loop, instead of at each access within it.
 
-use super::emit::Emitter;
-use super::flow::{Action, Index, Place, Root};
+use crate::autodiff::emit::Emitter;
+use crate::autodiff::flow::{Action, Index, Place, Root};
 use super::variant::{Variant, original_value};
 use crate::analysis::LoopId;
-use crate::sil::{BlockId, Body, InstId, Op, Position, ValueId};
+use crate::sil::{BlockId, Body, Flag, InstId, Op, Position, ValueId};
 use crate::types::TypeId;
 
 /// An array of tangents that a loop needs mutable and at its full count.
-pub(super) struct Sizing {
-    pub(super) array: Place,
-    pub(super) element: TypeId,
+pub(crate) struct Sizing {
+    pub(crate) array: Place,
+    pub(crate) element: TypeId,
     /// Defined before the loop.
-    pub(super) count: ValueId,
+    pub(crate) count: ValueId,
 }
 
-pub(super) fn presize(variant: &mut Variant, emitter: &mut Emitter<'_, '_>) {
+pub(crate) fn presize(variant: &mut Variant, emitter: &mut Emitter<'_, '_>) {
     let replaced = replaced_places(variant);
     let mut wanted = Vec::new();
     for (block, _, action) in variant.all_work() {
@@ -108,7 +108,7 @@ fn path_from_outside(variant: &Variant, id: LoopId, mut value: ValueId) -> Optio
         match body.op(inst) {
             Op::StructExtract | Op::TupleExtract | Op::StructElementAddr | Op::TupleElementAddr => path.push(inst),
             Op::CopyValue | Op::BeginBorrow | Op::MoveValue | Op::BeginAccess | Op::LoadBorrow => {}
-            Op::Load if !body.has_flag(inst, crate::sil::Flag::Take) => {}
+            Op::Load if !body.has_flag(inst, Flag::Take) => {}
             _ => return None,
         }
         value = body.operand(inst, 0);

@@ -3,17 +3,17 @@
 
 use rustc_hash::FxHashMap;
 
-use super::context::Context;
-use super::emit::Emitter;
-use super::errors::Loss;
-use super::flow::Location;
-use super::variant::address_key;
+use crate::autodiff::context::Context;
+use crate::autodiff::emit::Emitter;
+use crate::autodiff::errors::Loss;
+use crate::autodiff::flow::Location;
+use crate::autodiff::halves::variant::address_key;
 use crate::sil::ValueId;
 use crate::types::{DeclId, DeclKind, DerivativeKind, SignatureId, TypeId};
 
 /// Where the differentiable objects are within a value.
 #[derive(Default)]
-pub(super) struct Objects {
+pub(crate) struct Objects {
     /// Each field of the tangent that has one in it, or that is a property of one.
     fields: Vec<Field>,
 }
@@ -28,20 +28,20 @@ struct Field {
 }
 
 /// For each location, the addresses of its shadow cells and of their index.
-pub(super) type Shadows = FxHashMap<Location, [ValueId; 2]>;
+pub(crate) type Shadows = FxHashMap<Location, [ValueId; 2]>;
 
 impl Objects {
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.fields.is_empty()
     }
 
-    pub(super) fn locations(&self) -> Vec<Location> {
+    pub(crate) fn locations(&self) -> Vec<Location> {
         self.fields.iter().flat_map(|field| field.location.into_iter().chain(field.inner.locations())).collect()
     }
 }
 
 impl Context<'_> {
-    pub(super) fn objects_in(&self, ty: TypeId, signature: SignatureId) -> Result<Objects, Loss> {
+    pub(crate) fn objects_in(&self, ty: TypeId, signature: SignatureId) -> Result<Objects, Loss> {
         let types = self.types;
         let is_object =
             |ty| types.nominal_kind(ty) == Some(DeclKind::Class) && types.tangent_space(ty, signature).is_some();
@@ -74,8 +74,16 @@ impl Context<'_> {
 }
 
 impl Emitter<'_, '_> {
+    pub(super) fn new_shadows(&mut self, locations: &[Location]) -> Shadows {
+        let shadow = |&location| {
+            let empty = self.context.shadow_types(location, self.signature()).map(|ty| self.empty_array(ty));
+            (location, empty.map(|array| self.spill(array)))
+        };
+        locations.iter().map(shadow).collect()
+    }
+
     /// Adds the tangent at an address to the shadow cells of the objects in a borrowed original.
-    pub(super) fn scatter(&mut self, objects: &Objects, shadows: &Shadows, original: ValueId, tangent: ValueId) {
+    pub(crate) fn scatter(&mut self, objects: &Objects, shadows: &Shadows, original: ValueId, tangent: ValueId) {
         self.for_each_cell(objects, shadows, original, tangent, &|emitter, [cell, property, tangent]| {
             let (ty, tangent) = (emitter.b.type_of(property), emitter.copy(tangent));
             let leaves = emitter.import(ty, tangent);
@@ -86,7 +94,7 @@ impl Emitter<'_, '_> {
 
     /// Fills in the tangent at an address from the shadow cells. In reverse mode it empties them, so that an object
     /// that is passed twice has its gradient counted once.
-    pub(super) fn gather(
+    pub(crate) fn gather(
         &mut self,
         objects: &Objects,
         shadows: &Shadows,

@@ -6,15 +6,15 @@ use crate::sil::{Body, Builder, DifferentiabilityWitness, Flag, FuncId, Imm, Ins
 use crate::types::{Decl, DeclKind, DeclRef, DerivativeConfig, DerivativeKind, Differentiability, SilType, Types};
 
 /// A bundle whose original is `source`, perhaps thickened or partially applied by `wrapper`.
-pub(super) struct Lookup {
-    pub(super) function: FuncId,
-    pub(super) bundle: InstId,
+pub(crate) struct Lookup {
+    pub(crate) function: FuncId,
+    pub(crate) bundle: InstId,
     wrapper: Option<InstId>,
     source: InstId,
 }
 
 impl Lookup {
-    pub(super) fn find(types: &Types, function: FuncId, body: &Body, bundle: InstId) -> Option<Self> {
+    pub(crate) fn find(types: &Types, function: FuncId, body: &Body, bundle: InstId) -> Option<Self> {
         let made =
             body.defining_inst(body.operand(bundle, 0)).filter(|_| body.op(bundle) == Op::DifferentiableFunction)?;
         let wrapper = Some(made).filter(|&it| matches!(body.op(it), Op::ThinToThickFunction | Op::PartialApply));
@@ -35,7 +35,7 @@ impl Lookup {
     }
 
     /// Asks for the derivatives of a plain function, unless a witness has done so.
-    pub(super) fn add_witness(&self, module: &mut Module) {
+    pub(crate) fn add_witness(&self, module: &mut Module) {
         let Some(body) = module[self.function].body() else { return };
         let (config, span) = (body.derivative_config(self.bundle), body.span(self.bundle));
         let Some(original) = body.function_imm(self.source) else { return };
@@ -56,7 +56,7 @@ impl Lookup {
         }
     }
 
-    pub(super) fn complete(&self, types: &Types, body: &mut Body) -> Option<()> {
+    pub(crate) fn complete(&self, types: &Types, body: &mut Body) -> Option<()> {
         let config = body.derivative_config(self.bundle);
         let ty = |value: ValueId, kind| {
             types.derivative_type(body.ty(value).ty, &config, kind, body.signature).map(SilType::object)
