@@ -1,16 +1,15 @@
 //! What the fuzz targets share: a stack as large as the commands', and a mutator that keeps most of a text's structure.
 
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::Once;
 
 use fastrand::Rng;
 
-static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-    rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(256 << 20).build().expect("a thread starts")
-});
-
-pub fn on_large_stack(run: impl FnOnce() + Send) {
-    POOL.install(run);
+/// Stays on this thread, since waking another takes longer than most inputs do.
+pub fn on_large_stack(run: impl FnOnce()) {
+    static POOL: Once = Once::new();
+    POOL.call_once(|| rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("the first pool"));
+    stacker::grow(256 << 20, run);
 }
 
 /// Every refusal must say where the fault is.

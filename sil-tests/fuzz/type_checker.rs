@@ -8,4 +8,6 @@ fn check(text: &str) {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| adc_fuzz::on_large_stack(|| check(text)));
-libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max: usize, seed: u32| adc_fuzz::mutate(data, size, max, seed));
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max: usize, seed: u32| {
+    adc_fuzz::mutate(data, size, max, seed)
+});

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Explanation;
-use super::closures::Closure;
+use super::closures::{Closure, Marks, World};
 use super::custom::Split;
 use super::emit::Helper;
 use super::errors::{Failure, Loss, Outcome};
@@ -60,7 +60,11 @@ pub(crate) struct Context<'a> {
     pub(crate) registered: FxHashMap<FuncId, Vec<WitnessId>>,
     pub(crate) prepared: FxHashMap<Instance, FuncId>,
     pub(crate) in_preparation: FxHashSet<FuncId>,
-    pub(crate) flows: FxHashMap<FuncId, Rc<Flow>>,
+    /// By prepared function, and by the root of the world that they were read in.
+    pub(crate) flows: FxHashMap<(FuncId, Option<FuncId>), Rc<Flow>>,
+    /// The function being analysed and its stored closures, if it needs those.
+    pub(crate) world: Option<(FuncId, Rc<World>)>,
+    pub(crate) marks: Marks,
     pub(crate) helpers: FxHashMap<(Helper, SignatureId), FuncId>,
     pub(crate) entries: FxHashMap<(Closure, SignatureId), FuncId>,
     pub(crate) derivatives: FxHashMap<(FuncId, DerivativeConfig, Mode), Outcome<FuncId>>,
@@ -93,6 +97,8 @@ impl<'a> Context<'a> {
             prepared: FxHashMap::default(),
             in_preparation: FxHashSet::default(),
             flows: FxHashMap::default(),
+            world: None,
+            marks: Marks::default(),
             helpers: FxHashMap::default(),
             entries: FxHashMap::default(),
             derivatives: FxHashMap::default(),

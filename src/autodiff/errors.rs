@@ -22,6 +22,8 @@ pub(crate) enum Loss {
     ObjectInContainer,
     Global,
     RawMemory,
+    /// An array of a type that holds such an array, and has no `TangentVector`.
+    RecursiveType(TypeId),
     Text,
     TangentNotStruct(TypeId),
     PropertyNotDifferentiable(DeclId),
@@ -97,7 +99,7 @@ impl Loss {
             }
             Self::Unresolved => "cannot differentiate this call until its generic arguments are known".into(),
             Self::Capture => format!(
-                "cannot differentiate a stored closure with respect to what it captures; pass the value as an argument, or {CUT_OFF}"
+                "cannot differentiate this closure with respect to what it captures; pass the value as an argument, or {CUT_OFF}"
             ),
             Self::Existential => {
                 "cannot differentiate through an existential value; use a generic type or an enum".into()
@@ -106,6 +108,10 @@ impl Loss {
                 "cannot differentiate writes to global variables; use a local or an 'inout' parameter".into()
             }
             Self::RawMemory => "cannot differentiate through an unsafe pointer; use an array".into(),
+            Self::RecursiveType(ty) => format!(
+                "cannot differentiate through an array of '{}', which contains itself; make it conform to 'Differentiable'",
+                show(ty)
+            ),
             Self::ObjectInContainer => {
                 "cannot differentiate with respect to class instances in an array, optional or tuple; use a struct"
                     .into()

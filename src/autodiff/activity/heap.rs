@@ -4,39 +4,72 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::autodiff::closures::{is_bundled, is_stored_call, outline};
 use crate::autodiff::context::Context;
 use crate::autodiff::flow::{Location, writes_through};
 use crate::autodiff::primitives::Primitive;
 use crate::base::OrderedSet;
 use crate::sil::{Body, FuncId, InstId, Op};
-use crate::types::{DeclKind, SilFunctionType, TypeId, TypeKind};
+use crate::types::{DeclKind, TypeId, TypeKind};
 
 #[derive(Default)]
 pub(super) struct Footprint {
     pub(super) accessed: OrderedSet<Location>,
     /// Only those with floats in them.
     pub(super) written: OrderedSet<Location>,
+    /// The stored closures that are called.
+    called: OrderedSet<Closures>,
+}
+
+/// The closures in the module with the parameters and results of a type.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Closures {
+    pub(super) ty: TypeId,
+    /// Only those that become `@differentiable` values.
+    pub(super) are_bundled: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Footprints {
     of_functions: FxHashMap<FuncId, Rc<Footprint>>,
-    of_closures: FxHashMap<TypeId, Rc<Footprint>>,
+    /// Each without those of the stored closures that it calls in turn.
+    of_closures: FxHashMap<Closures, Rc<Footprint>>,
 }
 
 impl Footprints {
     pub(super) fn of_function(&mut self, context: &Context<'_>, function: FuncId) -> Rc<Footprint> {
-        self.of_functions.entry(function).or_insert_with(|| Rc::new(footprint(context, vec![function]))).clone()
+        if !self.of_functions.contains_key(&function) {
+            let whole = self.with_closures(context, direct_footprint(context, function));
+            self.of_functions.insert(function, whole);
+        }
+        self.of_functions[&function].clone()
     }
 
-    /// That of any closure in the module with the parameters and results of `ty`.
-    pub(super) fn of_closure(&mut self, context: &Context<'_>, ty: TypeId) -> Rc<Footprint> {
-        self.of_closures.entry(ty).or_insert_with(|| Rc::new(closure_footprint(context, ty))).clone()
+    pub(super) fn of_closures(&mut self, context: &Context<'_>, closures: Closures) -> Rc<Footprint> {
+        self.with_closures(context, Footprint { called: OrderedSet::from_iter([closures]), ..Footprint::default() })
+    }
+
+    fn with_closures(&mut self, context: &Context<'_>, mut all: Footprint) -> Rc<Footprint> {
+        let mut next = 0;
+        while let Some(&closures) = all.called.get_index(next) {
+            let part = self.of_closures.entry(closures).or_insert_with(|| Rc::new(closure_footprint(context, closures)));
+            all.add(part, |_| true);
+            all.called.extend(&part.called);
+            next += 1;
+        }
+        Rc::new(all)
+    }
+}
+
+impl Footprint {
+    fn add(&mut self, other: &Self, is_wanted: impl Fn(&&Location) -> bool) {
+        self.accessed.extend(other.accessed.iter().filter(&is_wanted));
+        self.written.extend(other.written.iter().filter(&is_wanted));
     }
 }
 
 /// A closure that is handed no reference, and finds none in a global, works only on objects that it makes itself.
-fn closure_footprint(context: &Context<'_>, ty: TypeId) -> Footprint {
+fn closure_footprint(context: &Context<'_>, closures: Closures) -> Footprint {
     let is_reference = |ty| {
         let is_indirect = matches!(
             context.types.kind(ty),
@@ -46,51 +79,54 @@ fn closure_footprint(context: &Context<'_>, ty: TypeId) -> Footprint {
             || context.types.nominal_kind(ty) == Some(DeclKind::Class)
             || context.types.same(ty, TypeId::RAW_POINTER)
     };
-    let holds_reference = |ty| is_reference(ty) || context.shapes.holds(ty, is_reference);
+    let is_closure = |ty| context.types.as_sil_function(ty).is_some();
     let mut all = Footprint::default();
-    for closure in closures_like(context, ty) {
-        let own = footprint(context, vec![closure]);
+    for closure in closures.functions(context) {
+        let own = direct_footprint(context, closure);
         let params = context.types.as_sil_function(context.module[closure].ty).into_iter().flat_map(|ty| &ty.params);
         let is_global = |location: &&Location| matches!(location, Location::Global(..));
         let globals = own.accessed.iter().filter(is_global).map(|location| location.ty());
-        let shares_objects = params.map(|param| param.ty).chain(globals).any(holds_reference);
-        all.accessed.extend(own.accessed.iter().filter(|it| shares_objects || is_global(it)));
-        all.written.extend(own.written.iter().filter(|it| shares_objects || is_global(it)));
+        let given: Vec<_> = params.map(|param| param.ty).chain(globals).collect();
+        let is_given = |wanted: &dyn Fn(TypeId) -> bool| given.iter().any(|&ty| wanted(ty) || context.shapes.holds(ty, wanted));
+        let shares_objects = is_given(&is_reference);
+        all.add(&own, |it| shares_objects || is_global(it));
+        if shares_objects || is_given(&is_closure) {
+            all.called.extend(own.called);
+        }
+        all.accessed.extend(context.marks.boxes_of(closure));
     }
     all
 }
 
-fn closures_like(context: &Context<'_>, ty: TypeId) -> OrderedSet<FuncId> {
-    let types = context.types;
-    // Conventions differ with abstraction, and `Void` may or may not be a result.
-    let outline = |ty: TypeId| {
-        let function: &SilFunctionType = types.as_sil_function(types.without_pattern(ty))?;
-        let parts = function.params.iter().map(|it| it.ty).chain(function.results.iter().map(|it| it.ty));
-        let exploded = parts.flat_map(|ty| types.as_tuple(ty).and(types.element_types(ty)).unwrap_or_else(|| vec![ty]));
-        Some(exploded.map(|ty| types.canonical(ty)).collect::<Vec<_>>())
-    };
-    let wanted = outline(ty);
-    let mut found = OrderedSet::default();
-    for body in context.module.functions().filter_map(|(_, function)| function.body()) {
-        for inst in body.all_insts().filter(|&inst| matches!(body.op(inst), Op::PartialApply | Op::ThinToThickFunction))
-        {
-            if outline(body.ty(body.result(inst)).ty) == wanted {
-                found.extend(body.referenced_function(body.operand(inst, 0)));
-            }
+impl Closures {
+    fn functions(self, context: &Context<'_>) -> OrderedSet<FuncId> {
+        let (wanted, mut found) = (outline(context.types, self.ty), OrderedSet::default());
+        for body in context.module.functions().filter_map(|(_, function)| function.body()) {
+            let is_wanted = |&inst: &InstId| {
+                matches!(body.op(inst), Op::PartialApply | Op::ThinToThickFunction)
+                    && outline(context.types, body.ty(body.result(inst)).ty) == wanted
+                    && (!self.are_bundled || is_bundled(body, body.result(inst)))
+            };
+            found.extend(body.all_insts().filter(is_wanted).filter_map(|it| body.referenced_function(body.operand(it, 0))));
         }
+        found
     }
-    found
 }
 
-fn footprint(context: &Context<'_>, mut pending: Vec<FuncId>) -> Footprint {
-    let (mut footprint, mut seen) = (Footprint::default(), FxHashSet::default());
+/// That of a function, and of all that it refers to.
+fn direct_footprint(context: &Context<'_>, function: FuncId) -> Footprint {
+    let (mut footprint, mut pending, mut seen) = (Footprint::default(), vec![function], FxHashSet::default());
     while let Some(id) = pending.pop() {
         let function = &context.module[id];
         let is_followed =
             matches!(Primitive::of(function), None | Some(Primitive::WrappedGetter(_) | Primitive::WrappedSetter(_)));
         let Some(body) = function.body().filter(|_| is_followed && seen.insert(id)) else { continue };
+        footprint.accessed.extend(context.marks.boxes_of(id));
         for inst in body.all_insts() {
             pending.extend(body.function_imm(inst));
+            if is_stored_call(context.types, body, inst) {
+ footprint.called.insert(Closures { ty: body.ty(body.operand(inst, 0)).ty, are_bundled: false });
+ }
             let Some(location) = Location::of(context.types, body, inst) else { continue };
             let source = body.operands(inst).first().and_then(|&pointer| body.defining_inst(pointer));
             if source.is_some_and(|source| is_array_pointer(context, body, source)) {

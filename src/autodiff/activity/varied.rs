@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::heap::Footprint;
+use super::heap::{Closures, Footprint};
 use super::{Analysis, Memo, marked, nodes_of, spread};
 use crate::autodiff::prepare::normalize::blocks_that_exit;
 use crate::autodiff::custom::{Custom, Source};
@@ -118,7 +118,10 @@ impl Analysis<'_, '_> {
             Target::Known { .. } if self.varied_heap.is_empty() => Rc::default(),
             Target::Known { instance, .. } => self.footprints.of_function(self.context, instance.function),
             Target::Requirement => Rc::default(),
-            _ => self.footprints.of_closure(self.context, call.callee.ty),
+            target => {
+                let are_bundled = matches!(target, Target::Differentiable(..));
+                self.footprints.of_closures(self.context, Closures { ty: call.callee.ty, are_bundled })
+            }
         };
         let touches_heap = self.varied_heap.iter().any(|(location, _)| footprint.accessed.contains(location));
         let touches_leaves = self.varied_heap.iter().any(|it| it.1 && footprint.accessed.contains(&it.0));

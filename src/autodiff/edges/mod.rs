@@ -4,6 +4,8 @@ mod objects;
 pub(crate) mod sides;
 mod wrappers;
 
+use std::rc::Rc;
+
 use self::sides::{Side, position_of, sides};
 use self::wrappers::Edge;
 use super::activity::{Activity, Key, analyze};
@@ -19,6 +21,24 @@ use crate::types::{DerivativeConfig, DerivativeKind, SignatureId, SilFunctionTyp
 impl Context<'_> {
     /// The activity of a function's derivative, which is all that it takes to know that there is one.
     pub(crate) fn check(&mut self, function: FuncId, config: &DerivativeConfig) -> Outcome<(Key, Activity)> {
+        let outer = self.world.take();
+        let mut checked = self.analyze_edges(function, config);
+        let needs_world = |failure: &Failure| matches!(failure.loss, Loss::Capture | Loss::OpaqueFunction);
+        if self.environment.options.is_whole_program
+            && checked.as_ref().is_err_and(needs_world)
+            && let Some(world) = self.world_of(function)
+        {
+            if self.add_marks(&world) {
+                self.flows.clear();
+            }
+            self.world = Some((function, Rc::new(world)));
+            checked = self.analyze_edges(function, config);
+        }
+        self.world = outer;
+        checked
+    }
+
+    fn analyze_edges(&mut self, function: FuncId, config: &DerivativeConfig) -> Outcome<(Key, Activity)> {
         let (types, instance, span) = (self.types, self.generic_instance(function), self.module[function].span);
         let original = types.as_sil_function(types.body_type(self.module[function].ty));
         let original = original.ok_or_else(|| Failure::new(Loss::UnknownFunction, span))?;

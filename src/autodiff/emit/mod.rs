@@ -18,7 +18,7 @@ use super::context::Context;
 use super::prepare::normalize::is_exit;
 use crate::base::{Span, Symbol};
 use crate::sil::builtin::Builtin;
-use crate::sil::{BlockId, Body, Builder, Flag, FuncId, Function, Linkage, Op, Position, ValueId};
+use crate::sil::{BlockId, Body, Builder, Flag, FuncId, Function, Global, GlobalId, Linkage, Op, Position, ValueId};
 use crate::types::{MetatypeRepr, SignatureId, SilFunctionType, SilParam, SilType, SubsId, TypeId, TypeKind};
 
 /// An owned value, or `None` for a known zero.
@@ -52,6 +52,16 @@ impl<'a> Context<'a> {
     pub(crate) fn declare(&mut self, name: &str, ty: SilFunctionType, span: Span) -> FuncId {
         let function = Function::new(self.module.unused_name(name), self.types.sil_function(ty), Linkage::Shared, span);
         self.module.add_function(function)
+    }
+
+    /// Adds a global `Builtin.Int64` that starts as zero.
+    pub(crate) fn add_counter(&mut self, prefix: &str, span: Span) -> GlobalId {
+        let name = format!("{prefix}_{}", self.module.globals().count());
+        let mut initializer = Body::new(SignatureId::EMPTY, false);
+        let block = initializer.add_block();
+        Builder::at_end(self.types, &mut initializer, block).integer(TypeId::INT64, 0);
+        let global = Global::new(name.into(), TypeId::INT64, Linkage::Private, span);
+        self.module.add_global(Global { initializer: Some(initializer), ..global })
     }
 
     /// Gives a declared function the body that `emit` makes from its arguments.

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::Emitter;
 use crate::autodiff::halves::LinearArgs;
 use crate::sil::builtin::Builtin;
-use crate::sil::{Body, Builder, Global, Linkage, ValueId};
-use crate::types::{DerivativeKind, SignatureId, TypeId};
+use crate::sil::ValueId;
+use crate::types::{DerivativeKind, TypeId};
 
 impl Emitter<'_, '_> {
     /// Moves owned values to the end of the tape for their types.
@@ -33,12 +33,7 @@ impl Emitter<'_, '_> {
         if !self.context.environment.options.is_whole_program {
             return None;
         }
-        let name = format!("adc_tape_count_{}", self.context.module.globals().count());
-        let mut initializer = Body::new(SignatureId::EMPTY, false);
-        let block = initializer.add_block();
-        Builder::at_end(self.b.types, &mut initializer, block).integer(TypeId::INT64, 0);
-        let global = Global::new(name.into(), TypeId::INT64, Linkage::Private, self.b.span);
-        let global = self.context.module.add_global(Global { initializer: Some(initializer), ..global });
+        let global = self.context.add_counter("adc_tape_count", self.b.span);
         let address = self.b.global_addr(self.context.module, global);
         let count = self.copy(address);
         self.reserve(tape, count);

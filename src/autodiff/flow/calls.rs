@@ -42,7 +42,8 @@ impl Reader<'_> {
         let result = result.map_or_else(|| self.whole(Root::Nowhere, TypeId::VOID), |it| self.place(it));
         let args: Vec<_> = body.call_args(inst).iter().map(|&arg| self.place(arg)).collect();
         if let Some(&error) = blocks.get(1).and_then(|&block| body.args(block).first()) {
-            self.act(inst, Action::Opaque { from: args.clone(), to: vec![self.place(error)], loss: Loss::Existential });
+            let (from, to) = (args.clone(), vec![self.place(error)]);
+            self.act(inst, Action::Opaque { from, to, loss: Loss::Existential, overwrites: true });
         }
         self.calls.push(Call { inst, callee: self.place(body.operand(inst, 0)), args, result, target });
         for block in blocks {
@@ -97,7 +98,7 @@ impl Reader<'_> {
                 let index = Index::Element { array, index, access: inst };
                 match self.element(&self.place(array), body.ty(result).ty, index) {
                     Some(element) => self.define(inst, result, element, array),
-                    None => self.opaque(inst, Loss::RawMemory),
+                    None => self.opaque(inst, Loss::RecursiveType(body.ty(result).ty)),
                 }
             }
             (Primitive::Append, _, &[element, array]) => {
@@ -144,7 +145,7 @@ impl Reader<'_> {
     fn array_action(&mut self, inst: InstId, array: ValueId, element: ValueId, make: fn(Place, Place) -> Action) {
         let (array, element) = (self.place(array), self.place(element));
         if array.len == 0 && element.len > 0 {
-            return self.opaque(inst, Loss::RawMemory);
+            return self.opaque(inst, Loss::RecursiveType(element.ty));
         }
         self.act(inst, make(array, element));
     }

@@ -155,7 +155,7 @@ impl GraphBuilder<'_> {
             Action::Branch(copies) => copies.iter().for_each(|(from, to)| self.connect(from, to)),
             Action::Scalar { result, terms } => terms.iter().for_each(|(operand, _)| self.connect(operand, result)),
             Action::Call(_) => {}
-            Action::Opaque { from, to, loss } => {
+            Action::Opaque { from, to, loss, .. } => {
                 let node = self.add_nodes(1);
                 let leaves: Vec<_> = from.iter().flat_map(|place| self.leaves(place)).collect();
                 let rests: Vec<_> = from.iter().filter_map(|place| self.rest(place)).collect();

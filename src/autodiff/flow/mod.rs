@@ -56,6 +56,8 @@ pub(crate) enum Action {
         from: Vec<Place>,
         to: Vec<Place>,
         loss: Loss,
+        /// Whether `to` is sure to get new values. Otherwise its tangents stay.
+        overwrites: bool,
     },
 }
 
@@ -107,13 +109,14 @@ impl Flow {
             body: &body,
             block: body.entry(),
             places: FxHashMap::default(),
+            lost_addresses: FxHashMap::default(),
             loads: FxHashMap::default(),
             actions: SecondaryMap::new(),
             calls: Vec::new(),
         };
         let order = reverse_post_order(&body);
         // Addresses first: whether a loaded value can share a place depends on the writes after it.
-        for read in [Reader::read_address, Reader::read_inst] {
+        for read in [Reader::place_address, Reader::read_inst] {
             for &block in &order {
                 for inst in body.insts(block) {
                     reader.block = block;
@@ -131,6 +134,9 @@ impl Flow {
     }
 }
 
+/// For an address that has no place within its base: that base, and why.
+type LostAddress = (Option<ValueId>, Loss);
+
 /// Turns instructions into places and actions.
 struct Reader<'a> {
     types: &'a Types,
@@ -142,6 +148,7 @@ struct Reader<'a> {
     block: BlockId,
     /// A value that is not here is its own root.
     places: FxHashMap<ValueId, Place>,
+    lost_addresses: FxHashMap<ValueId, LostAddress>,
     /// For a value that shares the place of memory, the instruction that read it.
     loads: FxHashMap<ValueId, InstId>,
     actions: SecondaryMap<BlockId, Actions>,
@@ -189,6 +196,6 @@ impl Reader<'_> {
     }
 
     fn lose(&mut self, inst: InstId, from: Place, to: Place, loss: Loss) {
-        self.act(inst, Action::Opaque { from: vec![from], to: vec![to], loss });
+        self.act(inst, Action::Opaque { from: vec![from], to: vec![to], loss, overwrites: true });
     }
 }

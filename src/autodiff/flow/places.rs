@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use crate::sil::{Body, GlobalId, InstId, Op, Use, ValueId};
-use crate::types::{DeclId, ParamConvention, TypeId, Types};
+use crate::types::{DeclId, Known, ParamConvention, SignatureId, TypeId, Types};
 
 /// Memory that is reached through references. Activity treats all instances of one location alike.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -16,6 +16,8 @@ pub(crate) enum Location {
     Box(TypeId),
     Global(GlobalId, TypeId),
     Raw(TypeId),
+    /// An error in its box. Casts reach it through a pointer, so this stands for `Raw` for all types of errors.
+    Thrown(TypeId),
 }
 
 impl Location {
@@ -26,13 +28,18 @@ impl Location {
             Op::RefElementAddr => Some(Self::Field(body.decl_imm(inst)?, ty())),
             Op::ProjectBox => Some(Self::Box(ty())),
             Op::GlobalAddr => Some(Self::Global(body.global_imm(inst)?, ty())),
-            Op::PointerToAddress | Op::RefTailAddr => Some(Self::Raw(ty())),
+            Op::PointerToAddress | Op::RefTailAddr | Op::ProjectExistentialBox => Some(Self::behind_pointer(types, ty())),
             _ => None,
         }
     }
 
+    pub(crate) fn behind_pointer(types: &Types, ty: TypeId) -> Self {
+        let is_error = types.known(Known::Error).is_some_and(|error| types.conforms(ty, error, SignatureId::EMPTY));
+        if is_error { Self::Thrown(types.canonical(ty)) } else { Self::Raw(types.canonical(ty)) }
+    }
+
     pub(crate) fn ty(self) -> TypeId {
-        let (Self::Field(_, ty) | Self::Box(ty) | Self::Global(_, ty) | Self::Raw(ty)) = self;
+        let (Self::Field(_, ty) | Self::Box(ty) | Self::Global(_, ty) | Self::Raw(ty) | Self::Thrown(ty)) = self;
         ty
     }
 }

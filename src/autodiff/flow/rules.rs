@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::places::is_write;
-use super::{Action, Location, Place, Reader, Root};
+use super::{Action, Place, Reader, Root};
 use crate::autodiff::errors::Loss;
 use crate::autodiff::partials::{self, Partials};
+use crate::sil::builtin::Builtin;
 use crate::sil::{Flag, InstId, Op, Use, ValueId};
 use crate::types::TypeId;
 
@@ -21,7 +22,7 @@ impl Reader<'_> {
                 self.copy(inst, self.place(operands[0]), self.place(operands[1]));
             }
             Op::Apply | Op::TryApply => self.read_call(inst),
-            _ if op != Op::BeginApply && body.results(inst).any(|it| body.ty(it).is_address) => {}
+            _ if op != Op::BeginApply && body.results(inst).any(|it| body.ty(it).is_address) => self.read_address(inst),
             Op::Load if body.has_flag(inst, Flag::Take) => {
                 self.copy(inst, self.place(operands[0]), self.place(body.result(inst)));
             }
@@ -68,7 +69,7 @@ impl Reader<'_> {
         };
         let from: Vec<_> = (0..operands.len()).filter(is_read).map(|index| self.place(operands[index])).collect();
         if !to.is_empty() && !from.is_empty() {
-            self.act(inst, Action::Opaque { from, to, loss });
+            self.act(inst, Action::Opaque { from, to, loss, overwrites: true });
         }
     }
 
@@ -222,10 +223,13 @@ impl Reader<'_> {
         let is_round_trip = |user| {
             self.body.op(user) == Op::PointerToAddress && self.place(self.body.result(user)) == self.place(address)
         };
-        if !self.body.users(pointer).all(is_round_trip) {
-            let raw = self.location_place(Location::Raw(self.types.canonical(self.body.ty(address).ty)), pointer);
+        // The key of a shadow cell, in a derivative that is differentiated again.
+        let is_key = |user| {
+            matches!(self.place(address).root, Root::Heap(_)) && self.body.op(user) == Op::Builtin && self.body.builtin(user) == Some(Builtin::PtrToInt)
+        };
+        if !self.body.users(pointer).all(|user| is_round_trip(user) || is_key(user)) {
             self.lose(inst, self.place(address), self.place(pointer), Loss::RawMemory);
-            self.lose(inst, raw, self.place(address), Loss::RawMemory);
+            self.expose(inst, address, self.body.ty(address).ty, Loss::RawMemory);
         }
     }
 }

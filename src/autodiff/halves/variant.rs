@@ -101,7 +101,7 @@ impl Variant {
                 is_active(array)
             }
             Action::Branch(copies) => copies.iter().any(|(_, to)| is_active(to)),
-            Action::Opaque { to, .. } => to.iter().any(is_active),
+            Action::Opaque { to, overwrites, .. } => *overwrites && to.iter().any(is_active),
             Action::Call(index) => {
                 let (call, usage) = self.call(*index);
                 !matches!(usage, CallUse::Inactive) || self.overwritten(*index, call).any(is_active)

@@ -63,16 +63,18 @@ impl Context<'_> {
     pub(crate) fn flow(&mut self, instance: Instance) -> Outcome<Rc<Flow>> {
         let (name, span) = (self.module[instance.function].name, self.module[instance.function].span);
         let function = self.prepare(instance).ok_or_else(|| Failure::new(Loss::ExternalFunction(name), span))?;
-        if let Some(flow) = self.flows.get(&function) {
+        let (root, world) = self.world.clone().unzip();
+        if let Some(flow) = self.flows.get(&(function, root)) {
             return Ok(flow.clone());
         }
         let body = self.module[function].body().filter(|_| !self.in_preparation.contains(&function));
         let mut body = body.ok_or_else(|| Failure::new(Loss::EndlessNesting, span))?.clone();
+        self.open_closures(&mut body, world.as_deref());
         normalize(self.types, &mut body);
         hoist_loads(self.types, self.module, &mut body);
         self.note_witnesses();
         let flow = Rc::new(Flow::new(self, function, body));
-        self.flows.insert(function, flow.clone());
+        self.flows.insert((function, root), flow.clone());
         Ok(flow)
     }
 

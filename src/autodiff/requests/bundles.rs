@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pushes::is_push;
-use crate::sil::{Body, Builder, Flag, InstId, Module, Op, Use, ValueId};
+use crate::sil::{Body, Builder, Flag, InstId, Module, Op, Ownership, Use, ValueId};
 use crate::types::{DerivativeKind, Differentiability, SignatureId, TypeId, Types};
 
 /// Whether an instruction makes a bundle and still lacks its derivatives.
@@ -185,8 +185,11 @@ pub(crate) fn expose_originals(types: &Types, body: &mut Body) -> bool {
     let is_called = |&inst: &InstId| body.has_ownership && is_unresolved(body, inst) && Uses::of(body, inst).has(None);
     let bundles: Vec<_> = body.all_insts().filter(is_called).collect();
     for &bundle in &bundles {
-        let original = body.operand(bundle, 0);
-        let original = Builder::before(types, body, bundle).copy_value(original);
+        let mut original = body.operand(bundle, 0);
+        // Nothing ends the life of a bundle without ownership, so nothing would end that of a copy.
+        if body.ownership(types, body.result(bundle)) != Ownership::None {
+            original = Builder::before(types, body, bundle).copy_value(original);
+        }
         bypass(types, body, bundle, None, original);
     }
     !bundles.is_empty()

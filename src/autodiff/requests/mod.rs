@@ -44,6 +44,7 @@ pub(crate) fn differentiate(environment: Environment<'_>, module: &mut Module) {
     // Only now, so that all copies are made from functions as they were written.
     let Run { mut context, resolutions, originals, .. } = run;
     resolutions.values().flatten().for_each(|resolution| context.complete(resolution));
+    context.mark_all_closures();
     for lookup in lookups {
         module.edit_body(lookup.function, |_, body| lookup.complete(environment.types, body));
     }

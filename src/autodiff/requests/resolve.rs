@@ -1,14 +1,14 @@
 //! Gives a bundle, which `differentiable_function` or `linear_function` makes, closures over its derivatives.
 
 use super::bundles::{Fate, Uses, bypass, fate, remove_if_unused};
-use crate::autodiff::closures::{Capture, Closure, forwarded};
+use crate::autodiff::closures::{Capture, Closure, forwarded, outline};
 use crate::autodiff::context::Context;
 use crate::autodiff::errors::{Failure, Loss, Outcome};
 use crate::autodiff::emit::Operand;
 use crate::autodiff::halves::Mode;
 use crate::base::Span;
 use crate::sil::{Body, Builder, Flag, FuncId, Imm, InstId, Op, ValueId};
-use crate::types::{DerivativeConfig, DerivativeKind, SignatureId, SilFunctionType, SilParam, SilType, SubsId, TypeId, Types};
+use crate::types::{DerivativeConfig, DerivativeKind, SignatureId, SilFunctionType, SilParam, SilType, SubsId, TypeId};
 
 pub(crate) const KINDS: [DerivativeKind; 2] = [DerivativeKind::Jvp, DerivativeKind::Vjp];
 pub(crate) const NO_DERIVATIVE: &str = "this function has no derivative in this mode";
@@ -28,14 +28,6 @@ impl Resolution {
     pub(super) fn derivatives(&self) -> impl Iterator<Item = FuncId> {
         self.parts.iter().filter_map(|part| part.0).chain(self.fused)
     }
-}
-
-/// The types of a function's parameters and results, whatever its conventions.
-fn outline(types: &Types, function: TypeId) -> Vec<TypeId> {
-    let function = types.as_sil_function(types.without_pattern(function));
-    let parts =
-        function.into_iter().flat_map(|it| it.params.iter().map(|it| it.ty).chain(it.results.iter().map(|it| it.ty)));
-    parts.map(|ty| types.canonical(ty)).collect()
 }
 
 impl Context<'_> {

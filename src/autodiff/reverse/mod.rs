@@ -3,10 +3,9 @@
 mod explain;
 mod holding;
 mod linear;
+mod liveness;
 mod schedule;
 mod storage;
-
-use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,10 +18,12 @@ use super::emit::Emitter;
 use super::flow::Action;
 use super::halves::{Interface, Plan};
 use super::prepare::normalize::is_exit;
-use super::halves::variant::original_value;
 use crate::base::{OrderedMap, OrderedSet};
 use crate::sil::{BlockId, Def, Position, ValueId};
 use crate::types::{SilType, TypeId};
+
+/// Past this many, values that could be part of the residual go on tapes, so that they need not all be live at once.
+const RESIDUAL_VALUES: usize = 256;
 
 /// What happens to the values whose scopes end with a block.
 #[derive(Default)]
@@ -81,14 +82,14 @@ impl Saving {
         has_no_residual: bool,
     ) {
         let (variant, body) = (&plan.variant, &plan.variant.body);
-        let live = self.liveness(context, plan, needs);
+        let live = self.liveness(context.types, variant, needs);
         for &block in variant.dominators.order().iter().filter(|&&block| self.schedule.is_retraced(body, block)) {
             let (mut end, target) = (ScopeEnd::default(), body.successors(block).next());
             let is_latch =
                 matches!(target.map(|it| &self.schedule.back[&it]), Some(&Back::Loop { latch, .. }) if latch == block);
             let values =
                 ending_scopes(variant, block).into_iter().flat_map(|scope| self.by_block[&scope].iter().copied());
-            for value in values.filter(|value| live[value].contains(&block)) {
+            for value in values.filter(|value| live[value].contains(block)) {
                 match (&self.kept[&value], self.schedule.inductions.get(&value)) {
                     (_, Some(&step)) if is_latch && body.defining_block(value) == target => {
                         end.stepped.push((value, step))
@@ -98,53 +99,13 @@ impl Saving {
                 }
             }
             let runs_once = self.schedule.is_reducible && variant.loops.depth(block) == 0;
+            let has_room = self.residual.len() < RESIDUAL_VALUES;
             let is_trivial = end.saved.iter().all(|&value| body.is_trivial(context.types, body.ty(value)));
             end.is_taped =
-                !end.saved.is_empty() && (has_no_residual || !(is_exit(body, block) || (runs_once && is_trivial)));
+                !end.saved.is_empty() && (has_no_residual || !(is_exit(body, block) || (runs_once && is_trivial && has_room)));
             self.residual.extend(end.saved.iter().filter(|_| !end.is_taped));
             self.ends.insert(block, end);
         }
-    }
-
-    /// For each kept value, the blocks that a use of it can lead to without its being defined again.
-    fn liveness(
-        &self,
-        context: &Context<'_>,
-        plan: &Plan,
-        needs: Vec<(ValueId, BlockId)>,
-    ) -> FxHashMap<ValueId, Rc<FxHashSet<BlockId>>> {
-        let (variant, body) = (&plan.variant, &plan.variant.body);
-        let mut uses = FxHashMap::<ValueId, Vec<BlockId>>::default();
-        needs.into_iter().for_each(|(value, block)| uses.entry(original_value(body, value)).or_default().push(block));
-        let (mut live, mut shared) = (FxHashMap::default(), FxHashMap::default());
-        for &home in variant.dominators.order().iter().rev() {
-            for &value in self.by_block[&home].iter().rev() {
-                let mut blocks = uses.remove(&value).unwrap_or_default();
-                // An owned value must be there on every path, and an induction in every turn.
-                if !body.is_trivial(context.types, body.ty(value)) || self.schedule.inductions.contains_key(&value) {
-                    blocks = vec![home];
-                }
-                blocks.sort_unstable();
-                blocks.dedup();
-                if let Keep::Recomputed(operands) = &self.kept[&value] {
-                    operands.iter().for_each(|&operand| uses.entry(operand).or_default().extend(&blocks));
-                }
-                let reach = shared.entry((home, blocks)).or_insert_with_key(|(_, blocks)| {
-                    let (mut pending, mut reach) = (blocks.clone(), FxHashSet::default());
-                    while let Some(block) = pending.pop() {
-                        if reach.insert(block) {
-                            pending.extend(
-                                body.successors(block)
-                                    .filter(|&it| it != home && variant.dominators.dominates(home, it)),
-                            );
-                        }
-                    }
-                    Rc::new(reach)
-                });
-                live.insert(value, reach.clone());
-            }
-        }
-        live
     }
 
     /// Adds the saving to a copy of the variant's body, and gives the owned values of the residual.

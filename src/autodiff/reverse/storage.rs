@@ -7,6 +7,7 @@
 use petgraph::Direction;
 use petgraph::algo::dinics;
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::unionfind::UnionFind;
 use petgraph::visit::EdgeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,7 +18,7 @@ use crate::autodiff::context::Context;
 use crate::autodiff::halves::Plan;
 use crate::autodiff::primitives::Primitive;
 use crate::autodiff::halves::variant::{is_constant, original_value};
-use crate::base::{OrderedMap, OrderedSet};
+use crate::base::OrderedMap;
 use crate::sil::builtin::Builtin;
 use crate::sil::{Body, Effects, Function, Module, Op, ValueId};
 use crate::types::{TypeId, Types};
@@ -41,6 +42,9 @@ pub(super) enum Keep {
     /// It is an argument that the reverse half takes again.
     Given,
 }
+
+/// For each value that can be recomputed: from what, and at what cost.
+type Recipes = OrderedMap<ValueId, Option<(Vec<ValueId>, u64)>>;
 
 pub(super) struct Problem<'p> {
     pub(super) context: &'p Context<'p>,
@@ -115,7 +119,7 @@ impl Problem<'_> {
     }
 
     /// For each value, the depth of the innermost loop that it changes in. Its recomputation is hoisted to there.
-    fn varying_depths(&self, recipes: &OrderedMap<ValueId, Option<(Vec<ValueId>, u64)>>) -> FxHashMap<ValueId, usize> {
+    fn varying_depths(&self, recipes: &Recipes) -> FxHashMap<ValueId, usize> {
         let (variant, mut depths) = (&self.plan.variant, FxHashMap::default());
         for &block in variant.dominators.order() {
             let results = variant.body.insts(block).flat_map(|inst| variant.body.results(inst));
@@ -133,49 +137,69 @@ impl Problem<'_> {
         depths
     }
 
-    /// Each value has a node that is on the needed side if it is recomputed, and one that is if it is needed.
-    fn cut(
-        &self,
-        recipes: &OrderedMap<ValueId, Option<(Vec<ValueId>, u64)>>,
-        needed: &[ValueId],
-    ) -> FxHashSet<ValueId> {
-        let variant = &self.plan.variant;
-        let mut graph = DiGraph::<(), u64>::new();
-        (0..2 * recipes.len() + 2).for_each(|_| _ = graph.add_node(()));
-        let (source, sink) = (NodeIndex::new(2 * recipes.len()), NodeIndex::new(2 * recipes.len() + 1));
-        let varying = self.varying_depths(recipes);
-        let nodes = |value| recipes.get_index_of(&value).map(|index| [2 * index, 2 * index + 1].map(NodeIndex::new));
+    /// The values to save. Those that share no operands are cut apart, as the flow takes more than linear time.
+    fn cut(&self, recipes: &Recipes, needed: &[ValueId]) -> FxHashSet<ValueId> {
+        let (variant, varying) = (&self.plan.variant, self.varying_depths(recipes));
+        let needed: FxHashSet<_> = needed.iter().map(|&value| original_value(&variant.body, value)).collect();
+        let mut sharing = UnionFind::new(recipes.len());
+        for (index, (operands, _)) in recipes.values().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?))) {
+            let operands = operands.iter().filter(|it| !self.given.contains(it)).filter_map(|it| recipes.get_index_of(it));
+            operands.for_each(|operand| _ = sharing.union(index, operand));
+        }
+        let mut groups = FxHashMap::<usize, OrderedMap<ValueId, Candidate<'_>>>::default();
         for (index, (&value, recipe)) in recipes.iter().enumerate().filter(|it| !self.given.contains(it.1.0)) {
-            let [recomputed, available] = [2 * index, 2 * index + 1].map(NodeIndex::new);
             let depth = variant.body.defining_block(value).map_or(0, |block| variant.loops.depth(block));
             let depth = depth.saturating_sub(self.schedule.inductions.contains_key(&value).into());
             let [frequency, recomputations] =
                 [depth, varying[&value].min(depth)].map(|it| 1 << (LOOP_WEIGHT_BITS * it.min(DEEPEST_WEIGHED_LOOP)));
-            graph.add_edge(
-                recomputed,
-                available,
-                frequency * saving_cost(self.context.types, variant.body.ty(value).ty),
-            );
-            graph.add_edge(source, recomputed, recipe.as_ref().map_or(UNCUTTABLE, |&(_, cost)| recomputations * cost));
-            for [_, operand] in recipe.iter().flat_map(|(operands, _)| operands).filter_map(|&operand| nodes(operand)) {
-                graph.add_edge(operand, recomputed, UNCUTTABLE);
-            }
+            let candidate = Candidate {
+                saving: frequency * saving_cost(self.context.types, variant.body.ty(value).ty),
+                recomputing: recipe.as_ref().map_or(UNCUTTABLE, |&(_, cost)| recomputations * cost),
+                operands: recipe.as_ref().map_or(&[], |(operands, _)| operands),
+                is_needed: needed.contains(&value),
+            };
+            groups.entry(sharing.find_mut(index)).or_default().insert(value, candidate);
         }
-        let sinks: OrderedSet<_> =
-            needed.iter().filter_map(|&value| nodes(original_value(&variant.body, value))).collect();
-        sinks.into_iter().for_each(|[_, available]| _ = graph.add_edge(available, sink, UNCUTTABLE));
-        let (_, flows) = dinics(&graph, source, sink);
-        let (mut pending, mut reaches_sink) = (vec![sink], vec![false; graph.node_count()]);
-        while let Some(node) = pending.pop() {
-            if !std::mem::replace(&mut reaches_sink[node.index()], true) {
-                let unsaturated =
-                    graph.edges_directed(node, Direction::Incoming).filter(|it| flows[it.id().index()] < *it.weight());
-                pending.extend(unsaturated.map(|edge| edge.source()));
-                pending.extend(graph.edges(node).filter(|edge| flows[edge.id().index()] > 0).map(|edge| edge.target()));
-            }
-        }
-        recipes.keys().enumerate().filter(|(index, _)| !reaches_sink[2 * index]).map(|(_, &value)| value).collect()
+        groups.values().flat_map(minimum_cut).collect()
     }
+}
+
+/// A value, with what it costs to come by in each way.
+struct Candidate<'r> {
+    saving: u64,
+    recomputing: u64,
+    operands: &'r [ValueId],
+    is_needed: bool,
+}
+
+/// Each value has a node that is on the needed side if it is recomputed, and one that is if it is needed.
+fn minimum_cut(values: &OrderedMap<ValueId, Candidate<'_>>) -> Vec<ValueId> {
+    let mut graph = DiGraph::<(), u64>::new();
+    (0..2 * values.len() + 2).for_each(|_| _ = graph.add_node(()));
+    let nodes = |index: usize| [2 * index, 2 * index + 1].map(NodeIndex::new);
+    let [source, sink] = nodes(values.len());
+    for (index, candidate) in values.values().enumerate() {
+        let [recomputed, available] = nodes(index);
+        graph.add_edge(recomputed, available, candidate.saving);
+        graph.add_edge(source, recomputed, candidate.recomputing);
+        for [_, operand] in candidate.operands.iter().filter_map(|it| values.get_index_of(it)).map(nodes) {
+            graph.add_edge(operand, recomputed, UNCUTTABLE);
+        }
+        if candidate.is_needed {
+            graph.add_edge(available, sink, UNCUTTABLE);
+        }
+    }
+    let (_, flows) = dinics(&graph, source, sink);
+    let (mut pending, mut reaches_sink) = (vec![sink], vec![false; graph.node_count()]);
+    while let Some(node) = pending.pop() {
+        if !std::mem::replace(&mut reaches_sink[node.index()], true) {
+            let unsaturated =
+                graph.edges_directed(node, Direction::Incoming).filter(|it| flows[it.id().index()] < *it.weight());
+            pending.extend(unsaturated.map(|edge| edge.source()));
+            pending.extend(graph.edges(node).filter(|edge| flows[edge.id().index()] > 0).map(|edge| edge.target()));
+        }
+    }
+    values.keys().enumerate().filter(|(index, _)| !reaches_sink[2 * index]).map(|(_, &value)| value).collect()
 }
 
 fn saving_cost(types: &Types, ty: TypeId) -> u64 {

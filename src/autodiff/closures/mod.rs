@@ -1,5 +1,11 @@
 //! Sees how a function value was made, and turns it into one function of its parameters and its captures.
 
+mod marks;
+mod stored;
+
+pub(crate) use marks::Marks;
+pub(crate) use stored::{World, is_bundled, is_stored_call, outline};
+
 use super::context::Context;
 use super::emit::{Emitter, Operand};
 use super::prepare::normalize::split_edges;
