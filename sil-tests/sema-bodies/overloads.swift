@@ -28,3 +28,12 @@ struct Fraction { let top: Int, bottom: Int }
 func / (top: Int, bottom: Int) -> Fraction { Fraction(top: top, bottom: bottom) }
 let half: Fraction = 1 / 2
 print(half)
+
+func wrapping<T>(_: T?) -> String { "optional" }
+func wrapping<T>(_: T) -> String { "plain" }
+print(wrapping(1), wrapping(Optional(1)))
+
+struct Account { let id = 1; var balance = 0 }
+func access(_: KeyPath<Account, Int>) -> String { "reads" }
+func access(_: WritableKeyPath<Account, Int>) -> String { "writes" }
+print(access(\.id), access(\.balance))

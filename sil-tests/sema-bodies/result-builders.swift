@@ -49,3 +49,22 @@ print(list { "a"; "b" })
 }
 @Pairs func nested() -> ((Int, String), Bool) { 1; "two"; true }
 print(nested())
+
+enum Either<First, Second> { case first(First), second(Second) }
+@resultBuilder enum Typed {
+    static func buildBlock<T>(_ only: T) -> T { only }
+    static func buildEither<A, B>(first: A) -> Either<A, B> { .first(first) }
+    static func buildEither<A, B>(second: B) -> Either<A, B> { .second(second) }
+}
+protocol View {
+    associatedtype Body
+    @Typed var body: Body { get }
+}
+struct Toggle: View {
+    var isOn: Bool
+    var body: some Any { if isOn { 1 } else { "off" } }
+}
+print(Toggle(isOn: false).body)
+
+struct Section { @Lines let content: () -> String }
+print(Section { "stored"; 2 }.content())

@@ -109,6 +109,7 @@ impl<'a> Sema<'a> {
     pub(crate) fn declare_module(&self, name: Symbol, files: Vec<ast::File>, script: Option<usize>) -> DeclId {
         let module = *self.user_module.get_or_init(|| self.add_module(name));
         let entry_point = self.entry_point(&files);
+        self.note_builder_names(&files);
         for (index, file) in files.into_iter().enumerate() {
             let is_script = script == Some(index) && entry_point.is_none();
             self.file_index.set(index as u32);

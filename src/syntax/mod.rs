@@ -40,7 +40,9 @@ impl ast::Body {
         self.block.get_or_init(|| {
             let parsed = sources.file(self.span).and_then(|file| {
                 let offset = (self.span.start - file.start) as usize;
-                Parser::run(file, offset, Mode::Source, diagnostics, |parser| parser.block("function body").ok())
+                Parser::run(file, offset, Mode::Source, diagnostics, |parser| {
+                    parser.block("in body of function declaration").ok()
+                })
             });
             parsed.unwrap_or(ast::Block { statements: Vec::new(), span: self.span })
         })

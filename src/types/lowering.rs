@@ -4,9 +4,9 @@
 //! sees the value. Where that differs from lowering the substituted type, a value needs reabstraction.
 
 use super::{
-    BuiltinType, Contents, DeclKind, Existential, FunctionParam, FunctionType, Known, MetatypeRepr, ParamConvention,
-    ParamOwnership, ReferenceKind, ResultConvention, SignatureId, SilFunctionType, SilParam, SilResult, TypeId,
-    TypeKind, Types,
+    BuiltinType, Contents, DeclId, DeclKind, Existential, FunctionParam, FunctionType, Known, MetatypeRepr,
+    ParamConvention, ParamOwnership, ReferenceKind, ResultConvention, SignatureId, SilFunctionType, SilParam,
+    SilResult, SubsId, TypeId, TypeKind, Types,
 };
 
 /// The type of a SIL value: `$T` or `$*T`, for a lowered `T`.
@@ -174,6 +174,22 @@ impl Types {
         properties
     }
 
+    /// What a struct or an enum holds. The types are formal, since lowering a function type needs the properties of
+    /// its parameters, which may be this very type.
+    fn stored_types(&self, nominal: DeclId, args: SubsId) -> Option<Vec<TypeId>> {
+        let decl = self.decl(nominal);
+        let stored = |&field: &DeclId| {
+            let field = self.decl(field);
+            let is_empty = field.kind == DeclKind::Case && field.ty.get().is_none() && !field.modifiers.is_external;
+            if field.modifiers.is_indirect {
+                return Some(TypeId::NATIVE_OBJECT);
+            }
+            (!is_empty).then(|| self.reveal(self.subst(field.ty(), decl.signature(), args), false))
+        };
+        (decl.kind == DeclKind::Enum || decl.fields.get().is_some())
+            .then(|| decl.fields().iter().filter_map(stored).collect())
+    }
+
     fn compute_properties(&self, ty: TypeId, signature: SignatureId) -> TypeProperties {
         use TypeProperties as Is;
         let all =
@@ -183,10 +199,8 @@ impl Types {
             TypeKind::Builtin(BuiltinType::Other(_)) => Is::UNCERTAIN,
             TypeKind::Builtin(_) | TypeKind::Metatype { .. } | TypeKind::ExistentialMetatype { .. } => Is::TRIVIAL,
             TypeKind::Nominal { decl, .. } if self.decl(*decl).kind == DeclKind::Class => Is::REFERENCE,
-            TypeKind::Nominal { decl, .. } if self.decl(*decl).kind == DeclKind::Enum => {
-                all(self.fields(ty).iter().filter_map(|&case| self.payload_type(ty, case)).collect())
-            }
-            TypeKind::Nominal { .. } | TypeKind::Tuple(_) => self.element_types(ty).map_or(Is::UNCERTAIN, all),
+            TypeKind::Nominal { decl, args } => self.stored_types(*decl, *args).map_or(Is::UNCERTAIN, all),
+            TypeKind::Tuple(elements) => all(elements.iter().map(|element| element.ty).collect()),
             TypeKind::Function(function) if !function.representation.has_context() => Is::TRIVIAL,
             TypeKind::SilFunction(function) if !function.representation.has_context() => Is::TRIVIAL,
             TypeKind::Function(_) | TypeKind::SilFunction(_) | TypeKind::Box { .. } | TypeKind::DynamicSelf(_) => {

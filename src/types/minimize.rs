@@ -72,7 +72,7 @@ impl Types {
             let mut others = Equivalences::new(self, params, &requirements);
             let mut restated = Vec::new();
             let mut equal = |ty| others.facts(self, ty).map(|facts| facts.equal);
-            let reduced = requirement.map_types(|ty| self.reduce_by(ty, &mut equal));
+            let reduced = requirement.map_types(|ty| self.reduce_by(ty, false, &mut equal));
             self.simplify(reduced, &mut restated);
             restated.retain(|&part| !self.is_implied(part, &mut others));
             requirements.splice(at..at, restated.into_iter().map(|part| self.oriented(part)));

@@ -416,7 +416,11 @@ impl<'a> TypePrinter<'a> {
     }
 
     pub(crate) fn requirement(&mut self, requirement: Requirement) {
+        let start = self.out.len();
         self.ty(requirement.subject());
+        if self.out[start..].trim_start_matches('(').starts_with("each ") {
+            self.out.insert_str(start, "repeat ");
+        }
         match requirement {
             Requirement::Conforms { protocol, .. } => {
                 self.put(" : ");

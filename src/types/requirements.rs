@@ -35,12 +35,16 @@ struct Reduction<'a> {
 impl Reduction<'_> {
     /// `depth` counts the replacements that led to `ty`.
     fn reduce(&mut self, ty: TypeId, depth: usize) -> TypeId {
+        self.reduce_as(ty, false, depth)
+    }
+
+    fn reduce_as(&mut self, ty: TypeId, is_lowered: bool, depth: usize) -> TypeId {
         self.is_endless |= depth > limits::NESTING_DEPTH;
         if self.is_endless {
             return ty;
         }
         let types = self.types;
-        types.transform(ty, false, Contents::PARAM.and(Contents::MEMBER), |part| {
+        types.transform(ty, is_lowered, Contents::PARAM.and(Contents::MEMBER), |part| {
             let part = match *types.kind(part) {
                 TypeKind::Param { .. } => part,
                 TypeKind::Member { base, name } => {
@@ -133,8 +137,17 @@ impl Types {
         Some(Arc::new(facts))
     }
 
-    /// The one spelling that all types equal to `ty` under the signature share. It keeps a lowered type lowered.
+    /// The one spelling that all types equal to `ty` under the signature share.
     pub(crate) fn reduce(&self, ty: TypeId, signature: SignatureId) -> TypeId {
+        self.reduce_as(ty, false, signature)
+    }
+
+    /// Like `reduce`, for the type of a SIL value: a parameter that equals a function type is lowered too.
+    pub(crate) fn reduce_lowered(&self, ty: TypeId, signature: SignatureId) -> TypeId {
+        self.reduce_as(ty, true, signature)
+    }
+
+    fn reduce_as(&self, ty: TypeId, is_lowered: bool, signature: SignatureId) -> TypeId {
         let ty = self.canonical(ty);
         if !self.has(ty, Contents::PARAM.and(Contents::MEMBER)) {
             return ty;
@@ -143,13 +156,18 @@ impl Types {
         if !self.has(ty, Contents::MEMBER) && !self.signature(signature).requirements.iter().any(is_equation) {
             return ty;
         }
-        self.reduce_by(ty, &mut |ty| self.facts(ty, signature).map(|facts| facts.equal))
+        self.reduce_by(ty, is_lowered, &mut |ty| self.facts(ty, signature).map(|facts| facts.equal))
     }
 
     /// `equal` gives `Facts::equal` of an abstract type. The error type if the equations would expand it for ever.
-    pub(super) fn reduce_by(&self, ty: TypeId, equal: &mut dyn FnMut(TypeId) -> Option<TypeId>) -> TypeId {
+    pub(super) fn reduce_by(
+        &self,
+        ty: TypeId,
+        is_lowered: bool,
+        equal: &mut dyn FnMut(TypeId) -> Option<TypeId>,
+    ) -> TypeId {
         let mut reduction = Reduction { types: self, equal, is_endless: false };
-        let reduced = reduction.reduce(ty, 0);
+        let reduced = reduction.reduce_as(ty, is_lowered, 0);
         if reduction.is_endless { TypeId::ERROR } else { reduced }
     }
 

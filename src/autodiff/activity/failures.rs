@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::{Active, Activity, Analysis, CallUse, Key};
-use crate::sil::InstId;
-use crate::base::Span;
 use crate::autodiff::errors::{Failure, Loss};
 use crate::autodiff::flow::{Action, Location, Place, Root};
+use crate::base::Span;
+use crate::sil::InstId;
 
 /// A loss that a leaf flows into is where it began; the others only carry it on.
 struct Suspect {

@@ -52,7 +52,8 @@ impl Footprints {
     fn with_closures(&mut self, context: &Context<'_>, mut all: Footprint) -> Rc<Footprint> {
         let mut next = 0;
         while let Some(&closures) = all.called.get_index(next) {
-            let part = self.of_closures.entry(closures).or_insert_with(|| Rc::new(closure_footprint(context, closures)));
+            let part =
+                self.of_closures.entry(closures).or_insert_with(|| Rc::new(closure_footprint(context, closures)));
             all.add(part, |_| true);
             all.called.extend(&part.called);
             next += 1;
@@ -87,7 +88,8 @@ fn closure_footprint(context: &Context<'_>, closures: Closures) -> Footprint {
         let is_global = |location: &&Location| matches!(location, Location::Global(..));
         let globals = own.accessed.iter().filter(is_global).map(|location| location.ty());
         let given: Vec<_> = params.map(|param| param.ty).chain(globals).collect();
-        let is_given = |wanted: &dyn Fn(TypeId) -> bool| given.iter().any(|&ty| wanted(ty) || context.shapes.holds(ty, wanted));
+        let is_given =
+            |wanted: &dyn Fn(TypeId) -> bool| given.iter().any(|&ty| wanted(ty) || context.shapes.holds(ty, wanted));
         let shares_objects = is_given(&is_reference);
         all.add(&own, |it| shares_objects || is_global(it));
         if shares_objects || is_given(&is_closure) {
@@ -107,7 +109,9 @@ impl Closures {
                     && outline(context.types, body.ty(body.result(inst)).ty) == wanted
                     && (!self.are_bundled || is_bundled(body, body.result(inst)))
             };
-            found.extend(body.all_insts().filter(is_wanted).filter_map(|it| body.referenced_function(body.operand(it, 0))));
+            found.extend(
+                body.all_insts().filter(is_wanted).filter_map(|it| body.referenced_function(body.operand(it, 0))),
+            );
         }
         found
     }
@@ -125,8 +129,8 @@ fn direct_footprint(context: &Context<'_>, function: FuncId) -> Footprint {
         for inst in body.all_insts() {
             pending.extend(body.function_imm(inst));
             if is_stored_call(context.types, body, inst) {
- footprint.called.insert(Closures { ty: body.ty(body.operand(inst, 0)).ty, are_bundled: false });
- }
+                footprint.called.insert(Closures { ty: body.ty(body.operand(inst, 0)).ty, are_bundled: false });
+            }
             let Some(location) = Location::of(context.types, body, inst) else { continue };
             let source = body.operands(inst).first().and_then(|&pointer| body.defining_inst(pointer));
             if source.is_some_and(|source| is_array_pointer(context, body, source)) {

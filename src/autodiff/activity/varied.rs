@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use super::heap::{Closures, Footprint};
 use super::{Analysis, Memo, marked, nodes_of, spread};
-use crate::autodiff::prepare::normalize::blocks_that_exit;
 use crate::autodiff::custom::{Custom, Source};
 use crate::autodiff::errors::{Failure, Loss};
 use crate::autodiff::flow::{Call, Flow, Node, Port, Target};
 use crate::autodiff::prepare::Instance;
+use crate::autodiff::prepare::normalize::blocks_that_exit;
 use crate::types::{DerivativeConfig, IndexSet, SemanticResult, SignatureId, SilFunctionType};
 
 pub(super) struct Varied {

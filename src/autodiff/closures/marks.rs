@@ -36,7 +36,8 @@ impl Origin {
         if !matches!(body.op(inst), Op::PartialApply | Op::ThinToThickFunction) || body.has_flag(inst, Flag::OnStack) {
             return None;
         }
-        let origin = Self { function: body.referenced_function(body.operand(inst, 0))?, captures: body.call_args(inst).len() };
+        let origin =
+            Self { function: body.referenced_function(body.operand(inst, 0))?, captures: body.call_args(inst).len() };
         let ty = types.as_sil_function(body.ty(body.operand(inst, 0)).ty).filter(|it| it.signature.is_empty())?;
         let can_be_boxed = origin.captured(ty).iter().all(|param| !param.convention.is_inout());
         (can_be_boxed && is_stored(body, body.result(inst))).then_some(origin)
@@ -87,7 +88,10 @@ impl Context<'_> {
         let (types, function) = (self.types, &self.module[origin.function]);
         let (original, name, span) = (types.as_sil_function(function.ty)?, function.name, function.span);
         let contents = types.canonical(types.tuple(origin.captured(original).iter().map(|param| param.ty)));
-        let mut ty = SilFunctionType { error: original.error, ..SilFunctionType::thin(original.params.clone(), original.results.clone()) };
+        let mut ty = SilFunctionType {
+            error: original.error,
+            ..SilFunctionType::thin(original.params.clone(), original.results.clone())
+        };
         ty.params.truncate(ty.params.len() - origin.captures);
         ty.params.push(types.guaranteed_param(types.box_of(contents), ty.signature));
         let boxed = self.declare(&format!("{name}_boxed"), ty.clone(), span);
@@ -111,7 +115,8 @@ impl Context<'_> {
         let types = self.types;
         let mark = |inst| Some((inst, *self.marks.by_origin.get(&Origin::of(types, body, inst)?)?));
         let made: Vec<_> = body.all_insts().filter_map(mark).collect();
-        let calls: Vec<_> = body.all_insts().filter(|&inst| world.is_some() && is_stored_call(types, body, inst)).collect();
+        let calls: Vec<_> =
+            body.all_insts().filter(|&inst| world.is_some() && is_stored_call(types, body, inst)).collect();
         if made.is_empty() && calls.is_empty() {
             return;
         }
@@ -123,7 +128,9 @@ impl Context<'_> {
 
     /// Marks the closures in all functions, for a derivative also gets those of callees that are not differentiated.
     pub(crate) fn mark_all_closures(&mut self) {
-        for function in self.module.function_ids().into_iter().filter(|_| !self.marks.boxed.is_empty()).collect::<Vec<_>>() {
+        for function in
+            self.module.function_ids().into_iter().filter(|_| !self.marks.boxed.is_empty()).collect::<Vec<_>>()
+        {
             let Some(mut body) = self.module[function].take_body() else { continue };
             self.open_closures(&mut body, None);
             self.module[function].set_body(body);
@@ -137,7 +144,10 @@ impl Context<'_> {
             return Some(known);
         }
         let called = types.as_sil_function(types.without_pattern(closure))?;
-        let mut ty = SilFunctionType { error: called.error, ..SilFunctionType::thin(called.params.clone(), called.results.clone()) };
+        let mut ty = SilFunctionType {
+            error: called.error,
+            ..SilFunctionType::thin(called.params.clone(), called.results.clone())
+        };
         ty.params.push(types.guaranteed_param(closure, ty.signature));
         let dispatcher = self.declare("adc_call_stored", ty.clone(), span);
         self.define(dispatcher, |emitter, args| emitter.emit_dispatcher(&ty, args, &key.1));
@@ -164,7 +174,8 @@ impl Emitter<'_, '_> {
         let (function, _) = self.reference(mark.boxed);
         self.b.body.set_operands(made, &[function, boxed]);
         self.b.position = self.b.body.after(made);
-        let (code, global) = (self.code_of(self.b.body.result(made)), self.b.global_addr(self.context.module, mark.code));
+        let (code, global) =
+            (self.code_of(self.b.body.result(made)), self.b.global_addr(self.context.module, mark.code));
         self.put(code, global);
     }
 

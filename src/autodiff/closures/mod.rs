@@ -42,7 +42,9 @@ impl Closure {
         let traced_operands = source.and_then(|inst| match body.op(inst) {
             Op::FunctionRef | Op::WitnessMethod => Some(0),
             Op::ThinToThickFunction | Op::ConvertFunction | Op::ConvertEscapeToNoescape => Some(1),
-            Op::DifferentiableFunction | Op::LinearFunction => super::requests::bundles::is_unresolved(body, inst).then_some(1),
+            Op::DifferentiableFunction | Op::LinearFunction => {
+                super::requests::bundles::is_unresolved(body, inst).then_some(1)
+            }
             Op::DifferentiableFunctionExtract | Op::LinearFunctionExtract => {
                 body.has_flag(inst, Flag::Original).then_some(1)
             }
@@ -240,11 +242,7 @@ impl Emitter<'_, '_> {
         });
         let (thunk, subs) = self.reference(thunk);
         let adapted = self.b.partial_apply(thunk, subs, &[function]);
-        if types.same(plain, to) {
-            adapted
-        } else {
-            self.b.convert(Op::ConvertFunction, adapted, SilType::object(to))
-        }
+        if types.same(plain, to) { adapted } else { self.b.convert(Op::ConvertFunction, adapted, SilType::object(to)) }
     }
 
     /// An owned copy, just before `at`, of a captured object or of what is at a captured address. An address that is

@@ -56,7 +56,8 @@ impl World {
             }
             // The differentials and pullbacks are yet to be made.
             (Op::DifferentiableFunctionExtract, _) if !body.has_flag(inst, Flag::Original) => {
-                self.opaque.extend(types.as_sil_function(ty).and_then(|it| it.results.last()).map(|it| outline(types, it.ty)));
+                self.opaque
+                    .extend(types.as_sil_function(ty).and_then(|it| it.results.last()).map(|it| outline(types, it.ty)));
             }
             _ => {}
         }
@@ -65,7 +66,16 @@ impl World {
 
 fn wraps(op: Op) -> bool {
     use Op::*;
-    matches!(op, CopyValue | BeginBorrow | MoveValue | ConvertFunction | PartialApply | DifferentiableFunction | DifferentiableFunctionExtract)
+    matches!(
+        op,
+        CopyValue
+            | BeginBorrow
+            | MoveValue
+            | ConvertFunction
+            | PartialApply
+            | DifferentiableFunction
+            | DifferentiableFunctionExtract
+    )
 }
 
 /// The uses of a closure, and of what `is_followed` makes of it.
@@ -73,7 +83,9 @@ fn deep_uses(body: &Body, closure: ValueId, is_followed: impl Fn(Op) -> bool) ->
     let mut pending: Vec<_> = body.uses(closure).collect();
     std::iter::from_fn(move || {
         let operand = pending.pop()?;
-        pending.extend(is_followed(body.op(operand.inst)).then(|| body.uses(body.result(operand.inst))).into_iter().flatten());
+        pending.extend(
+            is_followed(body.op(operand.inst)).then(|| body.uses(body.result(operand.inst))).into_iter().flatten(),
+        );
         Some(operand)
     })
 }
@@ -107,7 +119,8 @@ pub(crate) fn is_stored_call(types: &Types, body: &Body, inst: InstId) -> bool {
     }
     let is_plain = |it: &SilFunctionType| it.representation.has_context() && !it.is_noescape && !it.is_differentiable();
     let is_extracted = |it| matches!(body.op(it), Op::DifferentiableFunctionExtract | Op::LinearFunctionExtract);
-    types.as_sil_function(body.ty(callee).ty).is_some_and(is_plain) && !body.defining_inst(callee).is_some_and(is_extracted)
+    types.as_sil_function(body.ty(callee).ty).is_some_and(is_plain)
+        && !body.defining_inst(callee).is_some_and(is_extracted)
 }
 
 /// What can reach a function through its parameters and through globals.
@@ -155,7 +168,8 @@ impl Context<'_> {
                 TypeKind::Existential(_) => outside.is_unknown |= !types.same(ty, types.any_error()),
                 TypeKind::Box { .. } => pending.extend(types.box_field_type(ty, 0)),
                 _ if types.nominal_kind(ty) != Some(DeclKind::Class) => {
-                    pending.extend(self.shapes.element_of(ty).map_or_else(|| self.shapes.part_types(ty), |it| vec![it]));
+                    pending
+                        .extend(self.shapes.element_of(ty).map_or_else(|| self.shapes.part_types(ty), |it| vec![it]));
                 }
                 _ if types.class_chain(ty).any(is_key_path) => outside.has_key_path = true,
                 _ => pending.extend(self.properties_of_instances(ty)),
@@ -171,7 +185,8 @@ impl Context<'_> {
         let made = bodies.flat_map(|body| {
             body.all_insts().filter(|&inst| body.op(inst) == Op::AllocRef).map(|inst| body.ty(body.result(inst)).ty)
         });
-        let instances = made.filter(|&ty| types.is_concrete(ty) && types.class_chain(ty).any(|it| types.same(it, class)));
+        let instances =
+            made.filter(|&ty| types.is_concrete(ty) && types.class_chain(ty).any(|it| types.same(it, class)));
         let classes = instances.chain([class]).flat_map(|ty| types.class_chain(ty));
         classes.flat_map(|ty| types.fields(ty).iter().map(move |&field| types.field_type(ty, field))).collect()
     }

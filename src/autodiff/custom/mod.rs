@@ -41,4 +41,3 @@ pub(crate) fn satisfies(types: &Types, signature: SignatureId, subs: SubsId, con
         }
     })
 }
-

@@ -143,7 +143,6 @@ impl Context<'_> {
         });
         Ok(())
     }
-
 }
 
 impl Emitter<'_, '_> {
@@ -160,5 +159,4 @@ impl Emitter<'_, '_> {
         let zero = self.padded(zero, original);
         self.spill(zero)
     }
-
 }

@@ -106,4 +106,3 @@ impl Context<'_> {
         Ok(Split { primal, linear: Some(linear), arguments, residual })
     }
 }
-

@@ -83,12 +83,7 @@ impl Context<'_> {
 
     /// The JVP or VJP of a thin function. A fused derivative takes the tangents and then the function's parameters, and
     /// gives its results and then their tangents.
-    pub(crate) fn derivative(
-        &mut self,
-        function: FuncId,
-        config: &DerivativeConfig,
-        mode: Mode,
-    ) -> Outcome<FuncId> {
+    pub(crate) fn derivative(&mut self, function: FuncId, config: &DerivativeConfig, mode: Mode) -> Outcome<FuncId> {
         let (key, span) = ((function, config.clone(), mode), self.module[function].span);
         if let Some(known) = self.derivatives.get(&key) {
             return known.clone();
@@ -106,12 +101,7 @@ impl Context<'_> {
         made
     }
 
-    fn make_derivative(
-        &mut self,
-        function: FuncId,
-        config: &DerivativeConfig,
-        mode: Mode,
-    ) -> Outcome<FuncId> {
+    fn make_derivative(&mut self, function: FuncId, config: &DerivativeConfig, mode: Mode) -> Outcome<FuncId> {
         let (types, signature, span) = (self.types, self.signature_of(function), self.module[function].span);
         let (key, activity) = self.check(function, config)?;
         let (derivation, kind) = (Derivation::new(self, mode, activity, &key)?, mode.kind());

@@ -190,7 +190,13 @@ impl<'e> Edge<'e> {
     }
 
     /// Updates the `inout` seeds and gives the linear map's results, after the half has returned these floats.
-    fn end(&self, emitter: &mut Emitter<'_, '_>, mut run: Run, seeds: &[ValueId], floats: Vec<ValueId>) -> Vec<ValueId> {
+    fn end(
+        &self,
+        emitter: &mut Emitter<'_, '_>,
+        mut run: Run,
+        seeds: &[ValueId],
+        floats: Vec<ValueId>,
+    ) -> Vec<ValueId> {
         let (kind, mut floats) = (self.derivation.mode.kind(), floats.into_iter());
         for (crossing, cell) in self.interface.crossings.iter().zip(&run.cells) {
             let tangent = cell.map(|it| emitter.take(it)).or_else(|| crossing.exits(kind).then(|| floats.next())?);

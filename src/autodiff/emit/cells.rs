@@ -5,9 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Emitter, Operand, Tangent};
 use crate::autodiff::context::Context;
 use crate::autodiff::flow::{Index, Location, Place, Root, Step};
-use crate::autodiff::shape::form::Form;
-use crate::autodiff::shape::Leaf;
 use crate::autodiff::halves::variant::{Variant, is_constant, original_value};
+use crate::autodiff::shape::Leaf;
+use crate::autodiff::shape::form::Form;
 use crate::sil::{BlockId, Body, ValueId};
 use crate::types::{Known, SignatureId, TypeId};
 
@@ -208,12 +208,7 @@ impl<'v> Cells<'v> {
     }
 
     /// Consumes the tangents, adding each to its leaf if that is active.
-    pub(crate) fn add(
-        &mut self,
-        emitter: &mut Emitter<'_, '_>,
-        place: &Place,
-        mut tangents: Vec<Tangent>,
-    ) {
+    pub(crate) fn add(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place, mut tangents: Vec<Tangent>) {
         let given: Vec<_> = tangents.iter().map(Option::is_some).collect();
         self.map_leaves(
             emitter,
@@ -246,12 +241,7 @@ impl<'v> Cells<'v> {
     }
 
     /// Like `write`, after `move_out`.
-    pub(crate) fn move_in(
-        &mut self,
-        emitter: &mut Emitter<'_, '_>,
-        place: &Place,
-        tangents: Vec<Tangent>,
-    ) {
+    pub(crate) fn move_in(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place, tangents: Vec<Tangent>) {
         self.store(emitter, place, tangents, |_| true, false);
     }
 
@@ -301,12 +291,7 @@ impl Emitter<'_, '_> {
     }
 
     /// The index of the shadow cell for an address, which is added if it is new.
-    pub(crate) fn shadow_index(
-        &mut self,
-        location: Location,
-        [cells, index]: [ValueId; 2],
-        key: ValueId,
-    ) -> ValueId {
+    pub(crate) fn shadow_index(&mut self, location: Location, [cells, index]: [ValueId; 2], key: ValueId) -> ValueId {
         let (zero, key) = (self.export_stored(location.ty(), Vec::new()), self.boxed_int(key));
         let operands = [Operand::Owned(key), Operand::Borrowed(index), Operand::Borrowed(cells), Operand::Owned(zero)];
         let found = self.call_library("tangent.shadow_index", &[self.b.type_of(zero)], &operands, TypeId::INT64);
@@ -316,11 +301,7 @@ impl Emitter<'_, '_> {
 
 impl Context<'_> {
     /// The types of a location's shadow cells and of their index.
-    pub(crate) fn shadow_types(
-        &self,
-        location: Location,
-        signature: SignatureId,
-    ) -> [TypeId; 2] {
+    pub(crate) fn shadow_types(&self, location: Location, signature: SignatureId) -> [TypeId; 2] {
         let index = self.types.array(self.types.known_type(Known::Int, &[]));
         [self.shapes.leaf_type(Leaf::Array(location.ty()), signature), index]
     }

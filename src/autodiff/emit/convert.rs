@@ -2,8 +2,8 @@
 
 use super::helpers::Tangents;
 use super::{Emitter, Helper, Operand, Tangent};
-use crate::autodiff::shape::form::{Form, Origin};
 use crate::autodiff::shape::Leaf;
+use crate::autodiff::shape::form::{Form, Origin};
 use crate::sil::{Op, ValueId};
 use crate::types::TypeId;
 

@@ -2,8 +2,8 @@
 
 use super::helpers::Tangents;
 use super::{Emitter, Helper, Operand, Tangent};
-use crate::autodiff::shape::form::Form;
 use crate::autodiff::shape::Leaf;
+use crate::autodiff::shape::form::Form;
 use crate::sil::ValueId;
 use crate::sil::builtin::Builtin;
 use crate::types::TypeId;

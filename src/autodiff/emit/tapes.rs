@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::Emitter;
 use crate::autodiff::halves::LinearArgs;
-use crate::sil::builtin::Builtin;
 use crate::sil::ValueId;
+use crate::sil::builtin::Builtin;
 use crate::types::{DerivativeKind, TypeId};
 
 impl Emitter<'_, '_> {
@@ -39,5 +39,4 @@ impl Emitter<'_, '_> {
         self.reserve(tape, count);
         Some(address)
     }
-
 }

@@ -23,7 +23,9 @@ impl Reader<'_> {
             Op::StructElementAddr | Op::TupleElementAddr | Op::InitEnumDataAddr | Op::UncheckedTakeEnumDataAddr => {
                 self.part(&base(), self.projected_index(inst), ty).map_err(from_operand)
             }
-            Op::ProjectExistentialBox if self.place(address).len > 0 => Ok(self.heap_place(inst, Location::Thrown(self.types.canonical(ty)))),
+            Op::ProjectExistentialBox if self.place(address).len > 0 => {
+                Ok(self.heap_place(inst, Location::Thrown(self.types.canonical(ty))))
+            }
             Op::InitExistentialAddr | Op::OpenExistentialAddr | Op::ProjectExistentialBox | Op::OpenExistentialBox => {
                 Err(from_operand(Loss::Existential))
             }
@@ -32,7 +34,8 @@ impl Reader<'_> {
                 None => self.indexed(inst, base()).map_err(from_operand),
             },
             op => self.pointee(inst).unwrap_or_else(|| {
-                let location = Location::of(self.types, body, inst).ok_or(from_operand(Loss::Instruction(op.name())))?;
+                let location =
+                    Location::of(self.types, body, inst).ok_or(from_operand(Loss::Instruction(op.name())))?;
                 Ok(self.heap_place(inst, location))
             }),
         };
@@ -122,7 +125,8 @@ impl Reader<'_> {
         {
             source = body.defining_inst(body.operand(source, 0))?;
         }
-        let element = |array, index| self.element(&self.place(array), ty, index).ok_or((Some(array), Loss::RecursiveType(ty)));
+        let element =
+            |array, index| self.element(&self.place(array), ty, index).ok_or((Some(array), Loss::RecursiveType(ty)));
         match (Primitive::called_by(self.module, body, source), body.operands(source)) {
             (Some(Primitive::ElementAddress), &[_, index, array]) => {
                 Some(element(array, Index::Element { array, index, access: source }))

@@ -28,7 +28,9 @@ impl Location {
             Op::RefElementAddr => Some(Self::Field(body.decl_imm(inst)?, ty())),
             Op::ProjectBox => Some(Self::Box(ty())),
             Op::GlobalAddr => Some(Self::Global(body.global_imm(inst)?, ty())),
-            Op::PointerToAddress | Op::RefTailAddr | Op::ProjectExistentialBox => Some(Self::behind_pointer(types, ty())),
+            Op::PointerToAddress | Op::RefTailAddr | Op::ProjectExistentialBox => {
+                Some(Self::behind_pointer(types, ty()))
+            }
             _ => None,
         }
     }

@@ -225,7 +225,9 @@ impl Reader<'_> {
         };
         // The key of a shadow cell, in a derivative that is differentiated again.
         let is_key = |user| {
-            matches!(self.place(address).root, Root::Heap(_)) && self.body.op(user) == Op::Builtin && self.body.builtin(user) == Some(Builtin::PtrToInt)
+            matches!(self.place(address).root, Root::Heap(_))
+                && self.body.op(user) == Op::Builtin
+                && self.body.builtin(user) == Some(Builtin::PtrToInt)
         };
         if !self.body.users(pointer).all(|user| is_round_trip(user) || is_key(user)) {
             self.lose(inst, self.place(address), self.place(pointer), Loss::RawMemory);

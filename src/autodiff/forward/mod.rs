@@ -54,7 +54,8 @@ fn ways_on(variant: &Variant, block: BlockId) -> Vec<BlockId> {
 
 /// For a block that enters a loop.
 fn sizing_step(variant: &Variant, block: BlockId) -> Option<Step> {
-    let is_entered = |&header: &BlockId| !variant.dominators.dominates(header, block) && !variant.sizings(header).is_empty();
+    let is_entered =
+        |&header: &BlockId| !variant.dominators.dominates(header, block) && !variant.sizings(header).is_empty();
     let (header, mut inputs) = (ways_on(variant, block).first().copied().filter(is_entered)?, Vec::new());
     for sizing in variant.sizings(header) {
         inputs.push(sizing.count);
@@ -100,4 +101,3 @@ fn reads(plan: &Plan, block: BlockId, inst: InstId, action: &Action) -> Option<(
 fn repeat_count(body: &Body, call: InstId) -> ValueId {
     body.operands(call)[body.operands(call).len() - 2]
 }
-

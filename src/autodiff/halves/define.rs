@@ -39,7 +39,9 @@ impl Derivation {
         let Some(half) = interface.linear else { return };
         context.define(half, |emitter, args| match saving {
             Saving::Reverse(saving) => reverse::emit(emitter, linear(args), plan, saving, interface),
-            Saving::Replayed(steps) | Saving::Fused(steps) => forward::replay(emitter, linear(args), plan, steps, interface),
+            Saving::Replayed(steps) | Saving::Fused(steps) => {
+                forward::replay(emitter, linear(args), plan, steps, interface)
+            }
         });
     }
 
@@ -58,7 +60,9 @@ impl Derivation {
         (emitter.b.position, emitter.b.span) = (Position::Before(inst), emitter.b.body.span(inst));
         let (callee, added) = match &call.callee {
             Callee::Halves(id) => {
-                let (records, Some(primal)) = (&self.interfaces[*id].tapes, self.interfaces[*id].primal) else { return };
+                let (records, Some(primal)) = (&self.interfaces[*id].tapes, self.interfaces[*id].primal) else {
+                    return;
+                };
                 (emitter.reference(primal), records.iter().map(|record| tapes[record]).collect())
             }
             Callee::Split(split, _) => (emitter.reference(split.primal), Vec::new()),

@@ -76,7 +76,8 @@ fn inout(ty: TypeId) -> SilParam {
 impl Interface {
     pub(super) fn new(context: &Context<'_>, variant: &Variant, keeping: &Keeping, mode: Mode) -> Self {
         let (types, body, active) = (context.types, &variant.body, &variant.active);
-        let throws = types.as_sil_function(context.module[active.flow.function].ty).is_some_and(|it| it.error.is_some());
+        let throws =
+            types.as_sil_function(context.module[active.flow.function].ty).is_some_and(|it| it.error.is_some());
         let can_be_given = |&index: &usize| {
             let arg = body.args(body.entry())[index];
             let is_borrowed = body.arg_ownership(arg) == Ownership::Guaranteed || body.is_trivial(types, body.ty(arg));
@@ -112,12 +113,7 @@ impl Interface {
     }
 
     /// Those for the crossings, the tapes and the heap.
-    fn tangent_params(
-        &self,
-        context: &Context<'_>,
-        heap: &[Location],
-        signature: SignatureId,
-    ) -> Vec<SilParam> {
+    fn tangent_params(&self, context: &Context<'_>, heap: &[Location], signature: SignatureId) -> Vec<SilParam> {
         let borrowed = |ty| context.types.guaranteed_param(ty, signature);
         let crossings = self.crossings.iter().filter_map(|crossing| {
             let ty = context.shapes.leaf_type(crossing.leaf, signature);
@@ -129,7 +125,12 @@ impl Interface {
     }
 
     /// The parameters that a primal half has after the original's.
-    pub(super) fn added_params(&self, context: &Context<'_>, heap: &[Location], signature: SignatureId) -> Vec<SilParam> {
+    pub(super) fn added_params(
+        &self,
+        context: &Context<'_>,
+        heap: &[Location],
+        signature: SignatureId,
+    ) -> Vec<SilParam> {
         match self.mode {
             Mode::Fused => self.tangent_params(context, heap, signature),
             _ => self.tapes.iter().map(|&record| inout(context.types.array(record))).collect(),

@@ -3,11 +3,11 @@
 //! The two modes are mirror images. Forward mode reads a place and then overwrites one; reverse mode takes from a
 //! place and then adds to one.
 
+use super::{ActiveCall, Callee, Crossing, Derivation, Interface, LinearArgs};
 use crate::autodiff::custom::{Custom, Split};
 use crate::autodiff::edges::sides::{Side, position_of, sides};
 use crate::autodiff::emit::{Cells, Emitter, Operand, Tangent};
 use crate::autodiff::flow::{Call, Place, Port, Root};
-use super::{ActiveCall, Callee, Crossing, Derivation, Interface, LinearArgs};
 use crate::autodiff::shape::Leaf;
 use crate::sil::ValueId;
 use crate::types::{DerivativeKind, ParamConvention, SilFunctionType, SubsId, TypeId};
@@ -211,7 +211,8 @@ impl<'l, 'v> Linear<'l, 'v> {
                 && !matches!(place.root, Root::Heap(_))
                 && passages.iter().all(|other| !other.place.overlaps(place));
             let used = if threw && port.argument.is_none() { &nowhere } else { place };
-            let (is_in_place, addresses) = self.enter(emitter, used, &crossings, is_exclusive, port.is_output, operands);
+            let (is_in_place, addresses) =
+                self.enter(emitter, used, &crossings, is_exclusive, port.is_output, operands);
             passages.push(Passage { port, place, crossings, is_in_place, addresses });
         }
         operands.extend(callee.tapes.iter().flat_map(|record| self.args.tapes[record]));
@@ -272,7 +273,8 @@ impl<'l, 'v> Linear<'l, 'v> {
         let mut addresses = Vec::new();
         for crossing in crossings {
             let tangent = tangents[crossing.index].take();
-            let address = crossing.is_indirect
+            let address = crossing
+                .is_indirect
                 .then(|| own[crossing.index].unwrap_or_else(|| emitter.cell(crossing.leaf, tangent)));
             operands
                 .extend(address.or_else(|| crossing.enters(kind).then(|| emitter.materialize(crossing.leaf, tangent))));

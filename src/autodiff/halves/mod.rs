@@ -104,12 +104,7 @@ pub(crate) struct Derivation {
 
 impl Derivation {
     /// Emits all the halves. The root's interface is the first.
-    pub(crate) fn new(
-        context: &mut Context<'_>,
-        mode: Mode,
-        activity: Activity,
-        root: &Key,
-    ) -> Outcome<Self> {
+    pub(crate) fn new(context: &mut Context<'_>, mode: Mode, activity: Activity, root: &Key) -> Outcome<Self> {
         let (heap, ids) = (activity.heap.clone(), FxHashMap::default());
         let mut derivation = Self { mode, heap, interfaces: Vec::new(), activity, ids, plans: Vec::new() };
         let count = derivation.activity.functions.get(root).map_or(0, |root| root.flow.args.len());
@@ -206,7 +201,6 @@ impl Derivation {
             }
         }
     }
-
 }
 
 /// Where a call has returned normally.
@@ -232,4 +226,3 @@ fn dynamic_map_type(
     let derivative = types.derivative_type(original, &custom.config, kind, body.signature)?;
     Some(types.callee_type(derivative, SubsId::EMPTY)?.results.last()?.ty)
 }
-

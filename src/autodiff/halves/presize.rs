@@ -1,9 +1,9 @@
 //! Sizes the tangents of arrays once, on entering a loop, instead of at each access within it.
 
-use crate::autodiff::emit::Emitter;
-use crate::autodiff::flow::{Action, Index, Place, Root};
 use super::variant::{Variant, original_value};
 use crate::analysis::LoopId;
+use crate::autodiff::emit::Emitter;
+use crate::autodiff::flow::{Action, Index, Place, Root};
 use crate::sil::{BlockId, Body, Flag, InstId, Op, Position, ValueId};
 use crate::types::TypeId;
 

@@ -6,14 +6,14 @@ use std::rc::Rc;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::presize::{Sizing, presize};
+use crate::analysis::{Dominators, Loops};
 use crate::autodiff::activity::{Active, CallUse};
 use crate::autodiff::context::Context;
 use crate::autodiff::emit::{Emitter, term_input};
 use crate::autodiff::flow::{Action, Call, Index, Place, Root};
 use crate::autodiff::prepare::normalize::blocks_that_exit;
-use super::presize::{Sizing, presize};
 use crate::autodiff::shape::Leaf;
-use crate::analysis::{Dominators, Loops};
 use crate::sil::builtin::Builtin;
 use crate::sil::{BlockId, Body, Def, InstId, Op, Position, ValueId};
 use crate::types::{SilType, SubsId, TypeId};

@@ -5,10 +5,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::autodiff::partials;
-use crate::autodiff::flow::{is_address_projection, is_write, writes_through};
-use crate::autodiff::primitives::Primitive;
 use crate::analysis::{Dominators, LoopId, Loops};
+use crate::autodiff::flow::{is_address_projection, is_write, writes_through};
+use crate::autodiff::partials;
+use crate::autodiff::primitives::Primitive;
 use crate::sil::{Body, Builder, Flag, GlobalId, Imm, InstId, Module, Op, Use, ValueId};
 use crate::types::{SilType, Types};
 

@@ -7,14 +7,14 @@ pub(crate) mod normalize;
 
 use std::rc::Rc;
 
-use super::requests::bundles::{Uses, expose_originals, forget_wrapped_derivatives, is_unresolved};
+use self::hoist::hoist_loads;
+use self::normalize::{blocks_that_exit, normalize};
 use super::context::Context;
 use super::emit::Helper;
 use super::errors::{Failure, Loss, Outcome};
 use super::flow::Flow;
-use self::hoist::hoist_loads;
-use self::normalize::{blocks_that_exit, normalize};
 use super::primitives::Primitive;
+use super::requests::bundles::{Uses, expose_originals, forget_wrapped_derivatives, is_unresolved};
 use crate::base::limits;
 use crate::sil::{Body, Builder, Cloner, FuncId, Imm, Inlining, InstId, Op, Substitute, TypeMap, Use};
 use crate::types::{
@@ -211,7 +211,10 @@ impl Context<'_> {
     fn expose_more(&mut self, function: FuncId) -> bool {
         let Some(body) = self.module[function].body() else { return false };
         let has_derivative = |uses: Uses| {
- uses.has(Some(DerivativeKind::Jvp)) || uses.has(Some(DerivativeKind::Vjp)) || !uses.pushes(self.module, body).is_empty() };
+            uses.has(Some(DerivativeKind::Jvp))
+                || uses.has(Some(DerivativeKind::Vjp))
+                || !uses.pushes(self.module, body).is_empty()
+        };
         let is_applied =
             |&inst: &InstId| body.has_ownership && is_unresolved(body, inst) && has_derivative(Uses::of(body, inst));
         let inner: Vec<_> = body.all_insts().filter(is_applied).collect();

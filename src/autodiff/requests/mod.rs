@@ -9,10 +9,10 @@ mod witnesses;
 use rustc_hash::FxHashSet;
 
 use self::bundles::is_unresolved;
-use super::context::{Context, Environment};
-use super::errors::{Failure, Loss};
 use self::lookups::Lookup;
 use self::resolve::{KINDS, Resolution};
+use super::context::{Context, Environment};
+use super::errors::{Failure, Loss};
 use crate::base::{OrderedMap, OrderedSet, Span, limits};
 use crate::sil::{FuncId, InstId, Module, WitnessId};
 use crate::types::{DerivativeKind, Differentiability};
@@ -180,6 +180,7 @@ impl Run<'_> {
             self.resolutions.shift_remove(&caller);
             self.pending.push((caller, inlined));
         }
-        (!callers.is_empty() || self.couriers.contains(&function)) && !callers.into_iter().any(|caller| refers(module, caller))
+        (!callers.is_empty() || self.couriers.contains(&function))
+            && !callers.into_iter().any(|caller| refers(module, caller))
     }
 }

@@ -58,7 +58,9 @@ impl Context<'_> {
         let mut referrers = FxHashMap::<FuncId, Vec<FuncId>>::default();
         for (id, function) in self.module.functions().filter(|_| !pending.is_empty()) {
             let Some(body) = function.body().filter(|body| body.signature.is_empty()) else { continue };
-            body.all_insts().filter_map(|it| body.function_imm(it)).for_each(|it| referrers.entry(it).or_default().push(id));
+            body.all_insts()
+                .filter_map(|it| body.function_imm(it))
+                .for_each(|it| referrers.entry(it).or_default().push(id));
         }
         let (mut couriers, mut makers) = (FxHashSet::default(), Vec::new());
         while let Some(function) = pending.pop() {

@@ -3,8 +3,8 @@
 use super::bundles::{Fate, Uses, bypass, fate, remove_if_unused};
 use crate::autodiff::closures::{Capture, Closure, forwarded, outline};
 use crate::autodiff::context::Context;
-use crate::autodiff::errors::{Failure, Loss, Outcome};
 use crate::autodiff::emit::Operand;
+use crate::autodiff::errors::{Failure, Loss, Outcome};
 use crate::autodiff::halves::Mode;
 use crate::base::Span;
 use crate::sil::{Body, Builder, Flag, FuncId, Imm, InstId, Op, ValueId};

@@ -1,9 +1,9 @@
 //! The derivatives that differentiability witnesses name.
 
+use super::resolve::NO_DERIVATIVE;
 use crate::autodiff::closures::{Closure, forwarded};
 use crate::autodiff::context::Context;
 use crate::autodiff::errors::{Failure, Loss, Outcome};
-use super::resolve::NO_DERIVATIVE;
 use crate::mangle::Differentiated;
 use crate::sil::{FuncId, WitnessId};
 use crate::types::{DerivativeConfig, DerivativeKind, SignatureId, SubsId};

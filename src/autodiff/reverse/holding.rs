@@ -6,19 +6,14 @@ use rustc_hash::FxHashSet;
 
 use crate::autodiff::context::Context;
 use crate::autodiff::flow::{base_address, writes_through};
+use crate::autodiff::halves::variant::original_value;
 use crate::autodiff::halves::{Keeping, Plan};
 use crate::autodiff::primitives::Primitive;
-use crate::autodiff::halves::variant::original_value;
 use crate::sil::{Body, Def, Flag, InstId, Op, ValueId};
 use crate::types::DerivativeKind;
 
 /// What the callee of a call may keep.
-pub(crate) fn keeping_for(
-    context: &Context<'_>,
-    plan: &Plan,
-    call: InstId,
-    kind: DerivativeKind,
-) -> Keeping {
+pub(crate) fn keeping_for(context: &Context<'_>, plan: &Plan, call: InstId, kind: DerivativeKind) -> Keeping {
     if kind == DerivativeKind::Jvp {
         return Keeping::default();
     }

@@ -28,7 +28,9 @@ impl Reach {
                 return Self::WholeScope;
             }
             if reached.insert(block) {
-                pending.extend(variant.body.successors(block).filter(|&it| it != home && variant.dominators.dominates(home, it)));
+                pending.extend(
+                    variant.body.successors(block).filter(|&it| it != home && variant.dominators.dominates(home, it)),
+                );
             }
         }
         Self::Blocks(Rc::new(reached))
@@ -44,7 +46,12 @@ impl Reach {
 }
 
 impl Saving {
-    pub(super) fn liveness(&self, types: &Types, variant: &Variant, needs: Vec<(ValueId, BlockId)>) -> FxHashMap<ValueId, Reach> {
+    pub(super) fn liveness(
+        &self,
+        types: &Types,
+        variant: &Variant,
+        needs: Vec<(ValueId, BlockId)>,
+    ) -> FxHashMap<ValueId, Reach> {
         let body = &variant.body;
         let mut uses = FxHashMap::<ValueId, Vec<BlockId>>::default();
         needs.into_iter().for_each(|(value, block)| uses.entry(original_value(body, value)).or_default().push(block));

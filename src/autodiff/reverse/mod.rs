@@ -101,8 +101,8 @@ impl Saving {
             let runs_once = self.schedule.is_reducible && variant.loops.depth(block) == 0;
             let has_room = self.residual.len() < RESIDUAL_VALUES;
             let is_trivial = end.saved.iter().all(|&value| body.is_trivial(context.types, body.ty(value)));
-            end.is_taped =
-                !end.saved.is_empty() && (has_no_residual || !(is_exit(body, block) || (runs_once && is_trivial && has_room)));
+            end.is_taped = !end.saved.is_empty()
+                && (has_no_residual || !(is_exit(body, block) || (runs_once && is_trivial && has_room)));
             self.residual.extend(end.saved.iter().filter(|_| !end.is_taped));
             self.ends.insert(block, end);
         }

@@ -6,8 +6,8 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::autodiff::prepare::normalize::is_exit;
 use crate::autodiff::halves::variant::{Variant, is_constant};
+use crate::autodiff::prepare::normalize::is_exit;
 use crate::sil::builtin::Builtin;
 use crate::sil::{BlockId, Body, Builder, Op, ValueId};
 use crate::types::{BuiltinType, TypeId, Types};

@@ -13,11 +13,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::holding::can_hold;
 use super::schedule::Schedule;
-use crate::autodiff::partials;
 use crate::autodiff::context::Context;
 use crate::autodiff::halves::Plan;
-use crate::autodiff::primitives::Primitive;
 use crate::autodiff::halves::variant::{is_constant, original_value};
+use crate::autodiff::partials;
+use crate::autodiff::primitives::Primitive;
 use crate::base::OrderedMap;
 use crate::sil::builtin::Builtin;
 use crate::sil::{Body, Effects, Function, Module, Op, ValueId};
@@ -143,7 +143,8 @@ impl Problem<'_> {
         let needed: FxHashSet<_> = needed.iter().map(|&value| original_value(&variant.body, value)).collect();
         let mut sharing = UnionFind::new(recipes.len());
         for (index, (operands, _)) in recipes.values().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?))) {
-            let operands = operands.iter().filter(|it| !self.given.contains(it)).filter_map(|it| recipes.get_index_of(it));
+            let operands =
+                operands.iter().filter(|it| !self.given.contains(it)).filter_map(|it| recipes.get_index_of(it));
             operands.for_each(|operand| _ = sharing.union(index, operand));
         }
         let mut groups = FxHashMap::<usize, OrderedMap<ValueId, Candidate<'_>>>::default();

@@ -231,6 +231,7 @@ impl<'a> Checker<'a> {
                 () if is_let => LocalKind::Let,
                 () => LocalKind::Var,
             };
+            written.into_iter().for_each(|ty| self.note_thrown_type(local, ty));
             self.late_constants.extend((is_let && value.is_none()).then_some(local));
             self.unwrapped_locals.extend(is_unwrapped.then_some(local));
         }

@@ -29,6 +29,10 @@ pub(super) struct Checker<'a> {
     pub(super) self_parameter: Option<LocalId>,
     /// Those of an implicitly unwrapped type.
     pub(super) unwrapped_locals: FxHashSet<LocalId>,
+    /// The entries of capture lists.
+    pub(super) captures: FxHashSet<LocalId>,
+    /// Those of a function type that says `throws(E)`, with the `E`.
+    pub(super) thrown_types: FxHashMap<LocalId, TypeId>,
     /// Constants that are declared without a value.
     pub(super) late_constants: FxHashSet<LocalId>,
     /// Those that a `let` or `var` statement declares, which another in the same block may not.
@@ -109,6 +113,8 @@ impl<'a> Checker<'a> {
             locals: PrimaryMap::new(),
             self_parameter: None,
             unwrapped_locals: FxHashSet::default(),
+            captures: FxHashSet::default(),
+            thrown_types: FxHashMap::default(),
             late_constants: FxHashSet::default(),
             declared_locals: FxHashSet::default(),
             local_functions: Vec::new(),

@@ -1,7 +1,7 @@
 //! Writes out a conversion that the solver has found possible.
 
 use super::solver::Operand;
-use super::{Checker, local_kind};
+use super::{Checker, Purpose, local_kind};
 use crate::base::{Span, Symbol};
 use crate::sema::tree::{Expr, ExprKind, Function, Literal, LocalKind, Stmt, StmtKind};
 use crate::types::{Contents, Differentiability, FunctionParam, FunctionType, Known, TupleElement, TypeId, TypeKind};
@@ -92,6 +92,15 @@ impl Checker<'_> {
         let (types, span) = (self.types, value.span);
         let element = |ty| self.sema.reduce(types.member(ty, "Element".into()), self.context);
         let (own, wanted) = (element(value.ty), element(to));
+        // An opened type has no meaning within a closure.
+        if types.has(own, Contents::OPENED) && types.array_element(to).is_some() {
+            return self.call_library(
+                "_arrayForceCast",
+                &[(Symbol::EMPTY, Operand::Checked(&value))],
+                Some((to, Purpose::Value)),
+                span,
+            );
+        }
         let wanted = types.as_known(to, Known::Dictionary).map_or(wanted, |pair| types.tuple(pair.iter().copied()));
         let transform = types.function(FunctionType::new([FunctionParam::new(own)], wanted));
         let transform =

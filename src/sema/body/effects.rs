@@ -4,7 +4,7 @@ use super::closure_effects::catches_all;
 use super::stmt::Tail;
 use super::{Checker, Purpose};
 use crate::base::{Diagnostic, Span};
-use crate::sema::tree::{Case, DeclRef, Expr, Pattern, PatternKind, StmtKind, TargetId};
+use crate::sema::tree::{Callee, Case, DeclRef, Expr, ExprKind, LocalId, Pattern, PatternKind, StmtKind, TargetId};
 use crate::syntax::ast::{self, TryKind};
 use crate::types::{DeclId, TypeId};
 
@@ -110,16 +110,41 @@ impl<'a> Checker<'a> {
         self.specific_error(function.effects.thrown_type.as_ref()?, decl)
     }
 
+    /// Remembers what a variable of this written type throws when it is called.
+    pub(super) fn note_thrown_type(&mut self, local: LocalId, written: &ast::TypeExpr) {
+        let thrown = written.thrown_type().and_then(|it| self.specific_error(it, self.context));
+        self.thrown_types.extend(thrown.map(|ty| (local, ty)));
+    }
+
+    /// Whether a call throws only if an argument does: under `rethrows`, or under a `throws(E)` that it shares with a
+    /// parameter.
+    pub(super) fn only_rethrows(&self, decl: DeclId) -> bool {
+        let shares = |thrown: TypeId| {
+            let mut written = self.sema.written_parameters(decl).iter().filter_map(|it| it.ty.thrown_type());
+            self.types.is_type_parameter(thrown) && written.any(|it| self.sema.resolve_type(it, decl) == thrown)
+        };
+        self.types.decl(decl).modifiers.rethrows || self.thrown_type(decl).is_some_and(shares)
+    }
+
+    /// What a call throws, if that is declared.
+    fn error_of(&self, callee: &Callee) -> Option<TypeId> {
+        if let Callee::Value(Expr { kind: ExprKind::Local(local), .. }) = callee {
+            return self.thrown_types.get(local).copied();
+        }
+        let DeclRef { decl, substitutions } = callee.declaration()?;
+        let error = self.types.subst(self.thrown_type(decl)?, self.types.decl(decl).signature(), substitutions);
+        (!self.is_box(error)).then_some(error)
+    }
+
     /// The type, if it says more than `throws` does.
     fn specific_error(&self, written: &ast::TypeExpr, context: DeclId) -> Option<TypeId> {
         let ty = self.sema.resolve_type(written, context);
         (!self.is_box(ty) && !self.is_never(ty)).then_some(ty)
     }
 
-    pub(super) fn note_throwing_call(&mut self, callee: Option<DeclRef>, span: Span) {
-        let error = callee.and_then(|DeclRef { decl, substitutions }| {
-            Some(self.types.subst(self.thrown_type(decl)?, self.types.decl(decl).signature(), substitutions))
-        });
+    /// `callee` is `None` for a getter.
+    pub(super) fn note_throwing_call(&mut self, callee: Option<&Callee>, span: Span) {
+        let (error, callee) = (callee.and_then(|it| self.error_of(it)), callee.and_then(Callee::declaration));
         self.frame_mut().thrown.push(error);
         let is_own_error =
             callee.is_some_and(|it| !self.types.decl(it.decl).modifiers.rethrows && !self.sema.is_local(it.decl));

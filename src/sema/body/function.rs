@@ -8,7 +8,7 @@ use super::{Checker, Frame, Purpose, local_kind};
 use crate::base::Span;
 use crate::sema::tree::{Block, Expr, ExprKind, Function, LocalId, LocalKind, Stmt, StmtKind};
 use crate::syntax::ast;
-use crate::types::{AccessorKind, Contents, DeclId, DeclKind, TypeId, TypeKind};
+use crate::types::{Contents, DeclId, DeclKind, TypeId, TypeKind};
 
 fn called_declaration(call: &Expr) -> Option<DeclId> {
     match &call.kind {
@@ -31,15 +31,7 @@ impl<'a> Checker<'a> {
     pub(super) fn check_function(&mut self, decl: DeclId) -> Option<Function> {
         let body = self.sema.body(decl)?;
         self.sema.complete(decl);
-        let builder = [
-            Some(decl),
-            self.sema.storage_of(decl).filter(|_| self.types.decl(decl).kind == DeclKind::Accessor(AccessorKind::Get)),
-        ];
-        let builder = builder
-            .into_iter()
-            .flatten()
-            .find_map(|it| self.sema.result_builder(&self.sema.annotations(it).attributes, it));
-        let body = builder.map_or(body, |builder| self.sema.apply_builder(builder, body, decl));
+        let body = self.sema.builder_of_body(decl).map_or(body, |builder| self.sema.apply_builder(builder, body, decl));
         let outer = std::mem::replace(&mut self.context, decl);
         let function = self.in_scope(|this| this.check_function_body(decl, body));
         self.context = outer;
@@ -94,9 +86,10 @@ impl<'a> Checker<'a> {
         Function { self_parameter, parameters, result: found, block }
     }
 
-    /// What is written on parameters but is no part of their types: `consuming` and `!`.
+    /// What is written on parameters but is no part of their types: `consuming`, `!` and the `E` of `throws(E)`.
     fn apply_specifiers(&mut self, decl: DeclId, parameters: &[LocalId]) {
         for (written, &local) in self.sema.written_parameters(decl).iter().zip(parameters) {
+            self.note_thrown_type(local, &written.ty);
             if written.specifier == ast::Specifier::Consuming && !self.sema.is_library(decl) {
                 self.locals[local].kind = LocalKind::Var;
             }

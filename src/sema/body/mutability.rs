@@ -93,6 +93,9 @@ impl Checker<'_> {
                 (local, LocalKind::Let) if local.name == "self" || local.name.as_str().starts_with('$') => {
                     Some(format!("'{}' is immutable", local.name))
                 }
+                (variable, LocalKind::Let) if self.captures.contains(local) => {
+                    Some(format!("'{}' is an immutable capture", variable.name))
+                }
                 (local, LocalKind::Let) => Some(format!("'{}' is a 'let' constant", local.name)),
                 _ => None,
             },
@@ -118,6 +121,10 @@ impl Checker<'_> {
                 }
                 _ => "function call returns immutable value".into(),
             }),
+            ExprKind::Sequence(_, bound) if let ExprKind::Closure(_) = bound.kind => {
+                let text = self.sema.sources.text(place.span);
+                Some(format!("'{}' is a method", text.rsplit('.').next().unwrap_or(text)))
+            }
             ExprKind::Literal(_) | ExprKind::Array(_) => Some("literals are not mutable".into()),
             _ => Some(format!("a value of type '{}' is not stored anywhere", self.display(place.ty))),
         }

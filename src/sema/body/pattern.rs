@@ -211,11 +211,16 @@ impl<'a> Checker<'a> {
         let Some(case) = self.find_case(owner, name).filter(|_| !self.is_error(ty)) else {
             return match expression {
                 Some(expr) if qualifier.is_some() || self.may_have_member(ty, name) => {
-                    self.check_expression_pattern(expr, ty)
+                    let (pattern, trial) = self.on_trial(|this| this.check_expression_pattern(expr, ty));
+                    let is_unknown = qualifier.is_none()
+                        && self.members(self.types.optional_payload(ty).unwrap_or(ty), name.name).is_empty();
+                    if trial.has_failed && is_unknown {
+                        return self.refuse_member(parts, name, ty, span);
+                    }
+                    self.accept(trial);
+                    pattern
                 }
-                _ => {
-                    self.refuse(patterns, owner, span, |shown| format!("type '{shown}' has no member '{}'", name.name))
-                }
+                _ => self.refuse_member(parts, name, owner, span),
             };
         };
         let may_cast = matches!(self.types.kind(ty), TypeKind::Existential(_) | TypeKind::Param { .. });
@@ -230,6 +235,12 @@ impl<'a> Checker<'a> {
         };
         let pattern = Pattern { kind: PatternKind::Case { case, payload }, ty: owner, span };
         if owner == ty { pattern } else { Pattern { kind: PatternKind::Cast(Box::new(pattern)), ty, span } }
+    }
+
+    fn refuse_member(&mut self, parts: &'a [PatternElement], name: &ast::Ident, ty: TypeId, span: Span) -> Pattern {
+        self.refuse(parts.iter().map(|part| &part.pattern), ty, span, |shown| {
+            format!("type '{shown}' has no member '{}'", name.name)
+        })
     }
 
     /// What stands before the dot. If the pattern may be an expression, that need not be a type.

@@ -73,6 +73,8 @@ impl Checker<'_> {
     fn telling_mismatch(&self, purpose: Purpose, from_type: TypeId, to_type: TypeId) -> Option<String> {
         let (types, from, to) = (self.types, self.display(from_type), self.display(to_type));
         let is_boolean = purpose == Purpose::Condition;
+        let is_bool_result = matches!(purpose, Purpose::Return | Purpose::ImplicitReturn)
+            && types.as_known(to_type, Known::Bool).is_some();
         let throws = |ty| types.as_function(ty).map(|function| function.throws);
         let length = |ty| types.as_tuple(ty).map(<[_]>::len).filter(|&length| length > 0);
         Some(match () {
@@ -82,7 +84,7 @@ impl Checker<'_> {
             () if is_boolean && types.optional_payload(from_type).is_some() => {
                 format!("optional type '{from}' cannot be used as a boolean; test for '!= nil' instead")
             }
-            () if is_boolean && types.as_known(from_type, Known::Int).is_some() => {
+            () if (is_boolean || is_bool_result) && types.as_known(from_type, Known::Int).is_some() => {
                 format!("type '{from}' cannot be used as a boolean; test for '!= 0' instead")
             }
             () if (throws(from_type), throws(to_type)) == (Some(true), Some(false)) => format!(

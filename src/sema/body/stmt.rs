@@ -179,7 +179,8 @@ impl<'a> Checker<'a> {
     fn check_expression_statement(&mut self, written: &'a ast::Expr, tail: Tail) -> StmtKind {
         let value = match (tail, self.frame().values.last()) {
             (Tail::Then, Some(&expected)) => self.check_expr(written, Some(expected)),
-            (Tail::Return, _) => self.check_result(written, Purpose::ImplicitReturn),
+            (Tail::Return, _) if self.frame().targets.is_empty() => self.check_result(written, Purpose::ImplicitReturn),
+            (Tail::Return, _) => self.check_result(written, Purpose::Branch),
             _ => self.check_expr(written, None),
         };
         match tail {

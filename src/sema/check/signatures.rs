@@ -92,7 +92,9 @@ impl Sema<'_> {
             Requirement::Superclass { class, .. } => vec![class],
             _ => Vec::new(),
         });
-        let used = self.all_parts(equated.chain([self.interface_type(id)]));
+        let thrown =
+            self.written_parameters(id).iter().filter_map(|it| Some(self.resolve_type(it.ty.thrown_type()?, id)));
+        let used = self.all_parts(equated.chain(thrown).chain([self.interface_type(id)]));
         let unused = own.iter().find(|param| !used.contains(&self.types.param(param.depth, param.index)))?;
         (!used.contains(&TypeId::ERROR))
             .then(|| format!("generic parameter '{}' is not used in function signature", unused.name))

@@ -36,6 +36,8 @@ impl Sema<'_> {
     fn attribute_fault(&self, id: DeclId, Place { parent, .. }: Place) -> Option<String> {
         let (name, has_accessors) = (self.decl(id).name, !self.origin(id)?.written_accessors().is_empty());
         let attributes = &self.annotations(id).attributes;
+        let holds_function =
+            || self.decl(id).modifiers.is_stored && self.types.as_function(self.interface_type(id)).is_some();
         let has_wrapper = Self::wrappers(self.annotations(id)).any(|it| self.wrapper_declaration(it, id).is_some());
         Some(match parent {
             DeclKind::Protocol if has_wrapper => {
@@ -44,8 +46,8 @@ impl Sema<'_> {
             _ if has_wrapper && !self.is_wrapped(id) => {
                 "property wrapper cannot be applied to a computed property".into()
             }
-            _ if !has_accessors && self.result_builder(attributes, id).is_some() => {
-                "adc does not support result builders on stored properties".into()
+            _ if !has_accessors && self.result_builder(attributes, id).is_some() && !holds_function() => {
+                "adc does not support result builders on stored properties other than functions".into()
             }
             _ => return None,
         })

@@ -130,7 +130,7 @@ impl Sema<'_> {
         if written.attribute("_hasStorage").is_some() {
             return true;
         }
-        let is_wrapped = Self::wrappers(written).next().is_some() && !self.is_foreign(parent);
+        let is_wrapped = Self::wrappers(written).any(|it| !self.is_builder_name(it.ty)) && !self.is_foreign(parent);
         binding.accessors.iter().all(is_observer)
             && self.decl(parent).kind != DeclKind::Protocol
             && !(is_wrapped || written.has(Modifier::Lazy) || written.has(Modifier::Override))

@@ -8,7 +8,7 @@ use super::plain_variable;
 use crate::base::{Span, Symbol};
 use crate::sema::Sema;
 use crate::syntax::ast::{self, Block, Expr, ExprKind, Stmt, StmtKind};
-use crate::types::{DeclId, TypeId};
+use crate::types::{AccessorKind, DeclId, DeclKind, TypeId, TypeKind};
 
 struct Transform<'s> {
     sema: &'s Sema<'s>,
@@ -26,6 +26,34 @@ impl Sema<'_> {
             let ast::AttributeArguments::Custom { ty, .. } = &attribute.arguments else { return None };
             let is_builder = self.has_attribute(*self.referents(ty, context, false).first()?, "resultBuilder");
             is_builder.then(|| self.resolve_type(ty, context))
+        })
+    }
+
+    /// Whether a property's attribute names a builder of the user's. It is asked before names can be looked up.
+    pub(in crate::sema) fn is_builder_name(&self, ty: &ast::TypeExpr) -> bool {
+        matches!(ty.kind, ast::TypeExprKind::Named { name, .. } if self.derived.builder_names.borrow().contains(&name.name))
+    }
+
+    pub(in crate::sema) fn note_builder_names(&self, files: &[ast::File]) {
+        for item in files.iter().flat_map(|file| &file.items) {
+            if let StmtKind::Decl(decl) = &item.kind
+                && let ast::DeclKind::Nominal(nominal) = &decl.kind
+                && decl.annotations.attribute("resultBuilder").is_some()
+            {
+                self.derived.builder_names.borrow_mut().insert(nominal.name.name);
+            }
+        }
+    }
+
+    /// The builder of a function or getter: its own, its property's, or that of a requirement which it meets.
+    pub(in crate::sema) fn builder_of_body(&self, decl: DeclId) -> Option<TypeId> {
+        let written = |decl| self.result_builder(&self.annotations(decl).attributes, decl);
+        let is_getter = self.decl(decl).kind == DeclKind::Accessor(AccessorKind::Get);
+        let member = self.storage_of(decl).filter(|_| is_getter).unwrap_or(decl);
+        written(decl).or_else(|| written(member)).or_else(|| {
+            let protocols = self.conformed_protocols(self.member_owner(member).filter(|_| !self.is_library(member))?);
+            let namesakes = protocols.into_iter().flat_map(|it| self.value_members(it, self.decl(member).name, member));
+            namesakes.filter(|&it| self.is_requirement(it) && self.have_same_shape(it, member)).find_map(written)
         })
     }
 
@@ -75,11 +103,35 @@ fn as_value(kind: StmtKind, span: Span) -> Expr {
     Expr { kind: ExprKind::Statement(Box::new(Stmt { kind, span })), span }
 }
 
-/// An `else` that only gives a value.
-fn otherwise_giving(value: Expr) -> Option<Box<Stmt>> {
+/// Adds a statement that declares a constant, and gives a reference to that.
+fn hold(prefix: &str, value: Expr, span: Span, statements: &mut Vec<Stmt>) -> Expr {
+    let name = ast::Ident { name: format!("$__{prefix}{}", span.start).into(), span };
+    let mut constant = plain_variable(name, None, Some(value));
+    if let ast::DeclKind::Variable(variable) = &mut Arc::make_mut(&mut constant).kind {
+        variable.is_let = true;
+    }
+    statements.push(Stmt { kind: StmtKind::Decl(constant), span });
+    reference(name.name, span)
+}
+
+fn is_nil(value: &Expr) -> Expr {
     let span = value.span;
-    let block = Block { statements: vec![Stmt { kind: StmtKind::Then(value), span }], span };
-    Some(Box::new(Stmt { kind: StmtKind::Block(block), span }))
+    let comparison =
+        ast::SequenceItem::Binary(ast::Ident { name: "==".into(), span }, Expr { kind: ExprKind::Nil, span });
+    Expr { kind: ExprKind::Sequence(Box::new(value.clone()), vec![comparison]), span }
+}
+
+/// A branch that only gives a value.
+fn giving(value: Expr) -> Block {
+    let span = value.span;
+    Block { statements: vec![Stmt { kind: StmtKind::Then(value), span }], span }
+}
+
+/// `if conditions { then } else { nil }`
+fn or_nil(conditions: Vec<ast::Condition>, then: Block) -> Expr {
+    let span = then.span;
+    let otherwise = Stmt { kind: StmtKind::Block(giving(Expr { kind: ExprKind::Nil, span })), span };
+    as_value(StmtKind::If { conditions, then, otherwise: Some(Box::new(otherwise)) }, span)
 }
 
 impl Transform<'_> {
@@ -122,13 +174,7 @@ impl Transform<'_> {
                     self.call("buildPartialBlock", [("accumulated", earlier), ("next", value)], span)
                 }
             };
-            let name = ast::Ident { name: format!("$__component{}", span.start).into(), span };
-            let mut constant = plain_variable(name, None, Some(value));
-            if let ast::DeclKind::Variable(variable) = &mut Arc::make_mut(&mut constant).kind {
-                variable.is_let = true;
-            }
-            statements.push(Stmt { kind: StmtKind::Decl(constant), span });
-            components.push(reference(name.name, span));
+            components.push(hold("component", value, span, &mut statements));
         }
         let whole = is_partial.then(|| components.pop()).flatten();
         (
@@ -151,9 +197,7 @@ impl Transform<'_> {
                 self.call("buildOptional", [("", self.optional(conditions.clone(), then))], span)
             }
             StmtKind::If { conditions, then, otherwise: Some(otherwise) } if self.has("buildEither") => {
-                let then = self.branch(then, &|value| self.either(value, 0, 2));
-                let otherwise = otherwise_giving(self.either(self.component(otherwise), 1, 2));
-                as_value(StmtKind::If { conditions: conditions.clone(), then, otherwise }, span)
+                self.alternatives(conditions, then, otherwise)
             }
             StmtKind::Block(block) => as_value(StmtKind::Block(self.branch(block, &|value| value)), span),
             StmtKind::Do { body, catches, .. } if catches.is_empty() => {
@@ -185,14 +229,28 @@ impl Transform<'_> {
 
     /// The block's component if the conditions hold, and otherwise `nil`.
     fn optional(&self, conditions: Vec<ast::Condition>, block: &Block) -> Expr {
-        let span = block.span;
-        let optional =
-            self.sema.spell(self.sema.types.optional(self.sema.types.intern(crate::types::TypeKind::Variable(0))));
-        let then = self.branch(block, &|value| call_member(reference(optional, span), "some", [("", value)]));
-        as_value(
-            StmtKind::If { conditions, then, otherwise: otherwise_giving(Expr { kind: ExprKind::Nil, span }) },
-            span,
-        )
+        or_nil(conditions, self.branch(block, &|value| self.some(value)))
+    }
+
+    fn some(&self, value: Expr) -> Expr {
+        let types = self.sema.types;
+        let optional = self.sema.spell(types.optional(types.intern(TypeKind::Variable(0))));
+        call_member(reference(optional, value.span), "some", [("", value)])
+    }
+
+    /// Each branch gives an optional, and one expression then chooses, so that its type can depend on both.
+    fn alternatives(&self, conditions: &[ast::Condition], then: &Block, otherwise: &Stmt) -> Expr {
+        let (span, mut statements) = (otherwise.span, Vec::new());
+        let first = hold("first", self.optional(conditions.to_vec(), then), span, &mut statements);
+        let second = or_nil(vec![ast::Condition::Expr(is_nil(&first))], giving(self.some(self.component(otherwise))));
+        let second = hold("second", second, span, &mut statements);
+        let chosen = |value: &Expr, index| {
+            self.either(Expr { kind: ExprKind::ForceUnwrap(Box::new(value.clone())), span }, index, 2)
+        };
+        let choice = ast::SequenceItem::Ternary(span, chosen(&first, 0), chosen(&second, 1));
+        let value = Expr { kind: ExprKind::Sequence(Box::new(is_nil(&second)), vec![choice]), span };
+        statements.push(Stmt { kind: StmtKind::Then(value), span });
+        as_value(StmtKind::Block(Block { statements, span }), span)
     }
 
     /// Marks the value as one of `count` alternatives, which are the leaves of a balanced tree.

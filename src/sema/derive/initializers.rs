@@ -14,6 +14,8 @@ struct Parameter<'s> {
     label: Symbol,
     param: FunctionParam,
     default: Option<&'s ast::Expr>,
+    /// The property that it sets, if that may have a result builder.
+    property: Option<DeclId>,
 }
 
 impl Sema<'_> {
@@ -83,7 +85,12 @@ impl Sema<'_> {
             };
             body += &format!("self.{} = {value}\n", quoted(self.decl(field).name));
             access = access.min(self.decl(property).modifiers.access);
-            parameters.push(Parameter { label: self.decl(property).name, param: FunctionParam::new(ty), default });
+            parameters.push(Parameter {
+                label: self.decl(property).name,
+                param: FunctionParam::new(ty),
+                default,
+                property: (property == field).then_some(field),
+            });
         }
         let keyword = match access {
             Access::Private => "private init",
@@ -112,6 +119,13 @@ impl Sema<'_> {
             if let ast::DeclKind::Function(function) = &mut Arc::make_mut(&mut syntax).kind {
                 for (written, parameter) in function.parameters.iter_mut().zip(parameters) {
                     written.default = parameter.default.cloned().map(Arc::new);
+                    written.attributes.extend(parameter.property.iter().flat_map(|&it| {
+                        self.annotations(it)
+                            .attributes
+                            .iter()
+                            .filter(|it| matches!(it.arguments, ast::AttributeArguments::Custom { .. }))
+                            .cloned()
+                    }));
                 }
             }
             self.declare(&syntax, parent, placement);
@@ -150,7 +164,8 @@ impl Sema<'_> {
         let inherited = |ty| self.reduce(types.subst(ty, self.parameter_signature(base), types.subs(&args)), class);
         let Some(function) = types.as_function(inherited(self.interface_type(base))) else { return };
 
-        let parameter = |(at, (&label, &param))| Parameter { label, param, default: self.default_value(base, at) };
+        let parameter =
+            |(at, (&label, &param))| Parameter { label, param, default: self.default_value(base, at), property: None };
         let parameters: Vec<_> = decl.labels.iter().zip(&function.params).enumerate().map(parameter).collect();
         let arguments = joined(parameters.iter().enumerate(), ", ", |(at, Parameter { label, param, .. })| {
             let label = if label.is_empty() { String::new() } else { format!("{}: ", quoted(*label)) };
@@ -196,7 +211,8 @@ impl Sema<'_> {
             let marker = Symbol::new("__fields");
             arguments = format!("{marker}: (){}{arguments}", if fields.is_empty() { "" } else { ", " });
             if self.is_first_request(nominal, marker) {
-                let parameter = |(label, ty)| Parameter { label, param: FunctionParam::new(ty), default: None };
+                let parameter =
+                    |(label, ty)| Parameter { label, param: FunctionParam::new(ty), default: None, property: None };
                 let values = fields.iter().map(|&field| (label(field), self.interface_type(field)));
                 let parameters: Vec<_> = std::iter::once((marker, TypeId::VOID)).chain(values).map(parameter).collect();
                 let body = joined(fields.iter().zip(1..), "\n", |(&it, at)| {

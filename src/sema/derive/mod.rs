@@ -33,6 +33,8 @@ pub(super) struct State {
     /// The bodies that result builders have transformed, by their place and their builder.
     transformed: RefCell<FxHashMap<(Span, TypeId), usize>>,
     bodies: boxcar::Vec<ast::Block>,
+    /// Those of the result builders at the top level.
+    builder_names: RefCell<FxHashSet<Symbol>>,
     /// The names under which each type has been given its implicit members.
     supplied: RefCell<FxHashSet<(DeclId, Symbol)>>,
 }

@@ -76,8 +76,9 @@ impl Sema<'_> {
     }
 
     pub(crate) fn is_wrapped(&self, var: DeclId) -> bool {
-        // The attribute of a computed property is a result builder, or an error.
-        self.binding(var).is_some_and(|binding| binding.accessors.iter().all(super::is_observer))
+        // Any other attribute is a result builder, or an error.
+        !self.decl(var).modifiers.is_stored
+            && self.binding(var).is_some_and(|binding| binding.accessors.iter().all(super::is_observer))
             && self.decl(var).kind == DeclKind::Var
             && Self::wrappers(self.annotations(var)).next().is_some()
             && !self.is_foreign(var)

@@ -9,6 +9,17 @@ pub(crate) struct TypeExpr {
     pub(crate) span: Span,
 }
 
+impl TypeExpr {
+    /// The `E` of a function type's `throws(E)`.
+    pub(crate) fn thrown_type(&self) -> Option<&Self> {
+        match &self.kind {
+            TypeExprKind::Attributed(_, inner) => inner.thrown_type(),
+            TypeExprKind::Function(function) => function.effects.thrown_type.as_deref(),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum TypeExprKind {
     /// `Name<Arguments>` or `Base.Name<Arguments>`. Also `Self`, `Any` and `AnyObject`.

@@ -3,7 +3,7 @@
 use super::attribute::modifier_named;
 use super::{Parsed, Parser};
 use crate::syntax::ast::*;
-use crate::syntax::lexer::Token;
+use crate::syntax::lexer::{Kind, Token};
 
 impl<'a> Parser<'a> {
     pub(super) fn variable(&mut self) -> Parsed<VariableDecl> {
@@ -22,7 +22,14 @@ impl<'a> Parser<'a> {
 
     fn binding(&mut self, is_let: bool) -> Parsed<Binding> {
         let pattern = self.binding_pattern(!is_let)?;
+        if self.token.kind == Kind::Identifier && !self.token.starts_line {
+            return self.fail(format!(
+                "found an unexpected second identifier in {} declaration; is there an accidental break?",
+                if is_let { "constant" } else { "variable" }
+            ));
+        }
         let ty = self.introduced_by(":", Self::ty)?;
+        self.check_equals_sign();
         let initializer = self.introduced_by("=", |parser| parser.expression_or("expected initial value after '='"))?;
         Ok(Binding { pattern, ty, initializer, accessors: self.accessors()? })
     }
@@ -56,7 +63,7 @@ impl<'a> Parser<'a> {
             next = self.after_brackets(next);
             return (next.text == "{").then_some(kind);
         }
-        let is_accessor = matches!(next.text, "{" | "}" | ";" | "@" | "throws" | "async")
+        let is_accessor = matches!(next.text, "{" | "}" | ";" | "," | "@" | "throws" | "async")
             || accessor_named(next.text).is_some()
             || modifier_named(next.text).is_some();
         is_accessor.then_some(kind)
@@ -78,6 +85,9 @@ impl<'a> Parser<'a> {
     }
 
     fn accessor(&mut self) -> Parsed<Accessor> {
+        if self.at(",") {
+            return self.fail("expected get or set in a protocol property");
+        }
         let annotations = self.annotations()?;
         let Some(kind) = accessor_named(self.token.text) else {
             return self

@@ -124,6 +124,9 @@ impl Parser<'_> {
     fn enum_cases(&mut self) -> Parsed<DeclKind> {
         self.advance();
         let cases = self.separated(|parser| {
+            if parser.at(".") {
+                return parser.fail("extraneous '.' in enum 'case' declaration");
+            }
             let name = parser.identifier("in enum 'case' declaration")?;
             let payload = if parser.at_on_line("(") { Some(parser.payload()?) } else { None };
             Ok(EnumCaseDecl { name, payload, raw_value: parser.introduced_by("=", Self::expression)? })

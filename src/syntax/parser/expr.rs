@@ -48,6 +48,7 @@ impl Parser<'_> {
                 SequenceItem::Binary(self.take_name(), self.operand_or("expected expression after operator")?)
             }
             (_, "=") if !self.context.in_pattern => {
+                self.check_equals_sign();
                 SequenceItem::Assign(self.advance(), self.operand_or("expected expression in assignment")?)
             }
             (Kind::Punctuation, "?") => {
@@ -242,7 +243,7 @@ impl Parser<'_> {
         if self.token.is_operator() && matches!(self.peek().text, "," | ")" | "]") {
             return Ok(super::primary::reference(self.take_name()));
         }
-        self.expression_or(complaint)
+        if self.at(",") { self.fail("unexpected ',' separator") } else { self.expression_or(complaint) }
     }
 
     fn call_arguments(&mut self, close: &str) -> Parsed<Arguments> {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Context, Mode, Parsed, Parser};
+use super::{Context, Failed, Mode, Parsed, Parser};
 use crate::base::Symbol;
 use crate::syntax::ast::*;
 
@@ -10,12 +10,17 @@ impl Parser<'_> {
     pub(super) fn function(&mut self) -> Parsed<FunctionDecl> {
         let (kind, name) = self.function_name()?;
         let mut generics = self.generic_parameters()?;
+        if name.name == "init" && !self.at("(") {
+            return self.fail("expected '(' for initializer parameters");
+        }
         let mut parameters = if kind == FunctionKind::Deinit { Vec::new() } else { self.parameters(true)? };
         if kind == FunctionKind::Operator {
             parameters.iter_mut().for_each(|parameter| parameter.label.name = Symbol::EMPTY);
         }
         let effects = self.effects()?;
-        let result = self.introduced_by("->", Self::ty)?;
+        let result = self.introduced_by("->", |parser| {
+            if parser.at("{") { parser.fail("expected type for function result") } else { parser.ty() }
+        })?;
         if self.at_on_line("throws") || self.at_on_line("rethrows") {
             return self.fail(format!("'{}' may only occur before '->'", self.token.text));
         }
@@ -85,7 +90,14 @@ impl Parser<'_> {
         } else {
             (if names_are_labels { first } else { Ident { name: Symbol::EMPTY, ..first } }, first)
         };
+        if name.span == first.span && (self.at(",") || self.at(")")) {
+            self.report(first.span, "unnamed parameters must be written with the empty name '_'");
+            return Err(Failed);
+        }
         self.expect(":", "following argument label and parameter name")?;
+        if self.at(",") || self.at(")") {
+            return self.fail("expected parameter type following ':'");
+        }
         self.parameter_rest(attributes, label, name)
     }
 
@@ -97,7 +109,8 @@ impl Parser<'_> {
 
     fn default_argument(&mut self) -> Parsed<Expr> {
         if self.mode != Mode::Sil {
-            return self.in_context(Context::default(), Self::expression);
+            return self
+                .in_context(Context::default(), |parser| parser.expression_or("expected initial value after '='"));
         }
         // SIL has a function for each default, and swiftc may print anything here, such as `default`.
         let start = self.span();
@@ -138,7 +151,7 @@ impl Parser<'_> {
             return Ok(Body { span: self.skip_brackets()?, block: Arc::default() });
         }
         let outer = self.anonymous_parameters;
-        let block = self.block("function body")?;
+        let block = self.block("in body of function declaration")?;
         self.anonymous_parameters = outer;
         Ok(Body { span: block.span, block: Arc::new(OnceLock::from(block)) })
     }

@@ -233,6 +233,17 @@ impl<'a> Parser<'a> {
         found
     }
 
+    /// Reports an `=` that has a space on only one side.
+    fn check_equals_sign(&mut self) {
+        if self.at("=")
+            && self.token.follows_space != self.peek().follows_space
+            && !self.peek().starts_line
+            && !matches!(self.peek().text, ")" | ";" | "")
+        {
+            self.report(self.span(), "'=' must have consistent whitespace on both sides");
+        }
+    }
+
     /// `eat`, then `parse` if it was there.
     fn introduced_by<T>(&mut self, text: &str, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Option<T>> {
         if self.eat(text) { parse(self).map(Some) } else { Ok(None) }

@@ -56,11 +56,9 @@ impl Parser<'_> {
         })
     }
 
-    pub(in crate::syntax) fn block(&mut self, owner: &str) -> Parsed<Block> {
-        if !self.at("{") {
-            return self.fail(format!("expected '{{' to start the {owner}"));
-        }
-        let start = self.advance();
+    /// `place` completes "expected '{'".
+    pub(in crate::syntax) fn block(&mut self, place: &str) -> Parsed<Block> {
+        let start = self.expect("{", place)?;
         let statements = self.nested(|parser| Ok(parser.statements()))?;
         self.close_brace("at end of brace statement")?;
         Ok(Block { statements, span: self.since(start) })
@@ -78,13 +76,13 @@ impl Parser<'_> {
             "guard" => self.guard_statement()?,
             "while" => {
                 self.advance();
-                StmtKind::While { conditions: self.conditions()?, body: self.block("body of 'while' loop")? }
+                StmtKind::While { conditions: self.conditions("while")?, body: self.block("after 'while' condition")? }
             }
             "repeat" if self.peek().text == "{" => self.repeat_statement()?,
             "for" => self.for_statement()?,
             "switch" => self.switch_statement()?,
             "do" => self.do_statement()?,
-            "defer" => StmtKind::Defer(self.past_keyword().block("body of 'defer' statement")?),
+            "defer" => StmtKind::Defer(self.past_keyword().block("after 'defer'")?),
             "break" => StmtKind::Break(self.jump_label()),
             "continue" => StmtKind::Continue(self.jump_label()),
             "fallthrough" => self.take_as(StmtKind::Fallthrough),
@@ -132,15 +130,15 @@ impl Parser<'_> {
 
     fn if_statement(&mut self) -> Parsed<StmtKind> {
         self.advance();
-        let conditions = self.conditions()?;
-        let then = self.block("body of 'if' statement")?;
+        let conditions = self.conditions("if")?;
+        let then = self.block("after 'if' condition")?;
         let otherwise = self.introduced_by("else", |parser| {
             let (start, depth) = (parser.span(), parser.depth);
             parser.link()?;
             let kind = if parser.at("if") {
                 parser.if_statement()
             } else {
-                parser.block("'else' branch").map(StmtKind::Block)
+                parser.block("or 'if' after 'else'").map(StmtKind::Block)
             };
             parser.depth = depth;
             Ok(Box::new(Stmt { kind: kind?, span: parser.since(start) }))
@@ -150,14 +148,14 @@ impl Parser<'_> {
 
     fn guard_statement(&mut self) -> Parsed<StmtKind> {
         self.advance();
-        let conditions = self.conditions()?;
+        let conditions = self.conditions("guard")?;
         self.expect("else", "after 'guard' condition")?;
-        Ok(StmtKind::Guard { conditions, otherwise: self.block("body of 'guard' statement")? })
+        Ok(StmtKind::Guard { conditions, otherwise: self.block("after 'guard' else")? })
     }
 
     fn repeat_statement(&mut self) -> Parsed<StmtKind> {
         self.advance();
-        let body = self.block("body of 'repeat' statement")?;
+        let body = self.block("after 'repeat'")?;
         self.expect("while", "after body of 'repeat' statement")?;
         Ok(StmtKind::Repeat { body, condition: self.expression()? })
     }
@@ -176,9 +174,12 @@ impl Parser<'_> {
         let pattern = if self.eat("case") { self.matching_pattern(true)? } else { self.binding_pattern(false)? };
         let ty = self.introduced_by(":", Self::ty)?;
         self.expect("in", "after for-each pattern")?;
+        if self.lacks_header() {
+            return self.fail("expected Sequence expression for for-each loop");
+        }
         let sequence = self.expression_before_block()?;
         let filter = self.introduced_by("where", Self::expression_before_block)?;
-        let body = self.block("body of for-each loop")?;
+        let body = self.block("to start the body of for-each loop")?;
         Ok(StmtKind::For(Box::new(ForStmt { pattern, ty, sequence, filter, body })))
     }
 
@@ -242,7 +243,10 @@ impl Parser<'_> {
     fn do_statement(&mut self) -> Parsed<StmtKind> {
         self.advance();
         let thrown_type = self.effects()?.thrown_type;
-        let body = self.block("body of 'do' statement")?;
+        let body = self.block("after 'do'")?;
+        if self.at_on_line("while") {
+            return self.fail("'do-while' statement is not allowed; use 'repeat-while' instead");
+        }
         let mut catches = Vec::new();
         while self.at("catch") {
             let span = self.advance();
@@ -254,14 +258,19 @@ impl Parser<'_> {
             } else {
                 self.separated(|parser| parser.case_label(true))?
             };
-            catches.push(SwitchCase { labels, body: self.block("body of 'catch' clause")? });
+            catches.push(SwitchCase { labels, body: self.block("after 'catch' pattern")? });
         }
         Ok(StmtKind::Do { thrown_type, body, catches })
     }
 
-    fn conditions(&mut self) -> Parsed<Vec<Condition>> {
-        if self.at("{") && self.after_brackets(self.token).text != "(" {
-            return self.fail("missing condition");
+    /// Whether a statement's body comes where its condition should, and is no closure that is called.
+    fn lacks_header(&self) -> bool {
+        self.at("{") && self.after_brackets(self.token).text != "("
+    }
+
+    fn conditions(&mut self, keyword: &str) -> Parsed<Vec<Condition>> {
+        if self.lacks_header() {
+            return self.fail(format!("missing condition in '{keyword}' statement"));
         }
         self.in_context(BEFORE_BLOCK, |parser| parser.separated(Self::condition))
     }

@@ -82,6 +82,8 @@ impl Parser<'_> {
             } else if self.at_on_line(".") && (self.peek().kind == Kind::Identifier || self.peek().text == "Self") {
                 self.advance();
                 self.member_type(ty)?
+            } else if self.at_attached("[") && self.peek().text == "]" && self.mode != Mode::Sil {
+                return self.fail("array types are now written with the brackets around the element type");
             } else {
                 return Ok(ty);
             };

@@ -1,4 +1,4 @@
-//! Closures and key paths: code that is entered only once the context has given it a type.
+//! Closures: code that is entered only once the context has given it a type.
 //!
 //! A closure's only expression joins the constraints around it. Statements are checked on their own, on trial, and
 //! tell the solver no more than the closure's type.
@@ -8,17 +8,17 @@ use std::rc::Rc;
 use super::Solver;
 use super::constraint::{Constraint, Reason};
 use super::draft::{
-    Application, Checked, ClosureId, ClosureShape, ClosureSite, ClosureSyntax, DraftId, DraftKind, MemberStyle,
-    Resolution, ScopeEntry, ScopeId,
+    Application, Checked, ClosureId, ClosureShape, ClosureSite, ClosureSyntax, DraftId, DraftKind, Resolution,
+    ScopeEntry, ScopeId,
 };
 use super::relate::is_inout;
 use super::state::{Change, Flags, Role};
-use crate::base::{Span, Symbol};
+use crate::base::Span;
 use crate::sema::body::closure_effects::closure_throws;
 use crate::sema::body::facts::with_holes;
 use crate::sema::body::{Purpose, local_kind};
-use crate::sema::tree::{ExprKind, LocalKind};
-use crate::syntax::ast::{self, KeyPathComponent, StmtKind};
+use crate::sema::tree::LocalKind;
+use crate::syntax::ast::{self, StmtKind};
 use crate::types::{Differentiability, FunctionParam, FunctionType, Representation, TypeId};
 
 /// A parameter as the closure names it.
@@ -60,7 +60,7 @@ impl<'a> Solver<'_, 'a> {
         self.enter_scope(capture.name, kind, self.drafts[value].ty, Some(value), parent)
     }
 
-    fn enter_scope(
+    pub(super) fn enter_scope(
         &mut self,
         name: ast::Ident,
         kind: LocalKind,
@@ -69,6 +69,7 @@ impl<'a> Solver<'_, 'a> {
         parent: ScopeId,
     ) -> ScopeId {
         let local = self.checker.new_local(name, TypeId::ERROR, kind);
+        self.checker.captures.extend(value.map(|_| local));
         self.scopes.push(ScopeEntry { local, ty, value, parent });
         Some(self.scopes.len() - 1)
     }
@@ -118,23 +119,13 @@ impl<'a> Solver<'_, 'a> {
                 self.types
                     .function(FunctionType { throws: closure_throws(closure), ..FunctionType::new(params, result) })
             }
-            _ => self.own_key_path_type(syntax, result, span),
+            _ => {
+                let root = self.fresh(span);
+                let own = self.own_key_path_type(syntax, root, result, span);
+                own.or_else(|| self.checker.library_type("KeyPath", &[root, result])).unwrap_or(TypeId::ERROR)
+            }
         };
         self.unify(ty, shape)
-    }
-
-    /// How capable a key path is shows only once it is checked, so one that names its root is checked ahead.
-    fn own_key_path_type(&mut self, syntax: ClosureSyntax<'a>, value: TypeId, span: Span) -> TypeId {
-        let root = self.fresh(span);
-        let plain = self.checker.library_type("KeyPath", &[root, value]).unwrap_or(TypeId::ERROR);
-        let (path, trial) = self.checker.on_trial(|checker| {
-            checker.infer(span, Some((plain, Purpose::Value)), &|solver| solver.closure(syntax, span))
-        });
-        let path = if let ExprKind::Sequence(_, last) = path.kind { *last } else { path };
-        match path.kind {
-            ExprKind::Convert(exact) if !trial.has_failed => exact.ty,
-            _ => plain,
-        }
     }
 
     pub(super) fn enter_closure(&mut self, id: ClosureId) -> bool {
@@ -204,7 +195,7 @@ impl<'a> Solver<'_, 'a> {
         Some(self.resolve(self.types.subst(builder, self.types.decl(choice.decl).signature(), choice.substitutions)))
     }
 
-    fn in_scope<T>(&mut self, scope: ScopeId, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn in_scope<T>(&mut self, scope: ScopeId, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.scope, scope);
         let outcome = work(self);
         self.scope = outer;
@@ -263,7 +254,7 @@ impl<'a> Solver<'_, 'a> {
                 .checker
                 .on_trial(|checker| checker.infer(site.span, None, &|solver| solver.closure(site.syntax, site.span)));
             let wanted = this.resolve(site.ty);
-            match this.purpose_of(site.ty) {
+            match site.argument.map(|_| Purpose::Argument).or_else(|| Some(this.context_of(site.ty)?.1)) {
                 Some(purpose) if !this.checker.is_error(alone.ty) => {
                     this.checker.mismatch_message(purpose, alone.ty, wanted)
                 }
@@ -274,74 +265,6 @@ impl<'a> Solver<'_, 'a> {
                 _ => format!("cannot convert a closure to a value of type '{}'", this.display(wanted)),
             }
         })
-    }
-
-    fn enter_key_path(&mut self, id: ClosureId, context: TypeId) -> bool {
-        let ClosureSite { syntax, scope, span, .. } = self.closures[id];
-        let Some((root, value)) = self.key_path_ends(context, span) else {
-            return self.fail_with(span, |this| {
-                format!("cannot convert a key path to a value of type '{}'", this.display(context))
-            });
-        };
-        if let ClosureSyntax::KeyPath(ast::KeyPath { root: Some(written), .. }) = syntax {
-            let own = self.annotated_type(written);
-            let constraint = if self.is_settled(root) {
-                Constraint::Convert { from: root, to: own }
-            } else {
-                Constraint::Equal(root, own)
-            };
-            if !self.require(constraint, span, Reason::Value(Purpose::Value, root, own)) {
-                return false;
-            }
-        }
-        if self.is_probing {
-            return true;
-        }
-        let inner = self.enter_scope(ast::Ident { name: Symbol::EMPTY, span }, LocalKind::Let, root, None, scope);
-        let start = self.add(DraftKind::Local(self.scopes[self.scopes.len() - 1].local), root, span);
-        let body = match syntax {
-            ClosureSyntax::KeyPath(path) => self.in_scope(scope, |this| this.components(start, &path.components, span)),
-            ClosureSyntax::Property(name) => self.member(start, MemberStyle::Written, name, None, span),
-            ClosureSyntax::Closure(_) | ClosureSyntax::Statement(_) => start,
-        };
-        let (from, function) = (self.drafts[body].ty, self.types.as_function(context));
-        let constraint =
-            if function.is_some() { Constraint::Convert { from, to: value } } else { Constraint::Equal(from, value) };
-        self.demand(constraint, span, Reason::Value(Purpose::KeyPathValue, from, value));
-        let own = function.map_or_else(
-            || FunctionType::new([FunctionParam::new(root)], value),
-            |function| FunctionType { differentiability: Differentiability::None, ..function.clone() },
-        );
-        let shape = ClosureShape { ty: self.types.function(own), result: value, scope: inner, body: Some(body) };
-        self.record(Change::Shape(id, Rc::new(shape)));
-        true
-    }
-
-    /// The root and the value that a key path needs, to be of this type.
-    fn key_path_ends(&mut self, context: TypeId, span: Span) -> Option<(TypeId, TypeId)> {
-        if let Some(function) = self.types.as_function(context) {
-            return (function.params.len() == 1).then(|| (function.params[0].ty, function.result));
-        }
-        self.checker.as_instance_of(context, self.checker.library("AnyKeyPath")?)?;
-        let mut args = self.types.as_nominal(context)?.1.iter().copied();
-        let root = args.next().unwrap_or_else(|| self.fresh(span));
-        Some((root, args.next().unwrap_or_else(|| self.fresh(span))))
-    }
-
-    fn components(&mut self, start: DraftId, components: &'a [KeyPathComponent], span: Span) -> DraftId {
-        let end = components.iter().fold(start, |base, component| match component {
-            KeyPathComponent::Member(name) if name.name == "self" => base,
-            KeyPathComponent::Member(name) => self.member(base, MemberStyle::Written, *name, None, span),
-            KeyPathComponent::Subscript(written) => {
-                let arguments = self.arguments(written);
-                let name = ast::Ident { name: "subscript".into(), span: written.span };
-                self.member(base, MemberStyle::Written, name, Some(arguments), span)
-            }
-            KeyPathComponent::OptionalChain(at) => self.unwrapped(base, false, *at),
-            KeyPathComponent::ForceUnwrap(at) => self.unwrapped(base, true, *at),
-        });
-        let is_chain = components.iter().any(|component| matches!(component, KeyPathComponent::OptionalChain(_)));
-        if is_chain { self.flattened(DraftKind::OptionalChain(end), end, span) } else { end }
     }
 
     /// Whether all the variables that a closure's statements can see have their types.

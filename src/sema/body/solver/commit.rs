@@ -14,9 +14,12 @@ use super::state::{Change, Flags, Role};
 use crate::base::Symbol;
 use crate::sema::body::Purpose;
 use crate::sema::body::arguments::{Matching, Source};
+use crate::sema::body::closure_effects::closure_throws;
 use crate::sema::tree::Literal;
 use crate::syntax::ast;
-use crate::types::{Contents, DeclId, DeclKind, FunctionParam, FunctionType, ParamOwnership, SubsId, TypeId, TypeKind};
+use crate::types::{
+    Contents, DeclId, DeclKind, FunctionParam, FunctionType, Known, ParamOwnership, SubsId, TypeId, TypeKind,
+};
 
 impl<'a> Solver<'_, 'a> {
     pub(super) fn commit(&mut self, id: UseId, candidate: Candidate) -> bool {
@@ -40,6 +43,9 @@ impl<'a> Solver<'_, 'a> {
                 if !self.pass_arguments(id, function, Some(params), &matching, &mut erases) {
                     return false;
                 }
+                if !self.infer_thrown_types(&used, decl, substitutions, &matching) {
+                    return false;
+                }
                 (Application::Direct(matching), function.result)
             }
             _ => (Application::None, self.value_type(decl, ty, base)),
@@ -56,6 +62,42 @@ impl<'a> Solver<'_, 'a> {
         let choice = Choice { decl, substitutions, base: instance, ty, application };
         self.record(Change::Resolve(id, Rc::new(Resolution::Decl(choice))));
         self.give_result(&used, value)
+    }
+
+    /// A function type does not say what it throws, so the `E` of a parameter's `throws(E)` is read off the argument's
+    /// text. Failing that, it is `any Error`.
+    fn infer_thrown_types(&mut self, used: &Use<'a>, decl: DeclId, args: SubsId, matching: &Matching) -> bool {
+        let sema = self.checker.sema;
+        if args.is_empty() {
+            return true;
+        }
+        sema.written_parameters(decl).iter().zip(matching).all(|(parameter, source)| {
+            let Some(written) = parameter.ty.thrown_type() else { return true };
+            let wanted = self.open(sema.resolve_type(written, decl), self.types.decl(decl).signature(), args);
+            match used.argument_values()[source.arguments()].first().and_then(|&value| self.thrown_by(value)) {
+                Some(thrown) if self.unbound(wanted).is_some() => self.unify(thrown, wanted),
+                _ => self.convert(wanted, self.checker.any_error()),
+            }
+        })
+    }
+
+    fn thrown_by(&self, function: DraftId) -> Option<TypeId> {
+        match self.drafts[function].kind {
+            DraftKind::Local(local) => self.checker.thrown_types.get(&local).copied(),
+            DraftKind::Closure(id) if let ClosureSyntax::Closure(closure) = self.closures[id].syntax => {
+                match &closure.effects.thrown_type {
+                    Some(written) => Some(self.checker.sema.resolve_type(written, self.context)),
+                    None => (!closure_throws(closure)).then(|| self.types.known_type(Known::Never, &[])),
+                }
+            }
+            DraftKind::Use(id)
+                if let Target::Free(decls) = &self.uses[id].target
+                    && let [decl] = decls[..] =>
+            {
+                self.checker.thrown_type(decl).filter(|&ty| self.types.is_concrete(ty))
+            }
+            _ => None,
+        }
     }
 
     fn give_result(&mut self, used: &Use<'a>, value: TypeId) -> bool {
@@ -283,17 +325,24 @@ impl<'a> Solver<'_, 'a> {
                 let member = self.dynamic_member(used, value, base)?;
                 return Some(self.forward(id, member));
             }
+            (&Target::Value(value), TypeKind::Nominal { decl, .. }, Some(arguments))
+                if !base.is_metatype && self.checker.sema.has_attribute(*decl, "dynamicCallable") =>
+            {
+                let call = self.dynamic_call(used, value, arguments, base);
+                return Some(self.forward(id, call));
+            }
             _ => return None,
         };
         self.record(Change::Resolve(id, Rc::new(resolution)));
         Some(self.give_result(used, value))
     }
 
-    /// A `PartialKeyPath` gives an `Any`, and is never written through.
+    /// A `PartialKeyPath` gives an `Any` and an `AnyKeyPath` an `Any?`. Neither is written through.
     fn read_partial_key_path(&mut self, used: &Use<'a>, path: DraftId) -> Option<DraftId> {
         let (class, _) = self.types.as_nominal(self.head(self.drafts[path].ty))?;
-        self.checker.library("PartialKeyPath").filter(|&partial| partial == class)?;
-        let name = ast::Ident { name: "_getAtPartialKeyPath".into(), ..used.name };
+        let erased =
+            ["PartialKeyPath", "AnyKeyPath"].into_iter().find(|&it| self.checker.library(it) == Some(class))?;
+        let name = ast::Ident { name: format!("_getAt{erased}").into(), ..used.name };
         let arguments = Arguments {
             labels: ["root", "keyPath"].into_iter().map(Symbol::new).collect(),
             ..Arguments::unlabelled(&[used.target.base()?, path])
@@ -306,6 +355,23 @@ impl<'a> Solver<'_, 'a> {
         ))
     }
 
+    /// `value.dynamicallyCall(withArguments: [...])`, or the same with a dictionary literal of labels and values.
+    fn dynamic_call(&mut self, used: &Use<'a>, value: DraftId, arguments: &Arguments, base: Base) -> DraftId {
+        let (name, span) = (ast::Ident { name: "dynamicallyCall".into(), ..used.name }, used.span);
+        let methods = self.checker.members(self.resolve(base.instance), name.name);
+        let is_positional = arguments.labels.iter().all(|label| label.is_empty())
+            && methods.iter().any(|&it| self.types.decl(it).labels[..] == ["withArguments"]);
+        let (label, all) = if is_positional {
+            ("withArguments", self.array(&arguments.values, span))
+        } else {
+            let entry =
+                |(label, &value): (&Symbol, _)| [self.literal(Literal::String(label.as_str().into()), span), value];
+            let entries: Vec<_> = arguments.labels.iter().zip(&arguments.values).map(entry).collect();
+            ("withKeywordArguments", self.dictionary(&entries, span))
+        };
+        self.member(value, MemberStyle::Written, name, Some(Arguments::labelled(label, all)), span)
+    }
+
     /// `value[dynamicMember: "name"]`, or the same with `\.name` if that is what the subscript takes.
     fn dynamic_member(&mut self, used: &Use<'a>, value: DraftId, base: Base) -> Option<DraftId> {
         let subscripts = self.checker.members(self.resolve(base.instance), "subscript".into());
@@ -315,8 +381,7 @@ impl<'a> Solver<'_, 'a> {
             true => self.closure(ClosureSyntax::Property(used.name), used.name.span),
             false => self.literal(Literal::String(used.name.name.as_str().into()), used.name.span),
         };
-        let mut arguments = Arguments::unlabelled(&[key]);
-        arguments.labels[0] = "dynamicMember".into();
+        let arguments = Arguments::labelled("dynamicMember", key);
         let name = ast::Ident { name: "subscript".into(), ..used.name };
         let member = self.member(value, MemberStyle::Unqualified, name, Some(arguments), used.span);
         Some(self.applied(member, used.arguments.clone(), used.span))

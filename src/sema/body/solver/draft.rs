@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::base::{Diagnostic, Span, Symbol};
 use crate::sema::body::arguments::Matching;
@@ -197,6 +197,9 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
+    pub(super) fn labelled(label: &str, value: DraftId) -> Self {
+        Self { labels: smallvec![label.into()], values: smallvec![value], trailing: 0 }
+    }
     pub(super) fn unlabelled(values: &[DraftId]) -> Self {
         Self { labels: values.iter().map(|_| Symbol::EMPTY).collect(), values: values.into(), trailing: 0 }
     }

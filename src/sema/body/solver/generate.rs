@@ -72,8 +72,15 @@ impl<'a> Solver<'_, 'a> {
                 let ty = self.literal_type(LiteralKind::Interpolation, TypeId::VOID, span);
                 self.add(DraftKind::Interpolation(parts), ty, span)
             }
-            ExprKind::Array(elements) => self.array(elements, span),
-            ExprKind::Dictionary(pairs) => self.dictionary(pairs, span),
+            ExprKind::Array(elements) => {
+                let elements: Vec<_> = elements.iter().map(|element| self.generate(element)).collect();
+                self.array(&elements, span)
+            }
+            ExprKind::Dictionary(pairs) => {
+                let pairs: Vec<_> =
+                    pairs.iter().map(|(key, value)| [self.generate(key), self.generate(value)]).collect();
+                self.dictionary(&pairs, span)
+            }
             ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::ImplicitMember(_) => {
                 self.name(expr, None, implicit, span)
             }
@@ -173,25 +180,24 @@ impl<'a> Solver<'_, 'a> {
         self.add(DraftKind::Literal(literal), ty, span)
     }
 
-    fn element(&mut self, value: &'a ast::Expr, ty: TypeId, purpose: Purpose) -> DraftId {
-        let value = self.generate(value);
-        self.demand_value(value, ty, purpose);
-        value
-    }
-
-    fn array(&mut self, elements: &'a [ast::Expr], span: Span) -> DraftId {
-        let element = self.fresh_with(Flags::ELEMENT, Role::Value, span);
-        let elements = elements.iter().map(|value| self.element(value, element, Purpose::Element)).collect();
+    pub(super) fn array(&mut self, elements: &[DraftId], span: Span) -> DraftId {
+        let (elements, element) = (Rc::<[DraftId]>::from(elements), self.fresh_with(Flags::ELEMENT, Role::Value, span));
+        elements.iter().for_each(|&value| self.demand_value(value, element, Purpose::Element));
         let ty = self.literal_type(LiteralKind::Array, element, span);
         self.add(DraftKind::Collection { kind: LiteralKind::Array, elements, element }, ty, span)
     }
 
-    fn dictionary(&mut self, pairs: &'a [(ast::Expr, ast::Expr)], span: Span) -> DraftId {
+    pub(super) fn dictionary(&mut self, pairs: &[[DraftId; 2]], span: Span) -> DraftId {
         let (key_type, value_type) = (self.fresh(span), self.fresh_with(Flags::ELEMENT, Role::Value, span));
         let element = self.types.tuple([key_type, value_type]);
-        let mut pair = |(key, value): &'a (ast::Expr, ast::Expr)| {
-            let parts = [self.element(key, key_type, Purpose::Key), self.element(value, value_type, Purpose::Entry)];
-            self.tuple([Symbol::EMPTY; 2].into_iter(), parts.into(), key.span.to(value.span))
+        let mut pair = |&[key, value]: &[DraftId; 2]| {
+            self.demand_value(key, key_type, Purpose::Key);
+            self.demand_value(value, value_type, Purpose::Entry);
+            self.tuple(
+                [Symbol::EMPTY; 2].into_iter(),
+                [key, value].into(),
+                self.drafts[key].span.to(self.drafts[value].span),
+            )
         };
         let elements = pairs.iter().map(&mut pair).collect();
         let ty = self.literal_type(LiteralKind::Dictionary, element, span);
@@ -247,6 +253,14 @@ impl<'a> Solver<'_, 'a> {
 
     fn infix(&mut self, left: DraftId, item: &'a SequenceItem, right: &Folded<'a>) -> DraftId {
         let middle = if let SequenceItem::Ternary(_, then, _) = item { self.generate(then) } else { left };
+        if let SequenceItem::Binary(_, operand @ ast::Expr { kind: ExprKind::Try(..), .. }) = item
+            && !self.checker.is_assignment(item)
+        {
+            return self.mistake(Diagnostic::error(
+                operand.span,
+                "'try' cannot appear to the right of a non-assignment operator",
+            ));
+        }
         let right = self.folded(right);
         let span = self.drafts[left].span.to(self.drafts[right].span);
         match item {

@@ -12,6 +12,7 @@ mod diagnose;
 mod draft;
 mod generate;
 mod guess;
+mod key_path;
 mod names;
 mod overload;
 mod rank;

@@ -175,7 +175,10 @@ impl Solver<'_, '_> {
             self.enforce(requirement.into())
         }) && related.into_iter().all(|(given, wanted)| {
             let wanted = self.open(wanted, signature, args);
-            self.convert(given, wanted)
+            // `T?` is more specialized than `T`, although any `T` converts to some optional.
+            let wraps = types.is_type_parameter(given)
+                && types.optional_payload(wanted).is_some_and(|it| self.unbound(it).is_some());
+            !wraps && self.convert(given, wanted)
         }) && self.solve()
     }
 

@@ -101,6 +101,10 @@ impl Solver<'_, '_> {
             };
         }
         if let Some((index, id, candidates)) = self.narrowest_choice(group) {
+            // Nothing around the name says which of its functions is meant.
+            if group.len() == 1 && self.uses[id].arguments.is_none() && self.has_equal_rivals(id, &candidates) {
+                self.record(Change::Ambiguous(id));
+            }
             return self.choose_overload(group, index, id, &candidates);
         }
         if let Some(index) = self.find(group, |_, it| matches!(it, Constraint::Returns { .. })) {
@@ -205,6 +209,15 @@ impl Solver<'_, '_> {
         true
     }
 
+    /// Whether the best of the candidates ties with one of another type.
+    fn has_equal_rivals(&mut self, id: UseId, candidates: &[Candidate]) -> bool {
+        let mut viable = self.viable_candidates(id, candidates);
+        let Some(best) = self.take_best(id, &mut viable) else { return false };
+        viable.iter().any(|other| {
+            other.score == best.score && other.result != best.result && self.rank(id, &best, other) == Rank::Tied
+        })
+    }
+
     /// Whether a candidate is worth solving for, given a solution. An operator's first solution stands unless the
     /// operands alone cannot tell the candidates apart: that keeps long arithmetic linear.
     fn could_beat(&mut self, id: UseId, other: &Viable, best: &Best) -> bool {
@@ -229,7 +242,8 @@ impl Solver<'_, '_> {
         }
     }
 
-    /// A tie is an error only between the user's own declarations. The library's equal overloads mean the same.
+    /// In a call, a tie is an error only between the user's own declarations: the library's equal overloads mean the
+    /// same.
     pub(super) fn is_users(&self, first: &Viable, second: &Viable) -> bool {
         [first, second].iter().all(|it| !self.checker.sema.is_library(it.candidate.decl))
     }

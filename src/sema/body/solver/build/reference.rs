@@ -116,7 +116,7 @@ impl<'a> Solver<'_, 'a> {
         if self.types.decl(choice.decl).kind == DeclKind::Subscript {
             return self.checker.access(&reference, base, arguments, function.result);
         }
-        let can_throw = function.throws && (passes_throwing || !self.types.decl(choice.decl).modifiers.rethrows);
+        let can_throw = function.throws && (passes_throwing || !self.checker.only_rethrows(choice.decl));
         let callee = self.checker.callee(&reference, base);
         self.checker.finish_call(callee, arguments, can_throw, function.result, used.span)
     }
@@ -266,7 +266,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         if can_throw {
-            self.note_throwing_call(callee.declaration(), span);
+            self.note_throwing_call(Some(&callee), span);
         }
         Expr { kind: ExprKind::Call(Box::new(Call { callee, arguments, can_throw })), ty, span }
     }

@@ -7,14 +7,14 @@ mod overloads;
 
 use std::rc::Rc;
 
-use super::Solver;
 use super::constraint::{Constraint, Origin, Reason};
 use super::draft::{ClosureId, DraftKind, LiteralKind, MemberStyle, Target, UseId};
 use super::state::{Flags, Role};
-use crate::base::{Diagnostic, Span, Symbol};
+use super::{Expected, Solver};
+use crate::base::{Diagnostic, OrderedSet, Span, Symbol};
 use crate::sema::body::Purpose;
 use crate::syntax::ast;
-use crate::types::{Contents, DeclId, Requirement, TypeId, TypeKind, Types};
+use crate::types::{Contents, DeclId, DeclKind, Requirement, TypeId, TypeKind, Types};
 
 pub(super) struct Failure {
     diagnostics: Vec<Diagnostic>,
@@ -95,11 +95,13 @@ impl Solver<'_, '_> {
         self.checker.display(self.presentable(ty))
     }
 
-    /// What the value of a draft is wanted for.
-    pub(super) fn purpose_of(&self, ty: TypeId) -> Option<Purpose> {
+    /// What the value of a draft is wanted as.
+    pub(super) fn context_of(&self, ty: TypeId) -> Expected {
         self.entries.iter().find_map(|entry| match entry.origin.reason {
-            Reason::Value(purpose, from, _) if from == ty && purpose != Purpose::Value => Some(purpose),
-            Reason::Argument { from, call, .. } if from == ty && !self.is_operation(call) => Some(Purpose::Argument),
+            Reason::Value(purpose, from, to) if from == ty && purpose != Purpose::Value => Some((to, purpose)),
+            Reason::Argument { from, to, call, .. } if from == ty && !self.is_operation(call) => {
+                Some((to, Purpose::Argument))
+            }
             _ => None,
         })
     }
@@ -151,6 +153,10 @@ impl Solver<'_, '_> {
                     self.display(from)
                 )
             }
+            // The type of a name, or of a ternary, has come from further out.
+            Reason::Value(purpose @ (Purpose::Value | Purpose::Branch), from, to) => {
+                self.explain_mismatch(self.context_of(to).map_or(purpose, |it| it.1), from, to)
+            }
             Reason::Value(purpose, from, to) => self.explain_mismatch(purpose, from, to),
             Reason::Argument { from, to, .. } => self.explain_mismatch(Purpose::Argument, from, to),
             Reason::Requirement { decl, index, subject, other, .. } => {
@@ -176,7 +182,9 @@ impl Solver<'_, '_> {
 
     /// The types of the branches of the ternary that gives `result`, if the whole expression has no context.
     fn unconstrained_branches(&self, result: TypeId) -> Option<[String; 2]> {
-        self.drafts.last().filter(|root| !matches!(root.kind, DraftKind::Coerce(_)))?;
+        self.drafts
+            .last()
+            .filter(|root| !matches!(root.kind, DraftKind::Coerce(_)) || self.variable(root.ty).is_some())?;
         self.drafts.iter().find_map(|draft| match draft.kind {
             DraftKind::Ternary([_, then, otherwise]) if draft.ty == result => {
                 Some([then, otherwise].map(|it| self.display(self.drafts[it].ty)))
@@ -214,7 +222,9 @@ impl Solver<'_, '_> {
         let requirements = |decl: DeclId| &self.types.signature(self.types.decl(decl).signature()).requirements;
         let requirement = requirements(decl)[index];
         let what = match (self.types.decl(decl).parent, self.checker.owner(decl)) {
-            (Some(parent), Some(owner)) if requirements(parent).contains(&requirement) => {
+            (Some(parent), Some(owner))
+                if self.types.decl(decl).kind != DeclKind::Var && requirements(parent).contains(&requirement) =>
+            {
                 format!("referencing {what} on '{}'", self.types.decl(owner).name)
             }
             _ => what,
@@ -302,11 +312,15 @@ impl Solver<'_, '_> {
     pub(super) fn explain_ambiguity(&self, id: UseId) -> Diagnostic {
         let used = &self.uses[id];
         let kind = if matches!(used.target, Target::Operator(_)) { "operator " } else { "" };
-        let diagnostic =
-            Diagnostic::error(used.name.span, format!("ambiguous use of {kind}'{}'", self.member_name(used)));
-        let candidates = self.candidates(used).into_iter().map(|it| it.decl);
-        let candidates = candidates.filter(|&decl| !self.checker.sema.is_library(decl) && self.fits_labels(used, decl));
-        candidates.fold(diagnostic, |diagnostic, decl| {
+        let sema = self.checker.sema;
+        let fitting: Vec<DeclId> =
+            self.candidates(used).into_iter().map(|it| it.decl).filter(|&decl| self.fits_labels(used, decl)).collect();
+        let name = match fitting.iter().map(|&decl| sema.full_name(decl)).collect::<OrderedSet<_>>() {
+            names if names.len() == 1 => names[0].clone(),
+            _ => self.member_name(used).to_string(),
+        };
+        let diagnostic = Diagnostic::error(used.name.span, format!("ambiguous use of {kind}'{name}'"));
+        fitting.into_iter().filter(|&decl| !sema.is_library(decl)).fold(diagnostic, |diagnostic, decl| {
             diagnostic.with_note(self.types.decl(decl).span, "found this candidate")
         })
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::base::Diagnostic;
 use crate::sema::body::Purpose;
 use crate::sema::body::solver::Solver;
-use crate::sema::body::solver::draft::{Use, UseId};
+use crate::sema::body::solver::draft::UseId;
 use crate::types::{Known, TypeId, TypeKind};
 
 impl Solver<'_, '_> {
@@ -33,16 +33,17 @@ impl Solver<'_, '_> {
     /// If the operands suit the operator, it is the result that does not suit its context.
     fn explain_result(&mut self, id: UseId) -> Option<Diagnostic> {
         let used = Rc::clone(&self.uses[id]);
-        let (wanted, purpose) = (self.resolve(used.result), self.purpose_of(used.result)?);
-        if !self.is_settled(wanted) || self.resolutions[id].is_some() {
+        let (wanted, purpose) = self.context_of(used.result).map(|(ty, purpose)| (self.resolve(ty), purpose))?;
+        if !self.is_settled(wanted) || self.is_probing {
             return None;
         }
-        let result = self.fresh(used.span);
-        self.uses[id] = Rc::new(Use { result, ..Use::clone(&used) });
-        let viable = self.viable_candidates(id, &self.candidates(&used));
-        self.uses[id] = Rc::clone(&used);
-        let own =
-            viable.iter().filter(|it| it.is_certain).min_by_key(|it| it.score)?.result.filter(|&own| own != wanted)?;
+        let viable = self.viable_alone(id, &self.candidates(&used));
+        let own = viable
+            .iter()
+            .filter(|it| it.is_certain)
+            .min_by_key(|it| it.score)?
+            .result
+            .filter(|&own| !self.checker.converts(own, wanted))?;
         Some(Diagnostic::error(used.span, self.checker.mismatch_message(purpose, own, wanted)))
     }
 
@@ -59,6 +60,7 @@ impl Solver<'_, '_> {
                 let boolean = self.types.known_type(Known::Bool, &[]);
                 return Some((other_than(boolean)?, boolean, Purpose::Condition));
             }
+
             (_, Some((index, payload))) => return Some((index, payload, Purpose::Argument)),
             _ if let [left, right] = *operands
                 && self.checker.is_any(left) != self.checker.is_any(right) =>
@@ -89,6 +91,9 @@ impl Solver<'_, '_> {
             |&ty: &TypeId| [Known::Float, Known::Double].iter().any(|&it| self.types.as_known(ty, it).is_some());
         let compares = matches!(name, "==" | "!=");
         match &shown[..] {
+            [left, right] if name == "~=" && left == right => {
+                format!("operator function '~=' requires that '{left}' conform to 'Equatable'")
+            }
             [left, right] if name == "~=" => {
                 format!("expression pattern of type '{left}' cannot match values of type '{right}'")
             }

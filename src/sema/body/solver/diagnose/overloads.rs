@@ -8,7 +8,7 @@ use crate::sema::body::Purpose;
 use crate::sema::body::arguments::explain_mismatch;
 use crate::sema::body::solver::Solver;
 use crate::sema::body::solver::draft::{Candidate, DraftKind, MemberStyle, Target, Use, UseId};
-use crate::sema::body::solver::overload::Base;
+use crate::sema::body::solver::overload::{Base, Viable};
 use crate::sema::body::solver::state::Flags;
 use crate::types::{DeclId, DeclKind, FunctionParam, Known, TypeId};
 
@@ -59,6 +59,10 @@ impl<'a> Solver<'_, 'a> {
 
     /// If the candidates fail alike, that is the explanation.
     fn explain_types(&mut self, id: UseId, candidates: &[Candidate]) -> Vec<Diagnostic> {
+        let suiting: Vec<Candidate> =
+            self.viable_alone(id, candidates).iter().filter(|it| it.is_certain).map(|it| it.candidate).collect();
+        let is_in_result = !suiting.is_empty() && !self.is_operation(id);
+        let candidates = if is_in_result { &suiting } else { candidates };
         let earlier = self.failure.take();
         let mut reasons: Vec<Rc<Failure>> = Vec::new();
         let sema = self.checker.sema;
@@ -79,10 +83,38 @@ impl<'a> Solver<'_, 'a> {
         let agree = reasons.windows(2).all(|pair| pair[0].diagnostics == pair[1].diagnostics);
         match reasons.first() {
             _ if self.is_operation(id) && !self.has_implicit_operand(id) => vec![self.explain_operator(id)],
-            Some(reason) if agree => reason.diagnostics.clone(),
+            Some(reason) if agree || self.uses[id].arguments.is_none() || self.looks_up_key(id) => {
+                reason.diagnostics.clone()
+            }
+            _ if is_in_result => {
+                let (used, wanted) = (&self.uses[id], self.display(self.uses[id].result));
+                vec![Diagnostic::error(
+                    used.name.span,
+                    format!(
+                        "no '{}' candidates produce the expected contextual result type '{wanted}'",
+                        self.member_name(used)
+                    ),
+                )]
+            }
             _ if self.is_operation(id) => vec![self.explain_operator(id)],
             _ => vec![self.explain_unwrapping(id).unwrap_or_else(|| self.no_exact_match(&self.uses[id], candidates))],
         }
+    }
+
+    /// The candidates that would fit if nothing were wanted of the result.
+    pub(super) fn viable_alone(&mut self, id: UseId, candidates: &[Candidate]) -> Vec<Viable> {
+        let used = Rc::clone(&self.uses[id]);
+        self.uses[id] = Rc::new(Use { result: self.fresh(used.span), ..Use::clone(&used) });
+        let viable = self.viable_candidates(id, candidates);
+        self.uses[id] = used;
+        viable
+    }
+
+    /// Whether it subscripts a dictionary, whose first subscript is surely the one that is meant.
+    fn looks_up_key(&self, id: UseId) -> bool {
+        let used = &self.uses[id];
+        used.name.name == "subscript"
+            && self.base_of(used, 0).is_some_and(|base| self.types.as_known(base.instance, Known::Dictionary).is_some())
     }
 
     /// A generic subscript or initializer is often the last overload left, without being the one that was meant.
@@ -135,6 +167,7 @@ impl<'a> Solver<'_, 'a> {
             (
                 labels.iter().filter(|it| !it.is_empty() && own.contains(it)).count(),
                 std::cmp::Reverse(own.len().abs_diff(labels.len())),
+                own.iter().zip(labels).filter(|pair| pair.0 == pair.1).count(),
             )
         };
         let best = candidates.iter().map(nearness).max();
