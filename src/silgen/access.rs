@@ -6,7 +6,7 @@ use super::emitter::Emitter;
 use super::places::{Accessors, Place, PlaceKind};
 use super::values::Value;
 use crate::sema::tree;
-use crate::sil::{Flag, Op, ValueId};
+use crate::sil::{Flag, Imm, Op, ValueId};
 use crate::types::{AccessorKind, DeclRef, ReferenceKind, SilType, TypeId, TypeKind};
 
 impl<'t> Emitter<'_, 't> {
@@ -79,8 +79,7 @@ impl<'t> Emitter<'_, 't> {
         let ty = self.b.type_of(address);
         let value = match *self.types.kind(ty) {
             TypeKind::Reference { kind: ReferenceKind::Weak, .. } => {
-                let (value, flags) =
-                    (self.loaded(value), is_initialization.then_some(crate::sil::Imm::Flag(Flag::Init)));
+                let (value, flags) = (self.loaded(value), is_initialization.then_some(Imm::Flag(Flag::Init)));
                 self.b.effect(Op::StoreWeak, &[value.id, address], flags.as_slice());
                 return;
             }

@@ -10,7 +10,7 @@ use super::places::Place;
 use super::values::Value;
 use crate::sema::tree::Expr;
 use crate::sil::{Flag, FuncId, Imm, Op, ValueId};
-use crate::types::{DeclRef, Known, ParamConvention, SilFunctionType, SilParam, SubsId, TypeId, Types};
+use crate::types::{DeclRef, Known, ParamConvention, SilFunctionType, SilParam, SilType, SubsId, TypeId, Types};
 
 pub(super) enum Argument<'t> {
     Value(Value),
@@ -116,6 +116,7 @@ impl<'t> Emitter<'_, 't> {
             return self.refuse("this value is not a function".into(), result);
         };
         let into = into.filter(|&it| matches!(*callee.results, [only] if only.ty == self.b.type_of(it)));
+        let into = into.filter(|_| !callee.error.is_some_and(|error| error.is_indirect()));
         let buffers: Vec<_> =
             callee.indirect_results().map(|it| into.unwrap_or_else(|| self.temporary(it.ty))).collect();
         let operands = self.operands(&callee.params, arguments.into(), &buffers);
@@ -221,13 +222,22 @@ impl<'t> Emitter<'_, 't> {
             let no_throw = callee.error.map(|_| Imm::Flag(Flag::NoThrow));
             let imms: Vec<_> = no_throw.into_iter().chain((!subs.is_empty()).then_some(Imm::Subs(subs))).collect();
             let operands: Vec<_> = std::iter::once(function).chain(operands.iter().copied()).collect();
-            return self.b.value(Op::Apply, &operands, &imms, crate::types::SilType::object(result));
+            return self.b.value(Op::Apply, &operands, &imms, SilType::object(result));
         }
         let (normal, failure) = (self.new_block(), self.new_block());
         self.b.try_apply(function, subs, operands, [normal, failure]);
         self.enter(failure);
-        let error = self.b.owned_arg(failure, self.types.any_error());
-        self.leave(self.exits.throw, &[error]);
+        self.scope(|this| {
+            let error = match callee.error.filter(|error| error.is_indirect()) {
+                Some(typed) => {
+                    let error = this.own(operands[callee.indirect_results().count() - 1]);
+                    let error = this.convert(error, typed.ty, this.types.any_error(), None);
+                    this.take(error)
+                }
+                None => this.b.owned_arg(failure, this.types.any_error()),
+            };
+            this.leave(this.exits.throw, &[error]);
+        });
         self.resume(normal);
         self.b.owned_arg(normal, result)
     }

@@ -9,7 +9,7 @@ use super::values::Value;
 use crate::base::Symbol;
 use crate::sema::tree::{self, Call, Expr, ExprKind, Literal};
 use crate::sil::{Flag, Imm, Op};
-use crate::types::{DeclId, DeclKind, SilType, SubsId, TypeId};
+use crate::types::{DeclId, DeclKind, MetatypeRepr, SilType, SubsId, TypeId};
 
 impl<'t> Emitter<'_, 't> {
     pub(super) fn is_builtin(&self, function: DeclId) -> bool {
@@ -125,8 +125,7 @@ impl<'t> Emitter<'_, 't> {
 
     /// A lowered metatype with a run-time value; any other type as it is.
     fn thick(&self, ty: TypeId) -> TypeId {
-        self.metatype_instance(ty)
-            .map_or(ty, |instance| self.types.metatype(instance, crate::types::MetatypeRepr::Thick))
+        self.metatype_instance(ty).map_or(ty, |instance| self.types.metatype(instance, MetatypeRepr::Thick))
     }
 
     /// `applyDerivative_jvp`, `applyDerivative_vjp` and `applyTranspose`, of any arity.

@@ -8,7 +8,7 @@ use super::emitter::Emitter;
 use super::values::Value;
 use crate::sema::tree;
 use crate::sil::{Imm, Op, Ownership, ValueId};
-use crate::types::{Decl, DeclId, DeclKind, DeclRef, Entry, SilType, TypeId};
+use crate::types::{Decl, DeclId, DeclKind, DeclRef, Entry, FunctionType, SilType, TypeId};
 
 impl SilGen<'_> {
     /// The `deinit` of a class, which is declared now if none was written.
@@ -19,7 +19,7 @@ impl SilGen<'_> {
             let mut deinit = Decl::new(DeclKind::Deinit, "deinit".into(), Some(class), types.decl(class).span);
             deinit.modifiers.is_implicit = true;
             deinit.signature = self.sema.generic_signature(class).into();
-            deinit.ty = types.function(crate::types::FunctionType::new([], TypeId::VOID)).into();
+            deinit.ty = types.function(FunctionType::new([], TypeId::VOID)).into();
             types.declare(deinit)
         })
     }

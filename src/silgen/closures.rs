@@ -11,7 +11,7 @@ use crate::mangle;
 use crate::sema::tree::{self, Expr, ExprKind, LocalId, LocalKind};
 use crate::sil::{FuncId, Function, Linkage, ValueId};
 use crate::types::{
-    Contents, DeclId, DeclRef, ParamConvention, Representation, SilFunctionType, SilParam, SubsId, TypeId,
+    Contents, DeclId, DeclRef, ParamConvention, Representation, SilFunctionType, SilParam, SilType, SubsId, TypeId,
 };
 
 /// Whether it is a closure, which can be emitted with any conventions.
@@ -150,7 +150,7 @@ impl<'t> Emitter<'_, 't> {
             this.b.partial_apply(reference, subs, &operands)
         });
         let reduced = self.silgen.reduced(self.b.type_of(closure), self.signature());
-        self.b.body.set_type(closure, crate::types::SilType::object(reduced));
+        self.b.body.set_type(closure, SilType::object(reduced));
         self.own(closure)
     }
 

@@ -11,13 +11,13 @@ use super::SilGen;
 use super::apply::Argument;
 use super::captures::Captures;
 use super::cleanups::{Cleanup, Exit};
-use super::expressions::Join;
+use super::joins::Join;
 use super::places::Place;
 use super::values::Value;
 use super::variables::Variable;
 use crate::base::{Diagnostic, Span, Symbol};
 use crate::sema::tree::{Expr, LocalId, TargetId};
-use crate::sil::{BlockId, Body, Builder, FuncId, Module, Op, ValueId};
+use crate::sil::{BlockId, Body, Builder, FuncId, InstId, Module, Op, Position, ValueId};
 use crate::types::{DeclId, SignatureId, SilFunctionType, SubsId, TypeId, Types};
 
 pub(super) struct Emitter<'e, 't> {
@@ -134,12 +134,23 @@ impl<'t> Emitter<'_, 't> {
             let Some(exit) = exit else { continue };
             self.enter(exit.block);
             let args = self.b.body.args(exit.block).to_vec();
-            if op == Op::Return {
-                self.b.return_(&args)
-            } else {
-                self.b.effect(op, &args, &[])
+            match (op, self.ty.error.filter(|error| error.is_indirect())) {
+                (Op::Return, _) => self.b.return_(&args),
+                (Op::Throw, Some(typed)) => self.throw_typed(args[0], typed.ty),
+                _ => self.b.effect(op, &args, &[]),
             };
         }
+    }
+
+    /// Only a function that a dump declares has a typed error. It can throw nothing but what its arguments do.
+    fn throw_typed(&mut self, error: ValueId, ty: TypeId) -> InstId {
+        let address = self.b.body.args(self.b.body.entry())[self.ty.indirect_results().count() - 1];
+        self.scope(|this| {
+            let error = this.own(error);
+            let error = this.checked_cast(error, this.types.any_error(), ty, None);
+            this.store(error, address);
+        });
+        self.b.effect(Op::ThrowAddr, &[], &[])
     }
 
     /// Returns a value, in whatever form the function's results take.
@@ -242,7 +253,7 @@ fn tidy(body: &mut Body) {
             body.replace_all_uses(arg, value);
         }
         while let Some(inst) = body.first_inst(block) {
-            body.move_inst(inst, crate::sil::Position::Before(branch));
+            body.move_inst(inst, Position::Before(branch));
         }
         body.remove(branch);
         body.remove_block(block);

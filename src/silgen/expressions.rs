@@ -1,30 +1,13 @@
 //! Expressions: the dispatch on their kinds, and those that branch.
 
 use super::apply::Argument;
-use super::cleanups::Exit;
 use super::emitter::Emitter;
-use super::places::{Intent, Place};
+use super::places::Intent;
 use super::values::Value;
 use crate::base::Span;
 use crate::sema::tree::{Expr, ExprKind, Node};
 use crate::sil::ValueId;
-use crate::types::{Contents, Known, TypeId};
-
-/// Where the branches of an expression meet, each with a value.
-#[derive(Clone, Copy)]
-pub(super) struct Join {
-    exit: Exit,
-    ty: TypeId,
-    /// Where an address-only value goes, and whether that is the caller's memory.
-    memory: Option<(ValueId, bool)>,
-}
-
-/// The left side of an assignment, evaluated.
-enum Destination {
-    Place(Place),
-    Tuple(Vec<Destination>),
-    Discard,
-}
+use crate::types::{Contents, Known, TypeId, TypeKind};
 
 impl Node<'_> {
     /// Whether the node, or one inside it, passes a test.
@@ -189,7 +172,7 @@ impl<'t> Emitter<'_, 't> {
 
     pub(super) fn names_dynamic_self(&self, metatype: &Expr) -> bool {
         let instance = self.metatype_instance(metatype.ty).unwrap_or(metatype.ty);
-        matches!(self.types.kind(instance), crate::types::TypeKind::DynamicSelf(_))
+        matches!(self.types.kind(instance), TypeKind::DynamicSelf(_))
     }
 
     /// `Self` in a class.
@@ -206,30 +189,6 @@ impl<'t> Emitter<'_, 't> {
             let object = this.loaded_in_place(value);
             this.dynamic_type(object, ty)
         })
-    }
-
-    fn assignment(&mut self, destination: &'t Expr, value: &'t Expr) {
-        let destination = self.destination(destination);
-        let value = self.expr(value);
-        self.assign_to(&destination, value);
-    }
-
-    fn destination(&mut self, expr: &'t Expr) -> Destination {
-        match &expr.kind {
-            ExprKind::Discard => Destination::Discard,
-            ExprKind::Tuple(parts) => Destination::Tuple(parts.iter().map(|part| self.destination(part)).collect()),
-            _ => Destination::Place(self.place(expr, Intent::Write)),
-        }
-    }
-
-    fn assign_to(&mut self, destination: &Destination, value: Value) {
-        match destination {
-            Destination::Place(place) => self.assign(place, value),
-            Destination::Tuple(parts) => {
-                parts.iter().zip(self.explode(value)).for_each(|(part, value)| self.assign_to(part, value));
-            }
-            Destination::Discard => {}
-        }
     }
 
     /// Emits code whose errors go to `handle`, which must end its path.
@@ -255,31 +214,5 @@ impl<'t> Emitter<'_, 't> {
     pub(super) fn die_of(&mut self, function: &str, error: Value) {
         let never = self.types.known_type(Known::Never, &[]);
         self.call_library(function, &[], vec![Argument::Value(error)], never, None);
-    }
-
-    pub(super) fn begin_join(&mut self, ty: TypeId, into: Option<ValueId>) -> Join {
-        let into = into.filter(|&address| self.b.type_of(address) == ty);
-        let memory = self.is_address_only(ty).then(|| (into.unwrap_or_else(|| self.temporary(ty)), into.is_some()));
-        let exit = self.exit();
-        if memory.is_none() {
-            self.b.owned_arg(exit.block, ty);
-        }
-        Join { exit, ty, memory }
-    }
-
-    /// Ends a branch with the value that `emit` gives.
-    pub(super) fn join_with(&mut self, join: Join, emit: impl FnOnce(&mut Self, Option<ValueId>) -> Value) {
-        let value = self.scoped(join.ty, join.memory.map(|(address, _)| address), emit);
-        let object = join.memory.is_none().then(|| self.take(value));
-        self.jump(join.exit, object.as_slice());
-    }
-
-    pub(super) fn end_join(&mut self, join: Join) -> Value {
-        self.resume(join.exit.block);
-        match join.memory {
-            Some((address, true)) => Value::borrowed(address),
-            Some((address, false)) => self.own(address),
-            None => self.own(self.b.body.args(join.exit.block)[0]),
-        }
     }
 }

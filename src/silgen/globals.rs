@@ -5,6 +5,7 @@ use super::captures::Captures;
 use super::emitter::Emitter;
 use super::literals::literal_of;
 use super::places::PlaceKind;
+use super::values::Value;
 use crate::base::Symbol;
 use crate::mangle;
 use crate::sil::{FuncId, Function, Global, GlobalId, Imm, Linkage, Module, Op, ValueId};
@@ -101,6 +102,6 @@ impl Emitter<'_, '_> {
         let global = self.silgen.global(self.module, variable);
         let address = self.b.global_addr(self.module, global);
         let result = self.b.convert(Op::AddressToPointer, address, pointer);
-        self.return_value(super::values::Value::borrowed(result));
+        self.return_value(Value::borrowed(result));
     }
 }

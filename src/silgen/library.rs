@@ -11,8 +11,10 @@ impl Library for SilGen<'_> {
             return false;
         }
         if !self.unlinked.borrow().contains_key(&function) {
-            let Some(origin) = module[function].decl.or_else(|| self.adopt(module, function)) else { return false };
-            self.define(module, function, origin);
+            match module[function].decl.or_else(|| self.adopt(module, function)) {
+                Some(origin) => self.define(module, function, origin),
+                None => _ = self.adapt(module, function),
+            }
         }
         let Some(body) = self.unlinked.borrow_mut().remove(&function) else { return false };
         module[function].set_body(body);

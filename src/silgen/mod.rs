@@ -5,7 +5,9 @@
 
 mod access;
 mod accessors;
+mod adapters;
 mod apply;
+mod assignments;
 mod builtins;
 mod calls;
 mod captures;
@@ -25,6 +27,7 @@ mod existentials;
 mod expressions;
 mod globals;
 mod initializers;
+mod joins;
 mod library;
 mod literals;
 mod loops;
@@ -34,7 +37,6 @@ mod reabstraction;
 mod short_circuits;
 mod statements;
 mod symbols;
-
 mod values;
 mod variables;
 mod vtables;

@@ -80,7 +80,10 @@ impl<'t> Emitter<'_, 't> {
         let ty = self.lower(expr.ty);
         let kind = match &expr.kind {
             ExprKind::Local(local) => self.variable_place(*local),
-            ExprKind::Global(variable) => self.storage_place(None, *variable, Vec::new(), Route::Exact, intent),
+            ExprKind::Global(variable) => {
+                let route = if self.observes(variable.decl) { Route::Storage } else { Route::Exact };
+                self.storage_place(None, *variable, Vec::new(), route, intent)
+            }
             ExprKind::Member(member) => self.member_place(member, intent),
             ExprKind::TupleElement(tuple, index) => PlaceKind::Element(Box::new(self.place(tuple, intent)), *index),
             ExprKind::Force(optional) => PlaceKind::Payload(Box::new(self.place(optional, intent))),
@@ -136,6 +139,13 @@ impl<'t> Emitter<'_, 't> {
     pub(super) fn is_observed(&self, storage: DeclId) -> bool {
         let has = |kind| self.silgen.sema.written_accessor(storage, kind).is_some();
         has(AccessorKind::WillSet) || has(AccessorKind::DidSet)
+    }
+
+    /// Whether this function is an observer of a global, and so writes to it without setting itself off.
+    fn observes(&self, global: DeclId) -> bool {
+        let Some(function) = self.module[self.function].decl.map(|it| it.decl) else { return false };
+        let is_it = |kind| self.silgen.sema.written_accessor(global, kind) == Some(function);
+        !self.silgen.is_local(global) && (is_it(AccessorKind::WillSet) || is_it(AccessorKind::DidSet))
     }
 
     pub(super) fn storage_place(

@@ -8,6 +8,12 @@ use crate::mangle::demangle::{Style, demangle};
 use crate::sil::{FuncId, Module};
 use crate::types::{AccessorKind, DeclId, DeclKind, DeclRef, Entry};
 
+fn mentions(text: &str, name: Symbol) -> bool {
+    let is_continued = |rest: &str| rest.starts_with(|it: char| it.is_alphanumeric() || it == '_');
+    let mut starts = text.match_indices(['.', '_']).map(|(at, _)| &text[at + 1..]);
+    starts.any(|start| start.strip_prefix(name.as_str()).is_some_and(|rest| !is_continued(rest)))
+}
+
 impl SilGen<'_> {
     /// Ties a function that the module declares to the library's declaration of that symbol, and gives it the
     /// library's attributes.
@@ -44,34 +50,28 @@ impl SilGen<'_> {
                 .find(|&it| self.sema.attribute_string(it, "_silgen_name") == Some(symbol))
                 .map(DeclRef::function);
         };
-        let is_mentioned = |decl: DeclId| {
-            let name = types.decl(decl).name.as_str();
-            let is_continued = |rest: &str| rest.starts_with(|it: char| it.is_alphanumeric() || it == '_');
-            let mut starts = text.match_indices(['.', '_']).map(|(at, _)| &text[at + 1..]);
-            starts.any(|start| start.strip_prefix(name).is_some_and(|rest| !is_continued(rest)))
-        };
-        let mut contexts = self.sema.library_modules();
+        let members = self.members_mentioned_in(&text, |nominal| mentions(&text, types.decl(nominal).name));
+        members.into_iter().flat_map(|member| self.functions_of(member)).find(|&it| self.symbol(it) == symbol)
+    }
+
+    /// The library's declarations that a demangled symbol has the name of, in the types that pass a test.
+    pub(super) fn members_mentioned_in(&self, text: &str, is_searched: impl Fn(DeclId) -> bool) -> Vec<DeclId> {
+        let (types, mut contexts, mut found) = (self.types, self.sema.library_modules(), Vec::new());
         while let Some(context) = contexts.pop() {
             for member in types.decl(context).members() {
                 match types.decl(member).kind {
                     DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Protocol | DeclKind::Extension => {
-                        contexts.extend(self.sema.nominal_of(member).is_some_and(is_mentioned).then_some(member));
+                        contexts.extend(self.sema.nominal_of(member).is_some_and(&is_searched).then_some(member));
                     }
-                    _ if is_mentioned(member) => {
-                        if let Some(found) = self.functions_of(member).into_iter().find(|&it| self.symbol(it) == symbol)
-                        {
-                            return Some(found);
-                        }
-                    }
-                    _ => {}
+                    _ => found.extend(mentions(text, types.decl(member).name).then_some(member)),
                 }
             }
         }
-        None
+        found
     }
 
     /// All the functions that a declaration gives rise to.
-    fn functions_of(&self, decl: DeclId) -> Vec<DeclRef> {
+    pub(super) fn functions_of(&self, decl: DeclId) -> Vec<DeclRef> {
         use AccessorKind::{Get, Modify, Read, Set};
         self.sema.complete(decl);
         let data = self.types.decl(decl);

@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 
 use super::apply::Argument;
+use super::cleanups::Cleanup;
 use super::emitter::Emitter;
 use super::places::PlaceKind;
 use super::values::Value;
@@ -83,8 +84,7 @@ impl<'t> Emitter<'_, 't> {
     fn initialize_variable(&mut self, local: LocalId, initialize: impl FnOnce(&mut Self, ValueId)) {
         let variable = self.allocate(local, None);
         // A box that an error leaves empty is only freed.
-        let empty_box =
-            variable.boxed.map(|boxed| self.push_cleanup(super::cleanups::Cleanup::End(Op::DeallocBox, boxed)));
+        let empty_box = variable.boxed.map(|boxed| self.push_cleanup(Cleanup::End(Op::DeallocBox, boxed)));
         self.scope(|this| initialize(this, variable.id));
         empty_box.into_iter().for_each(|cleanup| self.cleanups[cleanup] = None);
         self.own(variable.boxed.unwrap_or(variable.id));

@@ -6,6 +6,7 @@ use super::SilGen;
 use super::apply::{Dispatch, Target};
 use super::captures::Captures;
 use super::declarations::thunk;
+use crate::base::OrderedMap;
 use crate::mangle;
 use crate::sil::{FuncId, Module, VTable, VTableEntry};
 use crate::types::{AccessorKind, DeclId, DeclKind, DeclRef, Entry, SubsId, TypeId};
@@ -80,7 +81,7 @@ impl SilGen<'_> {
         let types = self.types;
         let chain: Vec<_> =
             types.class_chain(self.sema.self_type(class)).filter_map(|ty| types.as_nominal(ty)).collect();
-        let mut slots = crate::base::OrderedMap::default();
+        let mut slots = OrderedMap::default();
         for member in chain.iter().rev().flat_map(|&(ancestor, _)| types.decl(ancestor).members()) {
             if self.is_overridable(member) || chain.len() > 1 && self.sema.overridden(member).is_some() {
                 for function in self.dispatched_functions(member) {

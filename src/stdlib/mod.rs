@@ -31,8 +31,8 @@ const SWIFT: Files = embed! {
     "Swift/Numbers/Integers" "Swift/Numbers/Numeric" "Swift/Numbers/SIMD" "Swift/Numbers/Vectors"
     "Swift/System/Buffers" "Swift/System/Clocks" "Swift/System/Pointers" "Swift/System/Process"
     "Swift/System/Random"
-    "Swift/Text/Character" "Swift/Text/Mirror" "Swift/Text/NumberText" "Swift/Text/Printing" "Swift/Text/String"
-    "Swift/Text/StringStorage" "Swift/Text/StringViews" "Swift/Text/Unicode"
+    "Swift/Text/Character" "Swift/Text/Dump" "Swift/Text/Mirror" "Swift/Text/NumberText" "Swift/Text/Printing"
+    "Swift/Text/String" "Swift/Text/StringStorage" "Swift/Text/StringViews" "Swift/Text/Unicode"
 };
 const DIFFERENTIATION: Files = embed!("Differentiation/Checkpoints" "Differentiation/Differentiable" "Differentiation/Intrinsics" "Differentiation/Operators");
 const ESSENTIALS: Files = embed!("Foundation/Date" "Foundation/Essentials");

@@ -6,7 +6,7 @@ use super::calls::{has_callee, remove_if_unused};
 use super::{Run, Scope, is_in_library};
 use crate::base::Span;
 use crate::sil::{Body, Builder, Callee, FuncId, InstId, Op, WitnessEntry};
-use crate::types::{Access, Contents, DeclId, DeclRef, Entry, SubsId, TypeId, TypeKind, Types};
+use crate::types::{Access, Contents, DeclId, DeclRef, Entry, SilParam, SubsId, TypeId, TypeKind, Types};
 
 /// The methods in the module's witness tables, by conforming type and requirement.
 #[derive(Default)]
@@ -70,8 +70,15 @@ impl Run<'_> {
         let (method, ty, span) = (body.method_imm(lookup)?, body.ty(body.result(lookup)).ty, body.span(lookup));
         if body.op(lookup) == Op::WitnessMethod {
             let witness = self.witness(method, subs, span)?;
-            return (self.scope == Scope::WholeProgram || self.is_interchangeable(witness, ty, subs))
-                .then_some(witness);
+            if self.scope != Scope::WholeProgram {
+                return self.is_interchangeable(witness, ty, subs).then_some(witness);
+            }
+            if !self.has_conventions_of(witness.function, ty) {
+                let name = self.types.decl(method.decl).name;
+                return self
+                    .fail(span, || format!("a witness for '{name}' does not have the conventions of this call"));
+            }
+            return Some(witness);
         }
         let receiver = body.operand(lookup, 0);
         let mut class = receiver_class(self.types, body.ty(receiver).ty);
@@ -87,6 +94,16 @@ impl Run<'_> {
             return direct;
         }
         Some(Callee { function: self.method_dispatcher(call, span)?, subs: SubsId::EMPTY })
+    }
+
+    /// Whether a function takes its arguments as a value of type `ty` does: in memory or not, and consumed or not.
+    fn has_conventions_of(&self, function: FuncId, ty: TypeId) -> bool {
+        let conventions = |ty| {
+            let function = self.types.as_sil_function(ty)?;
+            let in_memory = |param: &SilParam| param.convention.is_indirect().then(|| param.convention.is_consumed());
+            Some((function.indirect_results().count(), function.params.iter().map(in_memory).collect::<Vec<_>>()))
+        };
+        conventions(self.module[function].ty) == conventions(ty)
     }
 
     /// Whether calling `callee` takes and gives the same types as calling a value of type `ty` with `subs`.

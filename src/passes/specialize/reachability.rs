@@ -70,21 +70,23 @@ pub(crate) fn eliminate_dead_functions(module: &mut Module, types: &Types) {
     roots.extend(
         module.differentiability_witnesses.values().flat_map(|it| [Some(it.original), it.jvp, it.vjp]).flatten(),
     );
-    roots.extend(module.globals().filter_map(|(_, global)| global.initializer.as_ref()).flat_map(referenced_functions));
     roots.extend(module.text.referenced_functions());
-    keep_only(module, types, &roots);
+    keep_only(module, types, roots);
 }
 
 /// For a whole program that is specialized and differentiated, and so has no more use for its tables.
 pub(crate) fn keep_only_reachable(module: &mut Module, types: &Types) {
     module.vtables.clear();
     module.witness_tables.clear();
+    module.text.other_tables.clear();
     module.differentiability_witnesses.clear();
-    keep_only(module, types, &entry_points(module, types));
+    keep_only(module, types, entry_points(module, types));
 }
 
-fn keep_only(module: &mut Module, types: &Types, roots: &[FuncId]) {
-    let reached = reachable_functions(module, types, roots);
+/// Also keeps what the initializers of globals name.
+fn keep_only(module: &mut Module, types: &Types, mut roots: Vec<FuncId>) {
+    roots.extend(module.globals().filter_map(|(_, global)| global.initializer.as_ref()).flat_map(referenced_functions));
+    let reached = reachable_functions(module, types, &roots);
     for function in module.function_ids().into_iter().filter(|function| !reached.contains(function)) {
         module.remove_function(function);
     }

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::opaque::{Underlying, underlying_types};
-use crate::sil::{Body, Imm, Module, WitnessEntry};
+use crate::sil::{Body, Imm, Module, Op, WitnessEntry};
 use crate::types::{Contents, TypeId, TypeKind, Types};
 
 struct Simplifier<'a> {
@@ -77,6 +77,13 @@ impl Simplifier<'_> {
                 Imm::Type(ty) => ty.ty = self.ty(ty.ty),
                 Imm::Subs(subs) => *subs = self.types.map_subs(*subs, |ty| self.ty(ty)),
                 _ => {}
+            }
+        }
+        // Most conversions only added or removed a pattern.
+        for inst in body.all_insts().filter(|&inst| body.op(inst) == Op::ConvertFunction).collect::<Vec<_>>() {
+            let operand = body.operand(inst, 0);
+            if body.ty(operand) == body.ty(body.result(inst)) {
+                body.replace(inst, operand);
             }
         }
     }

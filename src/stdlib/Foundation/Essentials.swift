@@ -23,19 +23,26 @@ extension Error {
 
 /// A random identifier, of version 4.
 struct UUID: Hashable, CustomStringConvertible {
-    let uuidString: String
+    let _high: UInt64
+    let _low: UInt64
 
     init() {
-        var text: String = ""
-        for place in ("xxxxxxxx-xxxx-4xxx-vxxx-xxxxxxxxxxxx" as String) {
-            let digits: String = place == "x" ? "0123456789ABCDEF" : (place == "v" ? "89AB" : place._text)
-            text.append(digits.randomElement()!)
-        }
-        uuidString = text
+        _high = UInt64.random(in: 0...UInt64.max) & ~0xF000 | 0x4000
+        _low = UInt64.random(in: 0...UInt64.max) &>> 2 | 1 &<< 63
     }
 
     var description: String { uuidString }
+
+    var uuidString: String {
+        let parts: [any CVarArg] = [
+            _high &>> 32, (_high &>> 16) & 0xFFFF, _high & 0xFFFF, _low &>> 48, _low & 0xFFFF_FFFF_FFFF,
+        ]
+        return String(format: "%08lX-%04lX-%04lX-%04lX-%012lX", arguments: parts)
+    }
 }
+
+/// It has no values: it is here for the parameters that default to `nil`.
+enum Locale {}
 
 enum ComparisonResult: Int {
     case orderedAscending = -1, orderedSame, orderedDescending

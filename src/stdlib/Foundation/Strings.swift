@@ -38,7 +38,7 @@ extension StringProtocol {
     func contains<T: StringProtocol>(_ other: T) -> Bool { !range(of: other)._isNil }
 
     func range<T: StringProtocol>(
-        of other: T, options: String.CompareOptions = [], range: Range<String.Index>? = nil
+        of other: T, options: String.CompareOptions = [], range: Range<String.Index>? = nil, locale: Locale? = nil
     ) -> Range<String.Index>? {
         let matches: [Range<String.Index>] = _matches(of: other._text, options: options, range: range)
         return options.contains(String.CompareOptions.backwards) ? matches.last : matches.first
@@ -60,7 +60,7 @@ extension StringProtocol {
     func _matches(
         of pattern: String, options: String.CompareOptions, range: Range<String.Index>?
     ) -> [Range<String.Index>] {
-        let within: SubSequence = self[range ?? startIndex..<endIndex]
+        let within: Substring = _part(in: range)
         if pattern.isEmpty { return [] }
         if !options.contains(String.CompareOptions.caseInsensitive) { return within.ranges(of: pattern) }
         let folded: [Range<String.Index>] = within._text._caseFolded.ranges(of: pattern._caseFolded)
@@ -73,8 +73,10 @@ extension StringProtocol {
         !range(of: other, options: String.CompareOptions.caseInsensitive)._isNil
     }
 
-    func rangeOfCharacter(from set: CharacterSet, options: String.CompareOptions = []) -> Range<String.Index>? {
-        let scalars: Substring.UnicodeScalarView = _substring.unicodeScalars
+    func rangeOfCharacter(
+        from set: CharacterSet, options: String.CompareOptions = [], range: Range<String.Index>? = nil
+    ) -> Range<String.Index>? {
+        let scalars: Substring.UnicodeScalarView = _part(in: range).unicodeScalars
         let isBackwards: Bool = options.contains(String.CompareOptions.backwards)
         let found = isBackwards ? scalars.lastIndex(where: set.contains) : scalars.firstIndex(where: set.contains)
         guard let start = found else { return nil }
@@ -90,10 +92,10 @@ extension StringProtocol {
         return result._text
     }
 
-    func commonPrefix<T: StringProtocol>(with other: T) -> String {
+    func commonPrefix<T: StringProtocol>(with other: T, options: String.CompareOptions = []) -> String {
         var result: String = ""
         for (own, theirs) in zip(self, other) {
-            if own != theirs { break }
+            if own._text._sortKey(options) != theirs._text._sortKey(options) { break }
             result.append(own)
         }
         return result
@@ -103,10 +105,14 @@ extension StringProtocol {
         compare(other, options: String.CompareOptions.caseInsensitive)
     }
 
-    func compare<T: StringProtocol>(_ other: T, options: String.CompareOptions = []) -> ComparisonResult {
-        let order: Int = _text._sortKey(options)._compare(other._text._sortKey(options), composing: true)
-        return ComparisonResult(rawValue: order.signum())!
+    func compare<T: StringProtocol>(
+        _ other: T, options: String.CompareOptions = [], range: Range<String.Index>? = nil, locale: Locale? = nil
+    ) -> ComparisonResult {
+        let key: String = _part(in: range)._text._sortKey(options)
+        return ComparisonResult(rawValue: key._compare(other._text._sortKey(options), composing: true).signum())!
     }
+
+    func _part(in range: Range<String.Index>?) -> Substring { _substring[range ?? startIndex..<endIndex] }
 
     func components(separatedBy separators: CharacterSet) -> [String] {
         var parts: [String] = [""]

@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 use super::Eraser;
 use super::erasure::{erase_value, map_imm, opened_types};
 use crate::passes::specialize::calls::{has_callee, remove_if_unused};
-use crate::passes::specialize::dispatch::{Dispatch, Exits, coerce};
+use crate::passes::specialize::dispatch::{Dispatch, coerce};
+use crate::passes::specialize::exits::Exits;
 use crate::passes::specialize::mentioned_types;
 use crate::sil::{Body, Builder, Flag, FuncId, Imm, InstId, Op, Use, ValueId};
 use crate::types::{

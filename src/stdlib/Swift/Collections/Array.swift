@@ -91,6 +91,10 @@ extension Array {
     }
 
     mutating func _truncate(to length: Int) {
+        if !_isPOD(Element.self) {
+            // Elements are released from the first to the last.
+            for step in 0..<(count - length) / 2 { swapAt(length + step, count - 1 - step) }
+        }
         while count > length { _ = _removeLast() }
     }
 

@@ -96,7 +96,9 @@ struct Array<Element> {
         }
     }
 
-    var capacity: Int { _storage._isNil ? 0 : _header._capacity }
+    var capacity: Int {
+        @_semantics("autodiff.nonvarying") get { _storage._isNil ? 0 : _header._capacity }
+    }
 
     @_semantics("array.make_unique")
     static func _makeUnique(_ storage: inout _ArrayStorage<Element>?, count: Int) {

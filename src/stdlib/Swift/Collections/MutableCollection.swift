@@ -116,6 +116,13 @@ protocol RangeReplaceableCollection<Element>: Collection where SubSequence: Rang
     mutating func append(_ newElement: __owned Element)
     mutating func append<S: Sequence>(contentsOf newElements: __owned S) where S.Element == Element
     mutating func removeSubrange(_ bounds: Range<Index>)
+    init(repeating repeatedValue: Element, count: Int)
+    mutating func insert(_ newElement: __owned Element, at i: Index)
+    mutating func insert<C: Collection>(contentsOf newElements: __owned C, at i: Index) where C.Element == Element
+    @discardableResult mutating func remove(at position: Index) -> Element
+    @discardableResult mutating func removeFirst() -> Element
+    mutating func removeFirst(_ k: Int)
+    mutating func removeAll(where shouldBeRemoved: (Element) throws -> Bool) rethrows
 }
 
 extension RangeReplaceableCollection {

@@ -15,6 +15,11 @@ protocol SetAlgebra<Element>: Equatable, ExpressibleByArrayLiteral {
     mutating func formUnion(_ other: __owned Self)
     mutating func formIntersection(_ other: Self)
     mutating func formSymmetricDifference(_ other: __owned Self)
+    func subtracting(_ other: Self) -> Self
+    func isSubset(of other: Self) -> Bool
+    func isSuperset(of other: Self) -> Bool
+    func isDisjoint(with other: Self) -> Bool
+    var isEmpty: Bool { get }
 }
 
 extension SetAlgebra {

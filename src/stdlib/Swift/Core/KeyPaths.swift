@@ -5,7 +5,7 @@ struct _KeyPathRoute {
     /// The members on the way to the value, such as `.rows.subscript(_:).name`.
     let members: String
     /// The arguments of the subscripts among them.
-    let indices: [AnyHashable]
+    var indices: [AnyHashable]
 
     static func + (first: _KeyPathRoute, next: _KeyPathRoute) -> _KeyPathRoute {
         _KeyPathRoute(members: first.members + next.members, indices: first.indices + next.indices)
@@ -14,15 +14,19 @@ struct _KeyPathRoute {
 
 class AnyKeyPath: Hashable, CustomDebugStringConvertible {
     let _root: Any.Type
-    let _route: _KeyPathRoute
+    final var _route: _KeyPathRoute
 
     init(_root: Any.Type, route: _KeyPathRoute) {
         self._root = _root
         _route = route
     }
 
-    class var rootType: Any.Type { Any.self }
-    class var valueType: Any.Type { Any.self }
+    class var _types: (root: Any.Type, value: Any.Type) { (Any.self, Any.self) }
+    static var rootType: Any.Type { _types.root }
+    static var valueType: Any.Type { _types.value }
+
+    /// Nil for a value of another type than the root.
+    func _read(_ root: Any) -> Any? { nil }
 
     static func == (lhs: AnyKeyPath, rhs: AnyKeyPath) -> Bool {
         lhs._root == rhs._root && lhs._route.members == rhs._route.members && lhs._route.indices == rhs._route.indices
@@ -52,9 +56,13 @@ class KeyPath<Root, Value>: PartialKeyPath<Root> {
         super.init(_partial: _route)
     }
 
-    override class var rootType: Any.Type { Root.self }
-    override class var valueType: Any.Type { Value.self }
+    override class var _types: (root: Any.Type, value: Any.Type) { (Root.self, Value.self) }
     override func _readAny(_ root: Root) -> Any { _get(root) }
+
+    override func _read(_ root: Any) -> Any? {
+        guard let root = root as? Root else { return nil }
+        return .some(_get(root))
+    }
 
     final func _getter<Appended>(then path: KeyPath<Value, Appended>) -> (Root) -> Appended {
         { (root: Root) -> Appended in path._get(self._get(root)) }
@@ -145,6 +153,14 @@ func _instantiate${K}<Root, Value>(
 }
 
 %end
+@_semantics("keypath.add_index")
+func _addIndex<Root, Value, Index: Hashable>(to path: KeyPath<Root, Value>, _ index: Index) {
+    path._route.indices.append(AnyHashable(index))
+}
+
+@_silgen_name("swift_getAtAnyKeyPath")
+func _getAtAnyKeyPath<Root>(root: Root, keyPath: AnyKeyPath) -> Any? { keyPath._read(root) }
+
 @_silgen_name("swift_getAtPartialKeyPath")
 func _getAtPartialKeyPath<Root>(root: Root, keyPath: PartialKeyPath<Root>) -> Any { keyPath._readAny(root) }
 

@@ -35,7 +35,7 @@ protocol FloatingPoint: SignedNumeric, Strideable, Hashable where Magnitude == S
 %end
     var sign: FloatingPointSign { get }
     var exponent: Exponent { get }
-%for name in significand ulp nextUp
+%for name in significand ulp nextUp nextDown
     var ${name}: Self { get }
 %end
 %for name in isNormal isFinite isZero isSubnormal isInfinite isNaN isSignalingNaN
@@ -54,6 +54,8 @@ protocol FloatingPoint: SignedNumeric, Strideable, Hashable where Magnitude == S
     mutating func formRemainder(dividingBy other: Self)
     mutating func formTruncatingRemainder(dividingBy other: Self)
     mutating func round(_ rule: FloatingPointRoundingRule)
+    static func minimum(_ x: Self, _ y: Self) -> Self
+    static func maximum(_ x: Self, _ y: Self) -> Self
     func isEqual(to other: Self) -> Bool
     func isLess(than other: Self) -> Bool
     func isLessThanOrEqualTo(_ other: Self) -> Bool

@@ -24,6 +24,10 @@ where Magnitude: BinaryInteger, Magnitude.Magnitude == Magnitude {
 %end
     static prefix func ~ (x: Self) -> Self
     func signum() -> Self
+    func quotientAndRemainder(dividingBy rhs: Self) -> (quotient: Self, remainder: Self)
+    func isMultiple(of other: Self) -> Bool
+    static func <<= <RHS: BinaryInteger>(lhs: inout Self, rhs: RHS)
+    static func >>= <RHS: BinaryInteger>(lhs: inout Self, rhs: RHS)
 }
 
 extension BinaryInteger {
@@ -79,6 +83,11 @@ where Magnitude: FixedWidthInteger & UnsignedInteger, Stride: FixedWidthInteger 
     func addingReportingOverflow(_ rhs: Self) -> (partialValue: Self, overflow: Bool)
     func subtractingReportingOverflow(_ rhs: Self) -> (partialValue: Self, overflow: Bool)
     func multipliedReportingOverflow(by rhs: Self) -> (partialValue: Self, overflow: Bool)
+    func dividedReportingOverflow(by rhs: Self) -> (partialValue: Self, overflow: Bool)
+    func multipliedFullWidth(by other: Self) -> (high: Self, low: Magnitude)
+    var bigEndian: Self { get }
+    var littleEndian: Self { get }
+    var byteSwapped: Self { get }
     var nonzeroBitCount: Int { get }
     var leadingZeroBitCount: Int { get }
     static func &<< (lhs: Self, rhs: Self) -> Self

@@ -121,10 +121,24 @@ extension UnsafeMutableBufferPointer {
     }
 }
 
+extension UnsafeRawBufferPointer {
+    init(_ bytes: UnsafeMutableRawBufferPointer) { self.init(_start: bytes._start, count: bytes.count) }
+
+    init<T>(_ buffer: UnsafeBufferPointer<T>) {
+        self.init(_start: buffer._start, count: buffer.count * MemoryLayout<T>.stride)
+    }
+}
+
 extension UnsafeMutableRawBufferPointer {
     static func allocate(byteCount: Int, alignment: Int) -> UnsafeMutableRawBufferPointer {
         let start = UnsafeMutableRawPointer.allocate(byteCount: byteCount, alignment: alignment)
         return UnsafeMutableRawBufferPointer(_start: start._rawValue, count: byteCount)
+    }
+
+    func copyMemory(from source: UnsafeRawBufferPointer) {
+        Builtin.condfail_message((source.count > count)._value, "copyMemory source has too many elements")
+        let start = UnsafeMutableRawPointer(_rawValue: _start)
+        start.copyMemory(from: UnsafeRawPointer(_rawValue: source._start), byteCount: source.count)
     }
 
     func storeBytes<T>(of value: T, toByteOffset offset: Int = 0, as type: T.Type) {

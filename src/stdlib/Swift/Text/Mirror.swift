@@ -1,5 +1,12 @@
 // The parts of any value, at run time.
 
+// Kinds, as `_reflectionKind` numbers them.
+%let enum = 2
+%let tuple = 3
+%let metatype = 6
+%let existential = 7
+%let optional = 8
+
 struct Mirror: CustomStringConvertible {
     typealias Child = (label: String?, value: Any)
     typealias Children = AnyCollection<(label: String?, value: Any)>
@@ -55,8 +62,8 @@ struct _InnermostType: _ChildVisitor {
 
     mutating func visit<Child>(_ child: Child, label: Builtin.RawPointer) {
         found = type(of: child)
-        if _kind(of: Child.self) == 6 { _visitChildren(of: child, &self) }
-        if _kind(of: Child.self) == 7 { _visitChildren(of: child, &self) }
+        if _kind(of: Child.self) == ${metatype} { _visitChildren(of: child, &self) }
+        if _kind(of: Child.self) == ${existential} { _visitChildren(of: child, &self) }
     }
 }
 
@@ -87,13 +94,13 @@ struct _MirrorParts: _ChildVisitor {
     var superclass: [Mirror] = []
 
     mutating func visit<Subject>(_ subject: Subject, label: Builtin.RawPointer) {
-        if _kind(of: Subject.self) == 6 { return }
-        if _kind(of: Subject.self) == 7 { return _visitChildren(of: subject, &self) }
-        if _kind(of: Subject.self) != 8, let opaque = subject as? any _OpaqueToMirrors {
+        if _kind(of: Subject.self) == ${metatype} { return }
+        if _kind(of: Subject.self) == ${existential} { return _visitChildren(of: subject, &self) }
+        if _kind(of: Subject.self) != ${optional}, let opaque = subject as? any _OpaqueToMirrors {
             self = _parts(of: opaque)
             return
         }
-        if _kind(of: Subject.self) != 8, let custom = subject as? any CustomReflectable {
+        if _kind(of: Subject.self) != ${optional}, let custom = subject as? any CustomReflectable {
             self = _customParts(of: custom)
             return
         }
@@ -104,7 +111,8 @@ struct _MirrorParts: _ChildVisitor {
         var ancestor = _SuperclassMirror(mirrors: [])
         _visitSuperclass(of: subject, &ancestor)
         superclass = ancestor.mirrors
-        var fields = _MirrorFields(isCase: _kind(of: Subject.self) == 2 || _kind(of: Subject.self) == 8, children: [])
+        let isCase: Bool = _kind(of: Subject.self) == ${enum} || _kind(of: Subject.self) == ${optional}
+        var fields = _MirrorFields(isCase: isCase, children: [])
         _visitChildren(of: subject, &fields)
         children = fields.children
         let styles: [Mirror.DisplayStyle?] = [nil, .struct, .enum, .tuple, .class, nil, nil, nil, .optional]
@@ -137,69 +145,8 @@ struct _MirrorFields: _ChildVisitor {
     var children: [(label: String?, value: Any)]
 
     mutating func visit<Child>(_ child: Child, label: Builtin.RawPointer) {
-        if isCase && _kind(of: Child.self) == 3 && child is Void { return }
+        if isCase && _kind(of: Child.self) == ${tuple} && child is Void { return }
         let name = String(_static: label)
         children.append((label: name.isEmpty ? "." + children.count.description : name, value: child))
-    }
-}
-
-/// Prints a value as an outline. An object that is met again is not expanded again.
-@discardableResult
-func dump<T>(_ value: T, name: String? = nil, indent: Int = 0, maxDepth: Int = Int.max) -> T {
-    var seen = Array<Int>()
-    _dump(value, name: name, indent: indent, depth: maxDepth, seen: &seen)
-    return value
-}
-
-func _dump(_ value: Any, name: String?, indent: Int, depth: Int, seen: inout [Int]) {
-    let mirror = Mirror(reflecting: value)
-    let count: Int = mirror.children.count + mirror._parts.superclass.count
-    var line: String = _bullet(indent: indent, count: count, depth: depth)
-    if let label = name { line += label + ": " }
-    line += _summary(value, mirror)
-    var expands: Bool = depth > 0
-    if mirror.displayStyle == Mirror.DisplayStyle.class, let object = value as? AnyObject {
-        let earlier: Int? = seen.firstIndex(of: _identity(of: object))
-        line += " #" + (earlier ?? seen.count).description
-        if earlier._isNil { seen.append(_identity(of: object)) } else { expands = false }
-    }
-    _write(line + "\n", to: _standardOutput())
-    if expands { _dumpParts(mirror, indent: indent, depth: depth, seen: &seen) }
-}
-
-func _bullet(indent: Int, count: Int, depth: Int) -> String {
-    String(repeating: " ", count: indent) + (count == 0 ? "- " : (depth <= 0 ? "▹ " : "▿ "))
-}
-
-func _dumpParts(_ mirror: Mirror, indent: Int, depth: Int, seen: inout [Int]) {
-    if let parent = mirror.superclassMirror {
-        let count: Int = parent.children.count + parent._parts.superclass.count
-        let bullet: String = _bullet(indent: indent + 2, count: count, depth: depth - 1)
-        _write(bullet + "super: " + _typeName(parent.subjectType, qualified: true) + "\n", to: _standardOutput())
-        if depth > 1 { _dumpParts(parent, indent: indent + 2, depth: depth - 1, seen: &seen) }
-    }
-    for child in mirror.children {
-        _dump(child.value, name: child.label, indent: indent + 2, depth: depth - 1, seen: &seen)
-    }
-}
-
-func _summary(_ value: Any, _ mirror: Mirror) -> String {
-    let count: String = mirror.children.count.description
-    let plural: String = mirror.children.count == 1 ? "" : "s"
-    guard let style = mirror.displayStyle else { return _debugDescribe(value) }
-    switch style {
-    case .optional: return _debugDescribe(value)
-    case .collection: return count + " element" + plural
-    case .set: return count + " member" + plural
-    case .dictionary: return count + " key/value pair" + plural
-    case .tuple: return "(" + count + " element" + plural + ")"
-    case .struct, .class, .enum:
-        if value is any CustomDebugStringConvertible || value is any CustomStringConvertible {
-            return _debugDescribe(value)
-        }
-        let name: String = _typeName(mirror.subjectType, qualified: true)
-        if style != .enum { return name }
-        guard let label = mirror.children.first?.label else { return _debugDescribe(value) }
-        return name + "." + label
     }
 }

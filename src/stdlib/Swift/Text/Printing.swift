@@ -81,6 +81,15 @@ struct DefaultStringInterpolation: StringInterpolationProtocol, TextOutputStream
 
 // MARK: Reflection
 
+// Kinds, as `_reflectionKind` numbers them.
+%let enum = 2
+%let tuple = 3
+%let class = 4
+%let function = 5
+%let metatype = 6
+%let existential = 7
+%let optional = 8
+
 /// The compiler writes this for each concrete type: 1 for a struct, 2 an enum, 3 a tuple, 4 a class, 5 a function,
 /// 6 a metatype, 7 an existential, 8 an optional, and 0 for anything else.
 @_semantics("reflection.kind") func _reflectionKind<T>(_: T.Type) -> Builtin.Int64
@@ -114,12 +123,12 @@ func _streamedText(_ value: any TextOutputStreamable) -> String {
 
 @_semantics("autodiff.opaque")
 func _describe<T>(_ value: T) -> String {
-    if _kind(of: T.self) == 7 {
+    if _kind(of: T.self) == ${existential} {
         var contents = _PlainContents(text: "")
         _visitChildren(of: value, &contents)
         return contents.text
     }
-    if _kind(of: T.self) == 8 { return _debugDescribe(value) }
+    if _kind(of: T.self) == ${optional} { return _debugDescribe(value) }
     // These print the sign of a NaN, which their descriptions leave out.
     if let number = value as? Double { return number.debugDescription }
     if let number = value as? Float { return number.debugDescription }
@@ -131,7 +140,7 @@ func _describe<T>(_ value: T) -> String {
 
 @_semantics("autodiff.opaque")
 func _debugDescribe<T>(_ value: T) -> String {
-    if _kind(of: T.self) == 7 {
+    if _kind(of: T.self) == ${existential} {
         var contents = _DebugContents(text: "")
         _visitChildren(of: value, &contents)
         return contents.text
@@ -142,17 +151,17 @@ func _debugDescribe<T>(_ value: T) -> String {
 }
 
 func _describeStructure<T>(_ value: T, qualified: Bool) -> String {
-    if _kind(of: T.self) == 4 { return _typeName(type(of: value), qualified: true) }
-    if _kind(of: T.self) == 5 { return "(Function)" }
-    if _kind(of: T.self) == 6 { return _typeName(Builtin.reinterpretCast(value), qualified: qualified) }
-    if _kind(of: T.self) == 2 {
+    if _kind(of: T.self) == ${class} { return _typeName(type(of: value), qualified: true) }
+    if _kind(of: T.self) == ${function} { return "(Function)" }
+    if _kind(of: T.self) == ${metatype} { return _typeName(Builtin.reinterpretCast(value), qualified: qualified) }
+    if _kind(of: T.self) == ${enum} {
         var payload = _CaseText(text: qualified ? _typeName(T.self, qualified: true) + "." : "")
         _visitChildren(of: value, &payload)
         return payload.text
     }
     var fields = _FieldsText(text: "")
     _visitChildren(of: value, &fields)
-    let name: String = _kind(of: T.self) == 3 ? "" : _typeName(T.self, qualified: qualified)
+    let name: String = _kind(of: T.self) == ${tuple} ? "" : _typeName(T.self, qualified: qualified)
     return name + "(" + fields.text + ")"
 }
 
@@ -183,7 +192,7 @@ struct _CaseText: _ChildVisitor {
 
     mutating func visit<Child>(_ child: Child, label: Builtin.RawPointer) {
         text.append(String(_static: label))
-        if _kind(of: Child.self) != 3 {
+        if _kind(of: Child.self) != ${tuple} {
             text.append("(" + _debugDescribe(child) + ")")
         } else if !(child is Void) {
             text.append(_debugDescribe(child))

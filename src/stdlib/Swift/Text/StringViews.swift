@@ -1,8 +1,38 @@
 // A string or a substring as its bytes, its scalars and its UTF-16 units.
 
+protocol _UnicodeEncoding {
+    associatedtype CodeUnit: FixedWidthInteger & UnsignedInteger
+    /// With U+FFFD for each part that is not valid.
+    static func _decode<C: Collection>(_ units: C) -> String where C.Element == CodeUnit
+}
+
 extension Unicode {
-    enum UTF8 {}
-    enum UTF16 {}
+    enum UTF8: _UnicodeEncoding {
+        typealias CodeUnit = UInt8
+
+        static func _decode<C: Collection>(_ units: C) -> String where C.Element == UInt8 {
+            var bytes: String = ""
+            for byte in units { bytes._appendByte(byte._bits) }
+            return bytes._repaired
+        }
+    }
+
+    enum UTF16: _UnicodeEncoding {
+        typealias CodeUnit = UInt16
+
+        static func _decode<C: Collection>(_ units: C) -> String where C.Element == UInt16 {
+            var text: String = ""
+            var rest = ArraySlice<UInt16>(units)
+            while let unit = rest.popFirst() {
+                var scalar: Int = unit._bits
+                if scalar & 0xFC00 == 0xD800, let next = rest.first, next._bits & 0xFC00 == 0xDC00 {
+                    scalar = 0x1_0000 + ((scalar & 0x3FF) &<< 10) + (rest.removeFirst()._bits & 0x3FF)
+                }
+                text._appendScalar(Unicode.Scalar(scalar)._isNil ? 0xFFFD : scalar)
+            }
+            return text
+        }
+    }
 }
 
 typealias UTF8 = Unicode.UTF8
@@ -104,22 +134,9 @@ extension String {
         if _repaired._compare(self, composing: false) != 0 { return nil }
     }
 
-    init<C: Collection>(decoding codeUnits: C, as encoding: UTF8.Type) where C.Element == UInt8 {
-        var bytes: String = ""
-        for byte in codeUnits { bytes._appendByte(byte._bits) }
-        self = bytes._repaired
-    }
-
-    init<C: Collection>(decoding codeUnits: C, as encoding: UTF16.Type) where C.Element == UInt16 {
-        self = ""
-        var rest: ArraySlice<UInt16> = ArraySlice<UInt16>(codeUnits)
-        while let unit = rest.popFirst() {
-            var scalar: Int = unit._bits
-            if scalar & 0xFC00 == 0xD800, let next = rest.first, next._bits & 0xFC00 == 0xDC00 {
-                scalar = 0x1_0000 + ((scalar & 0x3FF) &<< 10) + (rest.removeFirst()._bits & 0x3FF)
-            }
-            _appendScalar(Unicode.Scalar(scalar)._isNil ? 0xFFFD : scalar)
-        }
+    init<C: Collection, Encoding: _UnicodeEncoding>(decoding codeUnits: C, as encoding: Encoding.Type)
+    where C.Element == Encoding.CodeUnit {
+        self = Encoding._decode(codeUnits)
     }
 
     var utf8CString: ContiguousArray<CChar> {

@@ -2,15 +2,20 @@
 //!
 //! A cast whose outcome the types decide becomes a plain branch, and the code that it leaves dead is never linked.
 
-use super::dispatch::coerce;
+mod classes;
+mod containers;
+mod values;
+
+use classes::{cast_reference, may_be_subclass};
+
+use super::Run;
 use super::existentials::{satisfies, with_opened, wrap};
-use super::methods::receiver_class;
+use super::optionals::{inject_optional, switch_optional};
 use super::type_tests::fold_known_cases;
-use super::{Run, is_in_library};
 use crate::sil::{BlockId, Body, Builder, Flag, FuncId, Function, Imm, InstId, Linkage, Op, ValueId};
 use crate::types::{
-    Contents, DeclKind, Existential, GenericParam, GenericSignature, MetatypeRepr, ParamConvention, ResultConvention,
-    SignatureId, SilFunctionType, SilParam, SilResult, SilType, SubsId, TypeId, TypeKind, Types,
+    Contents, GenericParam, GenericSignature, ParamConvention, ResultConvention, SilFunctionType, SilParam, SilResult,
+    TypeId, TypeKind, Types,
 };
 
 /// The semantics of `<S, T> (@in_guaranteed S) -> @out T?`, for a value whose dynamic type is exactly `S`.
@@ -36,11 +41,7 @@ struct Cast {
 
 impl Run<'_> {
     pub(super) fn expand_casts(&mut self, body: &mut Body) {
-        for inst in
-            body.all_insts().filter(|&inst| is_existential_value_cast(self.types, body, inst)).collect::<Vec<_>>()
-        {
-            cast_in_memory(&mut Builder::before(self.types, body, inst), inst);
-        }
+        values::move_casts_to_memory(self.types, body);
         let is_cast =
             |&inst: &InstId| matches!(body.op(inst), Op::CheckedCastAddrBr | Op::UnconditionalCheckedCastAddr);
         let casts: Vec<_> = body.all_insts().filter(is_cast).collect();
@@ -220,159 +221,6 @@ impl Run<'_> {
             builder.br(if is_nil_allowed { cast.success } else { cast.failure }, &[]);
         });
     }
-
-    /// A subclass may conform where its superclass does not.
-    fn cast_by_dynamic_class(&mut self, builder: &mut Builder<'_>, cast: Cast) {
-        let (types, class) = (self.types, receiver_class(self.types, cast.source.ty));
-        let mut bound = types
-            .intern(TypeKind::Existential(Box::new(Existential { superclass: Some(class), ..Existential::default() })));
-        if class != cast.source.ty {
-            bound = types.intern(TypeKind::ExistentialMetatype { instance: bound, repr: MetatypeRepr::Formal });
-        }
-        self.with_temporary(builder, cast, bound, |run, builder, cast, source| {
-            wrap(builder, cast.source.address, cast.source.ty, source.address);
-            let cast = on_exit(builder, cast, |builder| builder.destroy_addr(source.address));
-            run.cast(builder, Cast { source, ..cast });
-        });
-    }
-
-    /// The library casts a collection element by element.
-    fn cast_collection(&mut self, builder: &mut Builder<'_>, cast: Cast) -> bool {
-        let types = self.types;
-        let (Some((decl, from)), Some((other, to))) =
-            (types.as_nominal(cast.source.ty), types.as_nominal(cast.destination.ty))
-        else {
-            return false;
-        };
-        let kinds = [("Array", "cast.array"), ("Dictionary", "cast.dictionary"), ("Set", "cast.set")];
-        let semantics = kinds
-            .into_iter()
-            .find(|&(name, _)| decl == other && types.decl(decl).name == name && is_in_library(types, decl));
-        let Some(function) =
-            semantics.and_then(|(_, semantics)| self.library.function_with_semantics(self.module, semantics))
-        else {
-            return false;
-        };
-        self.through_optional(builder, cast, |run, builder, result| {
-            let source = builder.load_borrow(cast.source.address);
-            let converted = builder.call(run.module, function, types.subs(&[from, to].concat()), &[source]);
-            builder.end_borrow(source);
-            builder.store_init(converted, result);
-        });
-        true
-    }
-
-    /// `AnyHashable` is a struct, but is cast as the existential that it stands for.
-    fn cast_any_hashable(&mut self, builder: &mut Builder<'_>, cast: Cast) -> bool {
-        let (types, Cast { source, destination, .. }) = (self.types, cast);
-        let as_wrapper = |ty| {
-            types
-                .as_nominal(ty)
-                .map(|it| it.0)
-                .filter(|&it| types.decl(it).name == "AnyHashable" && is_in_library(types, it))
-        };
-        if let Some(base) = as_wrapper(source.ty).and_then(|wrapper| types.member_named(wrapper, "base".into())) {
-            let source = Place { address: builder.field(source.address, base), ty: types.decl(base).ty() };
-            self.cast(builder, Cast { source, ..cast });
-            return true;
-        }
-        let initializer =
-            as_wrapper(destination.ty).and_then(|_| self.library.function_with_semantics(self.module, "cast.hashable"));
-        let subs = types.subs(&[source.ty]);
-        let Some(function) = initializer.filter(|&it| meets_requirements(types, self.module[it].ty, subs)) else {
-            return false;
-        };
-        let (copy, metatype) = (
-            builder.alloc_stack(builder.type_of(source.address)),
-            builder.metatype(destination.ty, MetatypeRepr::Thin),
-        );
-        builder.copy_addr(source.address, copy, &[Flag::Init]);
-        builder.call(self.module, function, subs, &[destination.address, copy, metatype]);
-        builder.dealloc_stack(copy);
-        builder.br(cast.success, &[]);
-        true
-    }
-
-    fn cast_tuple(&mut self, builder: &mut Builder<'_>, mut cast: Cast) -> bool {
-        let (Some(from), Some(to)) = (self.types.as_tuple(cast.source.ty), self.types.as_tuple(cast.destination.ty))
-        else {
-            return false;
-        };
-        let pairs = from.iter().zip(to);
-        if from.len() != to.len()
-            || pairs.clone().any(|(a, b)| a.label != b.label && !a.label.is_empty() && !b.label.is_empty())
-        {
-            return false;
-        }
-        for (index, (from, to)) in pairs.enumerate() {
-            let source = Place { address: builder.element(cast.source.address, index), ty: from.ty };
-            let destination = Place { address: builder.element(cast.destination.address, index), ty: to.ty };
-            let (success, failure) = (builder.new_block(), edge(builder, cast.failure, |_| {}));
-            self.cast(builder, Cast { source, destination, is_exact: false, success, failure });
-            builder.move_to_end(success);
-            cast.failure = edge(builder, cast.failure, |builder| builder.destroy_addr(destination.address));
-        }
-        builder.br(cast.success, &[]);
-        true
-    }
-}
-
-/// swiftc casts references as values. Code generation does that itself, unless the target is an existential.
-fn is_existential_value_cast(types: &Types, body: &Body, inst: InstId) -> bool {
-    let target = body.imms(inst).iter().rev().find_map(|imm| if let Imm::Formal(ty) = *imm { Some(ty) } else { None });
-    matches!(body.op(inst), Op::CheckedCastBr | Op::UnconditionalCheckedCast)
-        && target
-            .is_some_and(|ty| matches!(types.kind(ty), TypeKind::Existential(_) | TypeKind::ExistentialMetatype { .. }))
-}
-
-/// Casts a copy in memory instead. That only decides: the result is the same pointer as the operand.
-fn cast_in_memory(builder: &mut Builder<'_>, inst: InstId) {
-    let (value, successors) =
-        (builder.body.operand(inst, 0), builder.body.successors(builder.block()).collect::<Vec<_>>());
-    let is_forced = builder.body.op(inst) == Op::UnconditionalCheckedCast;
-    let outcomes: Vec<_> = match is_forced {
-        true => vec![Some(builder.body.result(inst))],
-        false => successors.iter().map(|&block| builder.body.args(block).first().copied()).collect(),
-    };
-    let Some(&Some(result)) = outcomes.first() else { return };
-    let [source, destination] = [value, result].map(|it| builder.alloc_stack(builder.type_of(it)));
-    let copy = builder.copy_value(value);
-    builder.store_init(copy, source);
-    let formals = builder.body.imms(inst).iter().copied().filter(|imm| matches!(imm, Imm::Formal(_)));
-    let mut imms: Vec<_> = formals.collect();
-    if imms.len() < 2 {
-        imms.insert(0, Imm::Formal(builder.type_of(value)));
-    }
-    if !is_forced {
-        imms.insert(0, Imm::Flag(Flag::TakeAlways));
-        imms.extend(successors.iter().copied().map(Imm::Block));
-    }
-    builder.effect(
-        if is_forced { Op::UnconditionalCheckedCastAddr } else { Op::CheckedCastAddrBr },
-        &[source, destination],
-        &imms,
-    );
-    for (index, outcome) in outcomes.into_iter().enumerate() {
-        if !is_forced {
-            builder.position = builder.body.start_of(successors[index]);
-        }
-        if index == 0 {
-            builder.destroy_addr(destination);
-        }
-        [destination, source].into_iter().for_each(|slot| builder.dealloc_stack(slot));
-        if let Some(outcome) = outcome {
-            let same = coerce(builder, value, builder.body.ty(outcome));
-            builder.body.replace_all_uses(outcome, same);
-            builder.body.remove_arg(outcome);
-        }
-    }
-    builder.body.remove(inst);
-}
-
-fn meets_requirements(types: &Types, function: TypeId, subs: SubsId) -> bool {
-    let signature = types.as_sil_function(function).map_or(SignatureId::EMPTY, |it| it.signature);
-    let mut requirements = types.signature(signature).requirements.iter();
-    requirements.all(|it| types.satisfies(it.map_types(|ty| types.subst(ty, signature, subs)), SignatureId::EMPTY))
 }
 
 /// A metatype conforms to no protocol.
@@ -382,47 +230,6 @@ fn may_hold_metatype(types: &Types, ty: TypeId) -> bool {
         TypeKind::Metatype { .. } | TypeKind::ExistentialMetatype { .. } => true,
         _ => types.optional_payload(ty).is_some_and(|wrapped| may_hold_metatype(types, wrapped)),
     }
-}
-
-/// For an instance or a metatype.
-fn may_be_subclass(types: &Types, ty: TypeId) -> bool {
-    let class = types.as_nominal(receiver_class(types, ty)).map(|(decl, _)| types.decl(decl));
-    class.is_some_and(|class| class.kind == DeclKind::Class && !class.modifiers.is_final)
-}
-
-/// Casts between classes, and between their metatypes.
-fn cast_reference(builder: &mut Builder<'_>, cast: Cast) -> bool {
-    let types = builder.types;
-    let inherits = |class, ancestor| types.class_chain(class).any(|it| types.same(it, ancestor));
-    let (from, to) = match (types.kind(cast.source.ty), types.kind(cast.destination.ty)) {
-        (TypeKind::Metatype { instance: from, .. }, TypeKind::Metatype { instance: to, .. }) => (*from, *to),
-        _ => (cast.source.ty, cast.destination.ty),
-    };
-    if inherits(from, to) {
-        let (value, ty) = (builder.load_copy(cast.source.address), builder.type_of(cast.destination.address));
-        let converted = builder.convert(Op::Upcast, value, SilType::object(ty));
-        builder.store_init(converted, cast.destination.address);
-        builder.br(cast.success, &[]);
-        return true;
-    }
-    let is_metatype = from != cast.source.ty;
-    if !inherits(to, from) || (cast.is_exact && !is_metatype) {
-        return false;
-    }
-    let (value, failure, success) = (builder.load_copy(cast.source.address), builder.new_block(), builder.new_block());
-    let imms =
-        [Imm::Formal(cast.source.ty), Imm::Formal(cast.destination.ty), Imm::Block(success), Imm::Block(failure)];
-    builder.effect(Op::CheckedCastBr, &[value], &imms);
-    builder.move_to_end(success);
-    let converted = builder.owned_arg(success, builder.type_of(cast.destination.address));
-    builder.store_init(converted, cast.destination.address);
-    builder.br(cast.success, &[]);
-    builder.move_to_end(failure);
-    let unconverted =
-        if builder.body.has_ownership { builder.owned_arg(failure, builder.type_of(value)) } else { value };
-    builder.destroy_value(unconverted);
-    builder.br(cast.failure, &[]);
-    true
 }
 
 /// A block that runs `emit`'s code and goes on to `target`. The builder stays where it is.
@@ -438,23 +245,4 @@ fn edge(builder: &mut Builder<'_>, target: BlockId, emit: impl FnOnce(&mut Build
 /// The same cast, with `cleanup` on the way to both exits.
 fn on_exit(builder: &mut Builder<'_>, cast: Cast, cleanup: impl Fn(&mut Builder<'_>)) -> Cast {
     Cast { failure: edge(builder, cast.failure, &cleanup), success: edge(builder, cast.success, &cleanup), ..cast }
-}
-
-/// Goes on in the `.some` case, and gives the payload and the block for `.none`.
-fn switch_optional(builder: &mut Builder<'_>, optional: ValueId) -> (ValueId, BlockId) {
-    let (none, some) = (builder.new_block(), builder.new_block());
-    let cases = [true, false].map(|is_some| builder.types.optional_case(is_some));
-    builder.switch_enum(optional, &[(cases[0], some), (cases[1], none)]);
-    builder.move_to_end(some);
-    (cases[0].map_or(optional, |case| builder.payload(Op::UncheckedTakeEnumDataAddr, optional, case)), none)
-}
-
-/// Initializes an optional, taking the value at `payload`.
-fn inject_optional(builder: &mut Builder<'_>, optional: ValueId, payload: Option<ValueId>) {
-    let Some(case) = builder.types.optional_case(payload.is_some()) else { return };
-    if let Some(payload) = payload {
-        let place = builder.payload(Op::InitEnumDataAddr, optional, case);
-        builder.copy_addr(payload, place, &[Flag::Take, Flag::Init]);
-    }
-    builder.inject_enum_addr(optional, case);
 }
