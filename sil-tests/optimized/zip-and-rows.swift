@@ -25,3 +25,21 @@ print(gradient(at: m) { product($0, $0)[0][1] })
 }
 var cells = [[0]]
 print(snapshots(&cells, [[1], [2], [3]]))
+
+// The reverse of a loop with two ways out has two ways in.
+for other in [[4.0, 5], [4, 5, 6], [4, 5, 6, 7]] { print(gradient(at: [1, 2, 3]) { dot($0, other) }) }
+func powers(_ x: Double, upTo limit: Double) -> Double {
+    var total = 0.0
+    for _ in 0..<2 {
+        var power = 1.0
+        for _ in 0..<4 {
+            power *= x
+            if power > limit { break }
+            total += power
+        }
+        if total > 20 { break }
+        total *= 2
+    }
+    return total
+}
+for limit in [1.0, 5, 100] { print(gradient(at: 2) { powers($0, upTo: limit) }) }

@@ -87,7 +87,7 @@ const MATHS: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh e
                      tgamma trunc";
 
 /// The semantics of a function that turns the empty zero at its first argument into a given number of zeros.
-pub(crate) const SIZE_TANGENTS: &str = "autodiff.size_tangents";
+pub(crate) const SIZE_TANGENTS: &str = "tangents.size";
 
 impl Function {
     /// Whether it only makes the array storage at its first argument unique, large enough or of its full count.

@@ -39,6 +39,7 @@ const REFINE: &[Pass] = &[
 
 /// The last stage, which starts when no more is inlined. Each group is refined after, if it changed anything.
 const FINISH: &[&[Pass]] = &[
+    &[Pass::LoopEntries],
     &[Pass::Licm, Pass::Rotate],
     &[Pass::Reciprocals, Pass::Licm],
     &[Pass::Unswitch],

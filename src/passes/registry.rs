@@ -102,6 +102,8 @@ passes! {
     ReferenceCounts "arc-sequence-opts" Function(reference_counts::run) [] -> [];
     /// Remove the checks and branches that the ranges of integers decide
     Ranges "bcopts" Function(ranges::run) [Dominators] -> [];
+    /// Give each cycle one way in
+    LoopEntries "loop-entries" Function(loops::merge_entries) [Loops] -> [Dominators];
     /// Move each loop's test to its bottom
     Rotate "loop-rotate" Function(loops::rotate) [Loops] -> [Dominators];
     /// Hoist invariant code out of loops, and keep their variables in registers

@@ -1,12 +1,13 @@
 //! The functions that derivatives share, made once for each type.
 
 use super::{Emitter, Operand};
+use crate::analysis::SIZE_TANGENTS;
 use crate::autodiff::context::Context;
 use crate::autodiff::primitives::{DIRECT_GET, Primitive};
 use crate::base::{Span, Symbol};
 use crate::mangle;
 use crate::sil::builtin::Builtin;
-use crate::sil::{FuncId, ValueId};
+use crate::sil::{FuncId, Op, ValueId};
 use crate::types::{Known, ParamConvention, SignatureId, SilFunctionType, SilParam, SubsId, TypeId};
 
 const COUNT_MISMATCH: &str = "an array and its tangent have different counts";
@@ -26,6 +27,8 @@ pub(crate) enum Helper {
     Accumulate(Tangents),
     /// `(inout tangents, count)`: turns the empty zero into `count` zeros.
     Fill(Tangents),
+    /// `(inout tangents, count)`: the same, unless it has that count already. The loop passes know it.
+    Size(Tangents),
     /// `(inout tangents, original)`: gives a tangent the shape of its original.
     Pad(Tangents),
     /// `(tangents) -> tangents`, into an array of another type.
@@ -50,6 +53,9 @@ impl Context<'_> {
             self.module[function].semantics.push(Symbol::new(DIRECT_GET));
             self.module[function].is_transparent = true;
         }
+        if let Helper::Size(_) = helper {
+            self.module[function].semantics.push(Symbol::new(SIZE_TANGENTS));
+        }
         self.define(function, |emitter, args| {
             let result = emitter.helper_body(helper, args);
             emitter.b.return_(result.as_slice());
@@ -71,6 +77,7 @@ impl Context<'_> {
             }
             Helper::Accumulate(it) => ("accumulate", it.element, updating(it, it.array)),
             Helper::Fill(it) => ("fill", it.element, updating(it, TypeId::INT64)),
+            Helper::Size(it) => ("size", it.element, updating(it, TypeId::INT64)),
             Helper::Pad(it) => ("pad", it.element, updating(it, types.array(it.element))),
             Helper::Convert(it, to) => ("convert", it.element, giving(vec![given(it.array)], to)),
         }
@@ -91,6 +98,7 @@ impl Emitter<'_, '_> {
             }
             Helper::Accumulate(it) => self.accumulate_arrays(it, args[0], args[1]),
             Helper::Fill(it) => self.fill(it, args[0], args[1]),
+            Helper::Size(it) => self.size(it, args[0], args[1], true),
             Helper::Pad(it) => self.pad_array(it, args[0], args[1]),
             Helper::Convert(it, to) => return Some(self.convert_array(it, args[0], to)),
         }
@@ -131,15 +139,29 @@ impl Emitter<'_, '_> {
         self.assign(zeros, array);
     }
 
-    /// Makes an array of tangents mutable, with `count` elements.
-    pub(crate) fn ensure(&mut self, element: TypeId, array: ValueId, count: ValueId) {
-        let tangents = Tangents { element, array: self.b.type_of(array) };
+    fn size(&mut self, tangents: Tangents, array: ValueId, count: ValueId, is_usually_sized: bool) {
         let old_count = self.count(array);
-        let is_sized = self.b.compare(Builtin::CmpEq, old_count, count);
+        let mut is_sized = self.b.compare(Builtin::CmpEq, old_count, count);
+        if is_usually_sized {
+            let always = self.b.integer(TypeId::INT1, -1);
+            is_sized = self.b.arithmetic(Builtin::Expect, &[is_sized, always]);
+        }
         let fill = |emitter: &mut Self| {
             emitter.call_helper(Helper::Fill(tangents), &[array, count].map(Operand::Borrowed));
         };
         self.if_else(is_sized, |_| {}, fill);
+    }
+
+    /// Makes an array of tangents mutable, with `count` elements.
+    pub(crate) fn ensure(&mut self, element: TypeId, array: ValueId, count: ValueId) {
+        let tangents = Tangents { element, array: self.b.type_of(array) };
+        let whole = self.b.body.look_through(array, &[Op::StructElementAddr, Op::TupleElementAddr]);
+        // A row of another array is sized once and then visited many times.
+        if self.b.body.defined_by(whole, Op::PointerToAddress).is_some() {
+            self.call_helper(Helper::Size(tangents), &[array, count].map(Operand::Borrowed));
+        } else {
+            self.size(tangents, array, count, false);
+        }
         self.make_mutable(array);
     }
 

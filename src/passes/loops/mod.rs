@@ -1,7 +1,9 @@
 //! Loop optimizations. They work without ownership, on loops with one way in and one way round.
 
 mod arrays;
+mod copy;
 mod counter;
+mod entries;
 mod factor;
 mod hoist;
 mod offsets;
@@ -16,6 +18,7 @@ mod vectorize;
 mod version;
 
 pub(super) use arrays::run as hoist_array_checks;
+pub(super) use entries::run as merge_entries;
 pub(super) use factor::run as factor_sums;
 pub(super) use hoist::run as hoist_invariants;
 pub(super) use offsets::run as hoist_offsets;

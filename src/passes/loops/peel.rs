@@ -7,6 +7,7 @@
 //! ```
 
 use super::arrays::{STORAGE, is_check, makes_room, sizes_tangents};
+use super::copy::{self, Copy};
 use super::hoist::memory_insts;
 use super::region::{Region, regions};
 use crate::passes::edit::Editor;
@@ -27,14 +28,14 @@ fn peel(editor: &mut Editor<'_>, region: &Region) -> Option<()> {
     let insts = memory_insts(editor, region);
     insts.iter().find(|&&inst| defeats_versioning(editor, region, inst))?;
     let repeated = repeated_checks(editor, region, insts);
-    (!repeated.is_empty() && region.can_copy(editor)).then_some(())?;
+    (!repeated.is_empty() && copy::can_copy(editor, &region.blocks)).then_some(())?;
 
-    let (entry, live_out) = (region.entry(editor.body), region.live_out(editor.body));
-    let first = region.copy(editor);
+    let (entry, live_out) = (region.entry(editor.body), copy::live_out(editor.body, &region.blocks));
+    let first = Copy::new(editor, &region.blocks, region.preheader);
     let header = first.blocks[&region.header];
     editor.body.redirect(entry, region.header, header);
     editor.body.redirect(editor.body.terminator(first.blocks[&region.latch]), header, region.header);
-    region.merge_copies(editor, &[first], live_out);
+    copy::merge(editor, &region.blocks, &[first], live_out);
     repeated.into_iter().for_each(|check| editor.body.remove(check));
     Some(())
 }

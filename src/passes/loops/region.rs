@@ -1,13 +1,13 @@
-//! One loop in the form that the loop passes take, and the ways to copy it.
+//! One loop in the form that the loop passes take.
 //!
 //! Invariant: a region stays valid while other loops that do not hold it are edited.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::copy::{self, Blocks};
 use crate::analysis::Loop;
-use crate::base::OrderedSet;
-use crate::passes::edit::{Editor, opens_type, repair_uses};
-use crate::sil::{BlockId, Body, Builder, Imm, InstId, Op, Ownership, Position, Use, ValueId};
+use crate::passes::edit::Editor;
+use crate::sil::{BlockId, Body, Builder, InstId, Op, ValueId};
 
 /// Loops nested deeper than this are left alone, as each level visits those within it again.
 const DEPTH_LIMIT: usize = 8;
@@ -19,7 +19,7 @@ pub(super) struct Region {
     /// The one block that leads back to the header. It ends in a `br`.
     pub(super) latch: BlockId,
     /// In reverse post-order.
-    pub(super) blocks: OrderedSet<BlockId>,
+    pub(super) blocks: Blocks,
     /// The blocks that each full iteration passes through.
     pub(super) unconditional: FxHashSet<BlockId>,
     pub(super) is_innermost: bool,
@@ -63,7 +63,7 @@ impl Region {
     }
 
     pub(super) fn insts(&self, body: &Body) -> Vec<InstId> {
-        self.blocks.iter().flat_map(|&block| body.insts(block)).collect()
+        copy::insts(body, &self.blocks)
     }
 
     pub(super) fn holds(&self, body: &Body, inst: InstId) -> bool {
@@ -101,74 +101,5 @@ impl Region {
     /// The blocks just outside the loop that it leads to. Each has one predecessor.
     pub(super) fn exits(&self, body: &Body) -> Vec<BlockId> {
         self.blocks.iter().flat_map(|&block| body.successors(block)).filter(|it| !self.blocks.contains(it)).collect()
-    }
-
-    fn values(&self, body: &Body) -> Vec<ValueId> {
-        let args = self.blocks.iter().flat_map(|&block| body.args(block).iter().copied());
-        args.chain(self.insts(body).into_iter().flat_map(|inst| body.results(inst))).collect()
-    }
-
-    /// The loop's values that are used after it, with those uses.
-    pub(super) fn live_out(&self, body: &Body) -> Vec<(ValueId, Vec<Use>)> {
-        let outside = |value| (value, body.uses(value).filter(|it| !self.holds(body, it.inst)).collect::<Vec<_>>());
-        self.values(body).into_iter().map(outside).filter(|(_, uses)| !uses.is_empty()).collect()
-    }
-
-    pub(super) fn can_copy(&self, editor: &Editor<'_>) -> bool {
-        let body = &*editor.body;
-        let can_pass = |value| !body.ty(value).is_address && editor.fits_in_values(body.ty(value).ty);
-        self.insts(body).into_iter().all(|it| !opens_type(body.op(it)) && body.op(it) != Op::BeginApply)
-            && self.live_out(body).into_iter().all(|(value, _)| can_pass(value))
-    }
-
-    /// A copy of the loop that leaves by the same exits. Nothing enters it yet, and `merge_copies` must follow.
-    pub(super) fn copy(&self, editor: &mut Editor<'_>) -> Copy {
-        let mut copy = Copy::default();
-        let mut previous = self.preheader;
-        for &block in &self.blocks {
-            previous = editor.body.add_block_after(previous);
-            let args = editor.copy_args(block, previous);
-            copy.values.extend(editor.body.args(block).iter().copied().zip(args));
-            copy.blocks.insert(block, previous);
-        }
-        for inst in self.insts(editor.body) {
-            let position = Position::End(copy.blocks[&editor.body.block_of(inst)]);
-            let new = editor.duplicate(inst, position, |it| copy.value(it));
-            copy.values.extend(editor.body.results(inst).zip(editor.body.results(new)));
-            editor.body.map_imms(new, |imm| match imm {
-                Imm::Block(block) => Some(Imm::Block(copy.blocks.get(&block).copied().unwrap_or(block))),
-                other => Some(other),
-            });
-        }
-        copy
-    }
-
-    /// Makes the code after the loop take its values from whichever copy ran. `live_out` is from before the copying.
-    pub(super) fn merge_copies(&self, editor: &mut Editor<'_>, copies: &[Copy], live_out: Vec<(ValueId, Vec<Use>)>) {
-        let blocks = self.blocks.iter().flat_map(|block| copies.iter().map(|copy| copy.blocks[block]).chain([*block]));
-        for terminator in blocks.map(|block| editor.body.terminator(block)).collect::<Vec<_>>() {
-            if editor.body.op(terminator) != Op::Br {
-                editor.split_edges(terminator);
-            }
-        }
-        for (value, uses) in live_out {
-            let Some(block) = editor.body.defining_block(value) else { continue };
-            let copied = copies.iter().map(|copy| (copy.blocks[&block], copy.value(value)));
-            let versions: Vec<_> = copied.chain([(block, value)]).collect();
-            repair_uses(editor.body, &versions, &uses, Ownership::None);
-        }
-        editor.forget_control_flow();
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Copy {
-    pub(super) blocks: FxHashMap<BlockId, BlockId>,
-    values: FxHashMap<ValueId, ValueId>,
-}
-
-impl Copy {
-    pub(super) fn value(&self, original: ValueId) -> ValueId {
-        self.values.get(&original).copied().unwrap_or(original)
     }
 }

@@ -1,5 +1,6 @@
 //! Unrolls a short loop of a known length in full, and removes a counted loop that does nothing.
 
+use super::copy::{self, Copy};
 use super::counter::{Counter, Evolution, Stride};
 use super::region::{Region, regions};
 use crate::passes::edit::Editor;
@@ -45,7 +46,7 @@ fn is_triangular(editor: &Editor<'_>, outer: &Region, earlier: &[Region]) -> boo
 fn unroll(editor: &mut Editor<'_>, region: &Region, size_limit: usize) -> Option<()> {
     let counter = Counter::find(editor, &Evolution::new(editor, region))?;
     let (body, insts) = (&*editor.body, region.insts(editor.body));
-    let live_out = region.live_out(body);
+    let live_out = copy::live_out(body, &region.blocks);
     if region.is_innermost
         && live_out.is_empty()
         && region.exits(body).len() == 1
@@ -59,11 +60,12 @@ fn unroll(editor: &mut Editor<'_>, region: &Region, size_limit: usize) -> Option
         op if op.is_call() => 10,
         op => usize::from(op == Op::Builtin || op.effects() != Effects::PURE),
     };
-    if (iterations - 1) * insts.iter().map(cost).sum::<usize>() > size_limit || !region.can_copy(editor) {
+    if (iterations - 1) * insts.iter().map(cost).sum::<usize>() > size_limit || !copy::can_copy(editor, &region.blocks)
+    {
         return None;
     }
     // The copies run first, one after the other, and the original last.
-    let copies: Vec<_> = (1..iterations).map(|_| region.copy(editor)).collect();
+    let copies: Vec<_> = (1..iterations).map(|_| Copy::new(editor, &region.blocks, region.preheader)).collect();
     let (mut jump, mut target) = (region.entry(editor.body), region.header);
     for copy in &copies {
         editor.body.redirect(jump, target, copy.blocks[&region.header]);
@@ -75,6 +77,6 @@ fn unroll(editor: &mut Editor<'_>, region: &Region, size_limit: usize) -> Option
     editor.body.redirect(jump, target, region.header);
     editor.before(counter.branch).br(counter.exit, &[]);
     editor.body.remove(counter.branch);
-    region.merge_copies(editor, &copies, live_out);
+    copy::merge(editor, &region.blocks, &copies, live_out);
     Some(())
 }

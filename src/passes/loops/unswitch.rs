@@ -1,5 +1,6 @@
 //! Moves a branch that goes the same way in every iteration out of its loop, by making a loop for each way.
 
+use super::copy::{self, Copy};
 use super::region::{Region, regions};
 use crate::passes::edit::Editor;
 use crate::sil::{Op, Position};
@@ -20,11 +21,12 @@ fn unswitch(editor: &mut Editor<'_>, region: &Region) -> Option<()> {
         .iter()
         .copied()
         .find(|&it| body.op(it) == Op::CondBr && region.is_invariant(body, body.operand(it, 0)))?;
-    if insts.len() > SIZE_LIMIT || !region.can_copy(editor) {
+    if insts.len() > SIZE_LIMIT || !copy::can_copy(editor, &region.blocks) {
         return None;
     }
-    let (condition, entry, live_out) = (body.operand(branch, 0), region.entry(body), region.live_out(body));
-    let copy = region.copy(editor);
+    let (condition, entry, live_out) =
+        (body.operand(branch, 0), region.entry(body), copy::live_out(body, &region.blocks));
+    let copy = Copy::new(editor, &region.blocks, region.preheader);
     let if_false = editor.body.split_block_before(entry);
     let if_true = editor.body.add_block_after(region.preheader);
     let jump = editor.duplicate(entry, Position::End(if_true), |it| it);
@@ -34,6 +36,6 @@ fn unswitch(editor: &mut Editor<'_>, region: &Region) -> Option<()> {
     builder.cond_br(condition, if_true, if_false);
     editor.decide(editor.body.terminator(copy.blocks[&editor.body.block_of(branch)]), true);
     editor.decide(branch, false);
-    region.merge_copies(editor, &[copy], live_out);
+    copy::merge(editor, &region.blocks, &[copy], live_out);
     Some(())
 }

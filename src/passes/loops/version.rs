@@ -4,6 +4,7 @@
 //! test fails, the original loop runs, and so traps just where it did. A way out of the loop other than its counter's
 //! is treated as a check too.
 
+use super::copy::{self, Copy};
 use super::counter::{Counter, Evolution, Stride, operate};
 use super::hoist::{Invariance, Mobility, is_silent, memory_insts};
 use super::promote;
@@ -66,7 +67,7 @@ fn is_worthwhile(editor: &Editor<'_>, region: &Region) -> bool {
         |&&it: &&InstId| stops_when(editor, region, it).is_some() && region.unconditional.contains(&body.block_of(it));
     let gain = insts.iter().filter(is_check).count() + doubtful_pairs(editor, &editor.aliases(), region).len();
     let calls = insts.iter().filter(|&&it| body.op(it).is_call() && !super::arrays::is_check(editor, it)).count();
-    insts.len() + SIZE_PER_CHECK * calls <= gain * SIZE_PER_CHECK && region.can_copy(editor)
+    insts.len() + SIZE_PER_CHECK * calls <= gain * SIZE_PER_CHECK && copy::can_copy(editor, &region.blocks)
 }
 
 /// For a check, or a branch that may leave the loop before its end: the outcome of its condition that stops the loop.
@@ -83,8 +84,8 @@ fn stops_when(editor: &Editor<'_>, region: &Region, inst: InstId) -> Option<bool
 }
 
 fn version(editor: &mut Editor<'_>, original: &Region) -> Option<()> {
-    let (live_out, entry) = (original.live_out(editor.body), original.entry(editor.body));
-    let copy = original.copy(editor);
+    let (live_out, entry) = (copy::live_out(editor.body, &original.blocks), original.entry(editor.body));
+    let copy = Copy::new(editor, &original.blocks, original.preheader);
     let preheader = editor.body.add_block_after(original.preheader);
     let jump = editor.duplicate(entry, Position::End(preheader), |it| it);
     editor.body.redirect(jump, original.header, copy.blocks[&original.header]);
@@ -115,7 +116,7 @@ fn version(editor: &mut Editor<'_>, original: &Region) -> Option<()> {
     let slow = editor.body.split_block_before(entry);
     Builder::at_end(editor.types, editor.body, original.preheader).br(preheader, &[]);
     fast.preheader = branch_on_checks(editor, preheader, slow, true);
-    original.merge_copies(editor, &[copy], live_out);
+    copy::merge(editor, &original.blocks, &[copy], live_out);
     promote::run(editor, &aliases, &fast);
     Some(())
 }

@@ -3,6 +3,7 @@
 use super::dependence::{Access, Independence, end_of_additions, independence};
 use crate::analysis::Step;
 use crate::passes::edit::Editor;
+use crate::passes::loops::copy;
 use crate::passes::loops::counter::{Evolution, Stride};
 use crate::passes::loops::region::Region;
 use crate::sil::builtin::Builtin;
@@ -64,7 +65,9 @@ impl Plan {
         operations.retain(|inst| !independence.early_passes.iter().any(|pass| pass.last() == Some(inst)));
         let unrolling = if cost <= UNROLL_LIMIT { 2 } else { 1 };
         let variable_of = |value| body.args(region.header).iter().position(|&phi| region.next(body, phi) == value);
-        let results = region.live_out(body).into_iter().map(|(value, uses)| Some((value, variable_of(value)?, uses)));
+        let results = copy::live_out(body, &region.blocks)
+            .into_iter()
+            .map(|(value, uses)| Some((value, variable_of(value)?, uses)));
         let results = results.collect::<Option<_>>()?;
         Some(Self {
             results,
