@@ -189,6 +189,11 @@ impl Body {
         self.live_insts
     }
 
+    /// More than the index of any value.
+    pub(crate) fn value_bound(&self) -> usize {
+        self.values.len()
+    }
+
     /// A side table with room for each value.
     pub(crate) fn value_table<T: Clone + Default>(&self) -> SecondaryMap<ValueId, T> {
         let mut table = SecondaryMap::new();

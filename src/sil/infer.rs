@@ -113,7 +113,7 @@ impl<'a> Shape<'a> {
     }
 
     fn reduced(self, ty: TypeId) -> TypeId {
-        if self.types.is_concrete(ty) { ty } else { self.types.reduce(ty, self.body.signature) }
+        if self.types.is_concrete(ty) { ty } else { self.types.reduce_lowered(ty, self.body.signature) }
     }
 
     fn gives_address(self) -> bool {

@@ -1,16 +1,26 @@
 //! Who owns a value, which uses consume it, and what an instruction does to memory.
 
+use cranelift_entity::SecondaryMap;
+
 use super::op::{OperandRule, ResultRule};
-use super::{Body, Def, Effects, Flag, Imm, InstId, Op, Use, ValueId};
+use super::{BlockId, Body, Def, Effects, Flag, Imm, InstId, Op, Use, ValueId};
 use crate::types::{ParamConvention, SilType, Types};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 pub(crate) enum Ownership {
     /// Needs no bookkeeping: an address, a trivial value, or any value outside OSSA.
+    #[default]
     None,
     Owned,
     Guaranteed,
     Unowned,
+}
+
+/// Where the ownership of a value comes from.
+enum Source<'b> {
+    Fixed(Ownership),
+    /// From the last of these that has any.
+    Forwarded(&'b [ValueId]),
 }
 
 impl Ownership {
@@ -56,28 +66,48 @@ impl Body {
         // Bounded, as invalid input may forward a value to itself.
         for _ in 0..=self.operands.len() {
             let Some(value) = pending.pop().filter(|_| self.has_ownership) else { break };
-            let ownership = match self.def(value) {
-                Def::Result(_) if self.is_trivial(types, self.ty(value)) => continue,
-                Def::Undef | Def::Argument(_) => self.arg_ownership(value),
-                Def::Result(inst) if let Some(stated) = self.stated_ownership(inst) => stated,
-                Def::Result(inst) => match self.op(inst).row().result {
-                    ResultRule::None => continue,
-                    ResultRule::Owned => Ownership::Owned,
-                    ResultRule::Guaranteed => Ownership::Guaranteed,
-                    ResultRule::Unowned => Ownership::Unowned,
-                    ResultRule::Special => self.special_result_ownership(types, inst, value),
-                    ResultRule::Forwarded => {
-                        let count = if self.op(inst) == Op::MarkDependence { 1 } else { usize::MAX };
-                        pending.extend(self.operands(inst).iter().copied().take(count));
-                        continue;
-                    }
-                },
-            };
-            if ownership != Ownership::None {
-                return ownership;
+            match self.ownership_source(types, value) {
+                Source::Fixed(Ownership::None) => {}
+                Source::Fixed(ownership) => return ownership,
+                Source::Forwarded(operands) => pending.extend_from_slice(operands),
             }
         }
         Ownership::None
+    }
+
+    /// The ownership of each value of the blocks, in linear time. Each block comes after those that dominate it.
+    pub(crate) fn ownerships(&self, types: &Types, blocks: &[BlockId]) -> SecondaryMap<ValueId, Ownership> {
+        let mut table = self.value_table();
+        for &block in blocks.iter().filter(|_| self.has_ownership) {
+            self.args(block).iter().for_each(|&arg| table[arg] = self.arg_ownership(arg));
+            for result in self.insts(block).flat_map(|inst| self.results(inst)) {
+                table[result] = match self.ownership_source(types, result) {
+                    Source::Fixed(ownership) => ownership,
+                    Source::Forwarded(operands) => {
+                        operands.iter().map(|&it| table[it]).rfind(|&it| it != Ownership::None).unwrap_or_default()
+                    }
+                };
+            }
+        }
+        table
+    }
+
+    #[inline]
+    fn ownership_source(&self, types: &Types, value: ValueId) -> Source<'_> {
+        let Def::Result(inst) = self.def(value) else { return Source::Fixed(self.arg_ownership(value)) };
+        Source::Fixed(match self.op(inst).row().result {
+            _ if self.is_trivial(types, self.ty(value)) => Ownership::None,
+            _ if let Some(stated) = self.stated_ownership(inst) => stated,
+            ResultRule::None => Ownership::None,
+            ResultRule::Owned => Ownership::Owned,
+            ResultRule::Guaranteed => Ownership::Guaranteed,
+            ResultRule::Unowned => Ownership::Unowned,
+            ResultRule::Special => self.special_result_ownership(types, inst, value),
+            ResultRule::Forwarded if self.op(inst) == Op::MarkDependence => {
+                return Source::Forwarded(&self.operands(inst)[..1]);
+            }
+            ResultRule::Forwarded => return Source::Forwarded(self.operands(inst)),
+        })
     }
 
     /// What `forwarding:` says, or what `unchecked_ownership_conversion` converts to.
@@ -98,6 +128,11 @@ impl Body {
 
     /// Whether the use takes over an owned value. For an address: never, see the instruction's flags or conventions.
     pub(crate) fn consumes(&self, types: &Types, operand: Use) -> bool {
+        self.consumes_given(types, operand, |value| self.ownership(types, value))
+    }
+
+    /// Like `consumes`, for a caller that knows the ownership of values.
+    pub(crate) fn consumes_given(&self, types: &Types, operand: Use, ownership: impl Fn(ValueId) -> Ownership) -> bool {
         let Use { inst, index } = operand;
         let value = self.operand(inst, index);
         !self.ty(value).is_address
@@ -105,7 +140,7 @@ impl Body {
                 OperandRule::Nothing => false,
                 OperandRule::First => index == 0,
                 OperandRule::All => true,
-                OperandRule::Forwarded => self.ownership(types, value) == Ownership::Owned,
+                OperandRule::Forwarded => ownership(value) == Ownership::Owned,
                 OperandRule::Special => match self.op(inst) {
                     Op::Br => self.branch_target(operand).is_some_and(|it| self.arg_ownership(it) == Ownership::Owned),
                     Op::PartialApply => !self.has_flag(inst, Flag::OnStack),
@@ -114,7 +149,7 @@ impl Body {
                     }
                     Op::Yield => false,
                     Op::CopyBlockWithoutEscaping | Op::AssignOrInit => index == 1,
-                    _ => index == 0 && self.ownership(types, value) == Ownership::Owned,
+                    _ => index == 0 && ownership(value) == Ownership::Owned,
                 },
             }
     }

@@ -28,7 +28,7 @@ pub(crate) struct ModuleText {
     /// By the start of an instruction's span, in order. Whatever is made from an instruction takes its span, and so
     /// its location too.
     pub(super) locations: Vec<(u32, DebugLocation)>,
-    /// How members were written after their `#`, where we would write them otherwise.
+    /// How members were written after their `#`.
     pub(super) member_names: FxHashMap<DeclRef, Symbol>,
     /// How the classes of vtables were written.
     pub(super) class_names: FxHashMap<DeclId, Symbol>,
@@ -82,6 +82,11 @@ pub(super) enum ScopeParent {
 }
 
 impl ModuleText {
+    /// A dump does not say which compiler wrote it.
+    pub(crate) fn may_be_swift5(&self) -> bool {
+        self.is_dump || self.spells_out_init
+    }
+
     pub(super) fn location(&self, span: Span) -> DebugLocation {
         let found = self.locations.binary_search_by_key(&span.start, |&(start, _)| start);
         found.map(|index| self.locations[index].1).unwrap_or_default()

@@ -91,7 +91,10 @@ impl Checker<'_> {
     /// Whether each field or case that the instruction names is known to belong to the value's type.
     fn expect_members(&mut self, inst: InstId, base: ValueId, kind: DeclKind) -> bool {
         let ty = self.body.ty(base).ty;
-        self.expect_kind(inst, base, Some(kind)) && self.has_known_layout(ty) && self.has_members(inst, ty)
+        let names_own_member = |this: &Self| this.named_members(inst).any(|member| this.is_own(member));
+        self.expect_kind(inst, base, Some(kind))
+            && (self.has_known_layout(ty) || (self.is_strict() && names_own_member(self)))
+            && self.has_members(inst, ty)
     }
 
     fn has_members(&mut self, inst: InstId, ty: TypeId) -> bool {
@@ -113,7 +116,6 @@ impl Checker<'_> {
     }
 
     fn check_class_field(&mut self, inst: InstId, base: ValueId) {
-        self.expect_class(inst, base);
         let (types, ty) = (self.types, self.body.ty(base).ty);
         let parent = self.body.decl_imm(inst).and_then(|field| types.decl(field).parent);
         let is_owner = |class: &TypeId| types.as_nominal(*class).is_none_or(|(decl, _)| Some(decl) == parent);

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::base::Symbol;
-use crate::sil::{InstId, Op, ValueId};
+use crate::sil::{InstId, Module, Op, ValueId};
 use crate::types::{
     BoxField, Contents, DeclId, DeclKind, Requirement, SignatureId, SilType, SubsId, TypeId, TypeKind, Types,
 };
@@ -28,6 +28,13 @@ pub(super) fn compare(types: &Types, left: TypeId, right: TypeId, signature: Sig
         match (types.kind(left), types.kind(right)) {
             (&TypeKind::DynamicSelf(class), _) => pending.push((class, right, signature)),
             (_, &TypeKind::DynamicSelf(class)) => pending.push((left, class, signature)),
+            // A parameter that is equal to a function type has been reduced to the formal type.
+            (TypeKind::Function(_), TypeKind::SilFunction(_)) => {
+                pending.push((types.lower_opaque(left), right, signature))
+            }
+            (TypeKind::SilFunction(_), TypeKind::Function(_)) => {
+                pending.push((left, types.lower_opaque(right), signature))
+            }
             // Only swiftc's generated code has `(_: T)`, which reads as `T` in a Swift declaration.
             _ if let Some(element) = sole_element(types, left) => pending.push((element, right, signature)),
             _ if let Some(element) = sole_element(types, right) => pending.push((left, element, signature)),
@@ -106,6 +113,12 @@ pub(super) fn mentions_external_protocol(types: &Types, signature: SignatureId) 
     })
 }
 
+/// Whether the module itself declares it.
+pub(super) fn is_own(types: &Types, module: &Module, decl: DeclId) -> bool {
+    let home = types.ancestors(decl).last().map(|home| types.decl(home));
+    home.is_some_and(|home| home.kind == DeclKind::Module && home.name == module.name)
+}
+
 impl Checker<'_> {
     /// False only if the types are known to differ.
     pub(super) fn may_equal(&mut self, left: TypeId, right: TypeId) -> bool {
@@ -176,10 +189,8 @@ impl Checker<'_> {
         !is_uncertain
     }
 
-    /// Whether the module itself declares it.
     pub(super) fn is_own(&self, decl: DeclId) -> bool {
-        let home = self.types.ancestors(decl).last().map(|home| self.types.decl(home));
-        home.is_some_and(|home| home.kind == DeclKind::Module && home.name == self.module.name)
+        is_own(self.types, self.module, decl)
     }
 
     /// Whether the fields or cases that we know of the type are those that the module means. A module that was read

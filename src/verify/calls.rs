@@ -1,7 +1,9 @@
 //! Calls, closures, and conversions between function types.
 
+use smallvec::SmallVec;
+
 use super::Checker;
-use crate::sil::{Flag, InstId, Op, ValueId};
+use crate::sil::{Flag, Imm, InstId, Op, Ownership, ValueId};
 use crate::types::{Coroutine, DeclKind, Known, SilFunctionType, SilParam, SilResult, SilType, TypeId, TypeKind};
 
 impl<'a> Checker<'a> {
@@ -19,7 +21,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn argument_types(&self, function: &SilFunctionType) -> Vec<SilType> {
+    pub(super) fn argument_types(&self, function: &SilFunctionType) -> SmallVec<[SilType; 8]> {
         let results = function.indirect_results().filter(|_| !self.module.opaque_values);
         results
             .map(|result| SilType::address(result.ty))
@@ -81,19 +83,33 @@ impl<'a> Checker<'a> {
             Op::BeginApply if !is_coroutine => "'begin_apply' needs a coroutine",
             Op::Apply | Op::TryApply if is_coroutine => "a coroutine must be called with 'begin_apply'",
             Op::TryApply if callee.error.is_none() => "'try_apply' needs a callee with an error result",
+            _ if is_async(callee) && !is_async(self.ty) && self.awaits(inst) => {
+                "an '@async' function can be called only from another"
+            }
             Op::TryApply => return self.check_try_apply_destinations(inst, callee),
             _ if callee.error.is_some() && !is_nothrow => {
                 "a callee with an error result needs 'try_apply' or '[nothrow]'"
+            }
+            _ if callee.error.is_none() && is_nothrow && self.is_strict() => {
+                "'[nothrow]' needs a callee with an error result"
             }
             _ => return,
         };
         self.report(inst, complaint);
     }
 
+    fn awaits(&self, call: InstId) -> bool {
+        self.is_strict()
+            && !self.body.imms(call).iter().any(|imm| matches!(imm, Imm::Verbatim(it) if *it == "[noasync]"))
+    }
+
     fn check_try_apply_destinations(&mut self, inst: InstId, callee: &SilFunctionType) {
         let received = [Some(self.return_type(callee)), self.direct_error(callee)];
         for (block, received) in self.body.successors(self.body.block_of(inst)).zip(received) {
             self.expect_types(inst, "destination argument", received.as_slice(), self.body.args(block));
+            if self.body.args(block).iter().any(|&argument| self.ownerships[argument] == Ownership::Guaranteed) {
+                self.report(inst, "a destination of 'try_apply' cannot take its value guaranteed");
+            }
         }
     }
 
@@ -183,4 +199,8 @@ impl<'a> Checker<'a> {
         };
         !(is_exact(from) || is_exact(to)) || is_open(from) || is_open(to) || self.may_equal(from, to)
     }
+}
+
+fn is_async(function: &SilFunctionType) -> bool {
+    !function.extra.is_empty() && function.extra.as_str().contains("@async")
 }

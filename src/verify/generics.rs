@@ -3,7 +3,10 @@
 use super::Checker;
 use super::agreement::{is_uncertain, mentions_external_protocol};
 use crate::sil::{Imm, InstId, Op};
-use crate::types::{Contents, DeclId, DeclKind, Known, Requirement, SignatureId, TypeId, TypeKind, Types};
+use crate::types::{
+    Contents, DeclId, DeclKind, Known, Representation, Requirement, SignatureId, SilFunctionType, TypeId, TypeKind,
+    Types,
+};
 
 /// A generic parameter in the type that neither the signature nor the type itself binds.
 pub(super) fn unbound_parameter(types: &Types, ty: TypeId, signature: SignatureId) -> Option<TypeId> {
@@ -85,6 +88,10 @@ impl Checker<'_> {
             Op::InitExistentialAddr => body.ty(body.operand(inst, 0)).ty,
             Op::InitExistentialRef => body.ty(body.result(inst)).ty,
             _ => {
+                self.expect_form(inst, body.result(inst), "a '@convention(witness_method)' function", |kind| {
+                    let is_thin = |function: &SilFunctionType| function.representation == Representation::Thin;
+                    !matches!(kind, TypeKind::SilFunction(function) if is_thin(function))
+                });
                 let is_protocol = |&decl: &DeclId| types.decl(decl).kind == DeclKind::Protocol;
                 let protocol = body.method_imm(inst).and_then(|method| types.ancestors(method.decl).find(is_protocol));
                 return protocol.into_iter().for_each(|protocol| self.expect_conformance(inst, conforming, protocol));

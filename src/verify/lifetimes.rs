@@ -7,14 +7,14 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::control::is_exit;
 use super::qualifiers::describe;
-use super::structure::is_exit;
+use super::snapshot::ValueSet;
 use super::{Checker, Flow};
 use crate::base::OrderedMap;
 use crate::sil::{BlockId, Body, Def, InstId, Op, Ownership, Use, ValueId};
-use crate::types::{Coroutine, ResultConvention};
+use crate::types::{Coroutine, ResultConvention, SilFunctionType};
 
-type Open = rustc_hash::FxHashSet<ValueId>;
 type Values = SmallVec<[ValueId; 2]>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
@@ -37,11 +37,13 @@ struct Walk<'c, 'a> {
     enclosing: FxHashMap<ValueId, Values>,
     /// The borrows of each lifetime, which must end before it.
     nested: FxHashMap<ValueId, Values>,
+    /// The latest `load_borrow` of each address.
+    loaded: FxHashMap<ValueId, InstId>,
     last_end: FxHashMap<ValueId, InstId>,
     /// Each value that is left open, and where. One that is misused too is reported only for that.
     leaks: OrderedMap<ValueId, InstId>,
     misused: EntitySet<ValueId>,
-    open: Open,
+    open: ValueSet,
 }
 
 impl Checker<'_> {
@@ -54,10 +56,11 @@ impl Checker<'_> {
             kinds: body.value_table(),
             enclosing: FxHashMap::default(),
             nested: FxHashMap::default(),
+            loaded: FxHashMap::default(),
             last_end: FxHashMap::default(),
             leaks: OrderedMap::default(),
             misused: EntitySet::new(),
-            open: Open::default(),
+            open: ValueSet::new(body),
         };
         walk.run(flow);
     }
@@ -89,21 +92,27 @@ fn reborrows(body: &Body) -> EntitySet<ValueId> {
     reborrows
 }
 
+fn has_unowned_results(function: &SilFunctionType) -> bool {
+    function.results.iter().all(|result| result.convention == ResultConvention::Unowned)
+}
+
 impl Walk<'_, '_> {
     fn run(mut self, flow: &Flow) {
         let body = self.body;
-        let mut at_entry = SecondaryMap::<BlockId, Option<Open>>::new();
+        let mut at_entry = SecondaryMap::<BlockId, Option<ValueSet>>::new();
         let mut visited = EntitySet::new();
         for &block in flow.dominators.order() {
             visited.insert(block);
-            // Only a loop header is compared with later edges.
+            // Only a block with several edges into it is compared with later ones.
             let is_merge = body.incoming(block).len() > 1;
-            self.open = if is_merge { at_entry[block].clone() } else { at_entry[block].take() }.unwrap_or_default();
+            let open = if is_merge { at_entry[block].clone() } else { at_entry[block].take() };
+            self.open = open.unwrap_or_else(|| ValueSet::new(body));
             body.args(block).iter().for_each(|&argument| self.define(argument));
             body.insts(block).for_each(|inst| self.visit(inst));
             let terminator = body.terminator(block);
             if is_exit(body.op(terminator)) {
-                self.leaks.extend(self.open.iter().map(|&value| (value, terminator)));
+                self.leaks
+                    .extend(self.open.differences(&ValueSet::new(body)).into_iter().map(|value| (value, terminator)));
             }
             for successor in body.successors(block) {
                 match &mut at_entry[successor] {
@@ -117,14 +126,14 @@ impl Walk<'_, '_> {
         self.report_leaks();
     }
 
-    fn merge(&mut self, other: &mut Open, terminator: InstId, can_exit: bool, is_back_edge: bool) {
-        if *other == self.open {
-            return;
+    fn merge(&mut self, other: &mut ValueSet, terminator: InstId, can_exit: bool, is_back_edge: bool) {
+        let differing = other.differences(&self.open);
+        if differing.is_empty() {
+            // The later table has more in common with those still to come.
+            other.clone_from(&self.open);
         }
-        let mut differing: Vec<_> = other.symmetric_difference(&self.open).copied().collect();
-        differing.sort_unstable();
         for value in differing {
-            let was_ended_here = other.remove(&value);
+            let was_ended_here = other.set(value, false);
             match self.last_end.get(&value) {
                 Some(&end) if is_back_edge && was_ended_here => {
                     self.misuse(value, end, "a value from outside the loop is ended on each turn")
@@ -169,15 +178,14 @@ impl Walk<'_, '_> {
     }
 
     fn define(&mut self, value: ValueId) {
-        let ty = self.body.ty(value);
-        let is_plain_data = !ty.is_address && self.checker.types.is_trivial(ty.ty, self.body.signature);
-        if is_plain_data && matches!(self.body.def(value), Def::Result(inst) if self.body.op(inst) != Op::BeginApply) {
+        let begins_coroutine = self.body.defined_by(value, Op::BeginApply).is_some();
+        if self.checker.ownerships[value] == Ownership::None && !self.body.ty(value).is_address && !begins_coroutine {
             return;
         }
         let kind = self.classify(value);
         if kind != Kind::Untracked {
             self.kinds[value] = kind;
-            self.open.insert(value);
+            self.open.set(value, true);
         }
         let sources = self.sources(value);
         let enclosing: Values = sources.iter().flat_map(|&source| self.lifetimes_of(source)).collect();
@@ -192,16 +200,18 @@ impl Walk<'_, '_> {
     }
 
     fn classify(&mut self, value: ValueId) -> Kind {
-        let (body, types) = (self.body, self.checker.types);
+        let body = self.body;
         let definition = body.defining_inst(value);
         match definition.map(|inst| (inst, body.op(inst))) {
             Some((_, Op::BeginAccess)) => return Kind::Access,
             Some((inst, Op::BeginApply)) if self.token(inst) == Some(value) => return Kind::Coroutine,
+            Some((_, Op::StoreBorrow)) if self.checker.is_strict() => return Kind::Borrow,
+            Some((inst, Op::Apply)) if self.returns_unowned(inst) => return Kind::Untracked,
             _ if !body.has_ownership || body.ty(value).is_address => return Kind::Untracked,
             _ => {}
         }
         let op = definition.map(|inst| body.op(inst));
-        let kind = match body.ownership(types, value) {
+        let kind = match self.checker.ownerships[value] {
             Ownership::Owned => Kind::Owned,
             Ownership::Guaranteed
                 if matches!(op, Some(Op::BeginBorrow | Op::LoadBorrow)) || self.reborrows.contains(value) =>
@@ -210,11 +220,28 @@ impl Walk<'_, '_> {
             }
             _ => return Kind::Untracked,
         };
-        let is_certain = matches!(op, None | Some(Op::CopyValue | Op::BeginBorrow | Op::AllocRef))
-            || self.checker.triviality(body.ty(value).ty).is_some();
+        let is_certain = self.surely_has_ownership(value);
         // Whether a builtin consumes its operand depends on the builtin.
         let has_unknown_use = kind == Kind::Owned && body.users(value).any(|user| body.op(user) == Op::Builtin);
         if is_certain && !has_unknown_use && op != Some(Op::Builtin) { kind } else { Kind::Untracked }
+    }
+
+    /// Where the type does not tell, the instructions around the value may.
+    fn surely_has_ownership(&mut self, value: ValueId) -> bool {
+        let body = self.body;
+        let Some(inst) = body.defining_inst(value) else { return true };
+        let is_shown = match body.op(inst) {
+            Op::CopyValue | Op::BeginBorrow | Op::AllocRef => true,
+            _ if !self.checker.is_strict() => false,
+            Op::PartialApply | Op::ConvertEscapeToNoescape | Op::Load => true,
+            Op::Apply => body.users(value).any(|user| body.op(user) == Op::DestroyValue),
+            _ => false,
+        };
+        is_shown || self.checker.triviality(body.ty(value).ty).is_some()
+    }
+
+    fn returns_unowned(&self, call: InstId) -> bool {
+        self.body.callee_type(self.checker.types, call).is_some_and(has_unowned_results)
     }
 
     fn token(&self, begin_apply: InstId) -> Option<ValueId> {
@@ -228,7 +255,7 @@ impl Walk<'_, '_> {
     /// The values that this one borrows from, or points into.
     fn sources(&self, value: ValueId) -> Values {
         let body = self.body;
-        let is_guaranteed = || body.has_ownership && body.ownership(self.checker.types, value) == Ownership::Guaranteed;
+        let is_guaranteed = || self.checker.ownerships[value] == Ownership::Guaranteed;
         let inst = match body.def(value) {
             Def::Result(inst) => inst,
             Def::Argument(block) => match *body.incoming(block) {
@@ -240,6 +267,10 @@ impl Walk<'_, '_> {
         match body.op(inst) {
             Op::BeginApply if is_guaranteed() => self.token(inst).filter(|&token| token != value).into_iter().collect(),
             Op::LoadBorrow | Op::BeginApply => Values::new(),
+            Op::StoreBorrow => body.operands(inst)[..1].into(),
+            Op::ProjectBox if self.kinds[body.operand(inst, 0)] == Kind::Borrow && self.checker.is_strict() => {
+                body.operands(inst).into()
+            }
             Op::RefElementAddr | Op::RefTailAddr | Op::StructElementAddr | Op::TupleElementAddr
                 if body.has_ownership =>
             {
@@ -274,19 +305,22 @@ impl Walk<'_, '_> {
             {
                 self.require_open(inst, operand);
             }
+            if !self.loaded.is_empty() {
+                self.check_write(Use { inst, index });
+            }
             if self.ends(Use { inst, index }) {
                 ended.push(without_annotation(body, operand));
             }
         }
         for &value in &ended {
-            if self.kinds[value] != Kind::Untracked && !self.open.remove(&value) {
+            if self.kinds[value] != Kind::Untracked && !self.open.set(value, false) {
                 self.misuse(value, inst, "the instruction consumes one value twice");
             }
             self.last_end.insert(value, inst);
         }
         for value in ended {
             let still_open =
-                self.nested.get(&value).and_then(|nested| nested.iter().find(|inner| self.open.contains(inner)));
+                self.nested.get(&value).and_then(|nested| nested.iter().find(|&&inner| self.open.contains(inner)));
             if let Some(borrow) =
                 still_open.and_then(|&inner| body.defining_inst(inner)).filter(|_| body.op(inst) != Op::Br)
             {
@@ -294,12 +328,26 @@ impl Walk<'_, '_> {
                 self.checker.note(borrow, "the borrow begins here");
             }
         }
+        if body.op(inst) == Op::LoadBorrow {
+            self.loaded.insert(body.operand(inst, 0), inst);
+        }
         body.results(inst).for_each(|result| self.define(result));
+    }
+
+    fn check_write(&mut self, operand: Use) {
+        if let Some(&borrow) = self.loaded.get(&self.body.operand(operand.inst, operand.index))
+            && self.open.contains(self.body.result(borrow))
+            && self.checker.changes_memory(operand)
+            && self.checker.is_strict()
+        {
+            self.checker.report(operand.inst, "the memory is changed while its value is borrowed");
+            self.checker.note(borrow, "the borrow begins here");
+        }
     }
 
     fn require_open(&mut self, inst: InstId, operand: ValueId) {
         for lifetime in self.lifetimes_of(operand) {
-            if !self.open.contains(&lifetime) {
+            if !self.open.contains(lifetime) {
                 let complaint = match self.kinds[lifetime] {
                     Kind::Owned => "an owned value is used after it is consumed",
                     Kind::Access => "the access has already ended",
@@ -311,17 +359,16 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// Whether the use ends its value's lifetime. Reports a value whose ownership does not suit the use.
+    /// Whether the use ends its value's lifetime.
     fn ends(&mut self, operand: Use) -> bool {
         let (body, types) = (self.body, self.checker.types);
         let (op, value) = (body.op(operand.inst), body.operand(operand.inst, operand.index));
         match op {
             Op::EndAccess | Op::EndApply | Op::AbortApply => return true,
+            Op::EndBorrow if self.kinds[value] == Kind::Borrow => return true,
             _ if !body.has_ownership || body.ty(value).is_address => return false,
             Op::EndBorrow => {
-                if self.kinds[value] == Kind::Owned || body.args(body.entry()).contains(&value) {
-                    self.checker.report(operand.inst, "the operand of 'end_borrow' does not begin a borrow scope");
-                }
+                self.check_end_borrow(operand.inst, value);
                 return self.kinds[without_annotation(body, value)] == Kind::Borrow;
             }
             Op::Br if body.branch_target(operand).is_some_and(|target| self.reborrows.contains(target)) => {
@@ -334,33 +381,47 @@ impl Walk<'_, '_> {
                 self.checker.ty.yields.get(operand.index).is_some_and(|yielded| yielded.convention.is_consumed())
             }
             // An unowned result may be any value, and an owned one is given up.
-            Op::Return if self.checker.ty.results.iter().all(|it| it.convention == ResultConvention::Unowned) => {
-                return self.kinds[value] == Kind::Owned;
+            Op::Return if has_unowned_results(self.checker.ty) => {
+                return self.kinds[value] == Kind::Owned && !self.checker.is_strict();
             }
             _ if op.is_call() && operand.index > 0 && self.checker.module.opaque_values => {
                 let param =
                     body.callee_type(types, operand.inst).and_then(|callee| callee.params.get(operand.index - 1));
                 param.is_some_and(|param| param.convention.is_consumed())
             }
-            _ => body.consumes(types, operand),
+            _ => body.consumes_given(types, operand, |value| self.checker.ownerships[value]),
         };
+        self.check_ownership(operand, consumes);
+        consumes
+    }
+
+    fn check_end_borrow(&mut self, inst: InstId, value: ValueId) {
+        let body = self.body;
+        let is_projection = body.defining_inst(value).is_some_and(|inst| {
+            matches!(body.op(inst), Op::StructExtract | Op::TupleExtract | Op::UncheckedEnumData | Op::Upcast)
+                && self.checker.ownerships[value] == Ownership::Guaranteed
+        });
+        let is_parameter = body.def(value) == Def::Argument(body.entry());
+        if self.kinds[value] == Kind::Owned || is_parameter || (is_projection && self.checker.is_strict()) {
+            self.checker.report(inst, "the operand of 'end_borrow' does not begin a borrow scope");
+        }
+    }
+
+    /// Reports a value whose ownership does not suit its use.
+    fn check_ownership(&mut self, operand: Use, consumes: bool) {
+        let (body, op) = (self.body, self.body.op(operand.inst));
+        let value = body.operand(operand.inst, operand.index);
         let needs_guaranteed = matches!(
             op,
             Op::StructExtract | Op::TupleExtract | Op::RefElementAddr | Op::RefTailAddr | Op::Br | Op::CondBr
         );
-        if !consumes && !needs_guaranteed {
-            return false;
-        }
-        let ownership = body.ownership(types, value);
+        let ownership = self.checker.ownerships[value];
         let is_wrong = if consumes {
             matches!(ownership, Ownership::Guaranteed | Ownership::Unowned)
         } else {
-            ownership == Ownership::Owned
+            needs_guaranteed && ownership == Ownership::Owned
         };
-        let is_certain = |this: &mut Self| {
-            body.defining_inst(value).is_none() || this.checker.triviality(body.ty(value).ty).is_some()
-        };
-        if is_wrong && !comes_from_builtin(body, value) && is_certain(self) {
+        if is_wrong && !comes_from_builtin(body, value) && self.surely_has_ownership(value) {
             let wanted = if consumes { "consumes it" } else { "needs a guaranteed value" };
             self.misused.insert(value);
             self.checker.report(
@@ -368,6 +429,5 @@ impl Walk<'_, '_> {
                 format!("operand {} is {}, but '{}' {wanted}", operand.index, describe(ownership), op.name()),
             );
         }
-        consumes
     }
 }

@@ -1,37 +1,19 @@
-//! The lifetime of stack slots and indirect arguments in OSSA.
+//! In OSSA, memory is initialized when it is read, and empty when it is initialized or freed.
 //!
-//! A location is split into parts as far as instructions project it. One whose address is used in a way that is not
-//! understood here is left unchecked.
+//! One pass over the control flow finds the state of all locations at the start of each block, and a second reports.
 
 use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-use super::structure::is_exit;
+use super::control::is_exit;
+use super::locations::{Action, Location, Parts};
+use super::snapshot::Snapshot;
 use super::{Checker, Flow};
-use crate::sil::{BlockId, Flag, InstId, Op, Use, ValueId};
-use crate::types::{DeclKind, ParamConvention, SilType, TypeId, TypeKind};
+use crate::sil::{BlockId, Flag, InstId, Op, ValueId};
+use crate::types::ParamConvention;
 
-/// A set of the parts of one location.
-type Parts = u64;
-/// The indices of the fields that lead from a location to a piece of it.
-type Path = SmallVec<[usize; 4]>;
-
-/// In the order in which the actions of one instruction happen.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Action {
-    Read,
-    Take,
-    Assign,
-    Initialize,
-    /// Makes it initialized, whatever it was.
-    Overwrite,
-    Deallocate,
-}
-
-/// What a function must have done to an indirect argument when it exits.
+/// What a function must have done to a location when it exits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Local,
@@ -40,50 +22,72 @@ enum Role {
     Param(ParamConvention),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Default)]
-struct State {
-    on_some_path: Parts,
-    on_every_path: Parts,
+struct Tracked {
+    root: ValueId,
+    role: Role,
+    location: Location,
+    /// The latest instruction to use it, for a note.
+    last_use: Option<InstId>,
+    /// One defect for each location is enough.
+    is_reported: bool,
 }
 
-/// An action happens at an instruction, or for a result of `try_apply`, before one.
-struct Event {
-    place: InstId,
-    is_before: bool,
+/// What one instruction does to the parts of one location.
+#[derive(Clone, Copy)]
+struct Step {
+    is_at_place: bool,
     action: Action,
-    path: Path,
+    tracked: usize,
+    parts: Parts,
+}
+
+/// The parts that are initialized on some path, and those that are not on some path. The default is that of memory that
+/// is not allocated, which adds nothing where paths meet.
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+struct State {
+    present: Parts,
+    missing: Parts,
 }
 
 #[derive(Default)]
-struct Location {
-    /// The path to each part.
-    parts: Vec<Path>,
-    /// Parts that hold data, and so must be written before they are read.
-    filled: Parts,
-    /// Parts that a take leaves uninitialized.
-    nontrivial: Parts,
-    /// Parts that leak if they are dropped. An enum may hold a case that does not.
-    owning: Parts,
-}
-
-impl Location {
-    fn parts_at(&self, path: &[usize]) -> Parts {
-        self.parts.iter().enumerate().filter(|(_, part)| part.starts_with(path)).map(|(index, _)| 1 << index).sum()
-    }
-}
-
-/// Where instructions stand: blocks by their place in reverse post-order, and instructions within their block.
-struct Order {
-    blocks: SecondaryMap<BlockId, usize>,
-    insts: SecondaryMap<InstId, usize>,
+struct Memory {
+    /// Arguments come first.
+    tracked: Vec<Tracked>,
+    /// In the order in which they happen.
+    steps: SecondaryMap<InstId, Vec<Step>>,
 }
 
 impl Checker<'_> {
     pub(super) fn check_memory(&mut self, flow: &Flow) {
-        let body = self.body;
-        if !body.has_ownership || self.module.opaque_values {
+        if !self.body.has_ownership || self.module.opaque_values {
             return;
         }
+        let mut memory = Memory::default();
+        for (root, role) in self.roots(flow) {
+            let Some((location, events)) = self.location(root) else { continue };
+            for event in events {
+                let (tracked, parts) = (memory.tracked.len(), location.parts_at(&event.path));
+                memory.steps[event.place].push(Step {
+                    is_at_place: !event.is_before,
+                    action: event.action,
+                    tracked,
+                    parts,
+                });
+            }
+            memory.tracked.push(Tracked { root, role, location, last_use: None, is_reported: false });
+        }
+        if memory.tracked.is_empty() {
+            return;
+        }
+        memory.steps.values_mut().for_each(|steps| steps.sort_by_key(|step| (step.is_at_place, step.action)));
+        let mut at_entry = self.entry_states(&memory, flow);
+        for &block in flow.dominators.order() {
+            at_entry[block].take().into_iter().for_each(|states| self.check_block(block, states, &mut memory));
+        }
+    }
+
+    fn roots(&self, flow: &Flow) -> Vec<(ValueId, Role)> {
+        let body = self.body;
         let results = self.ty.results.iter().filter(|result| result.is_indirect()).map(|_| Role::Result);
         let error = self.ty.error.filter(|error| error.is_indirect()).map(|_| Role::Error);
         let roles = results.chain(error).chain(self.ty.params.iter().map(|param| Role::Param(param.convention)));
@@ -91,240 +95,143 @@ impl Checker<'_> {
             body.args(body.entry()).iter().copied().zip(roles).filter(|&(argument, _)| body.ty(argument).is_address);
         let is_slot = |&inst: &InstId| body.op(inst) == Op::AllocStack && !body.has_flag(inst, Flag::DynamicLifetime);
         let slots = flow.dominators.order().iter().flat_map(|&block| body.insts(block)).filter(is_slot);
-        let roots: Vec<_> = arguments.chain(slots.map(|inst| (body.result(inst), Role::Local))).collect();
-        if roots.is_empty() {
-            return;
-        }
-        let mut order = Order { blocks: SecondaryMap::new(), insts: SecondaryMap::new() };
-        flow.dominators.order().iter().enumerate().for_each(|(index, &block)| order.blocks[block] = index);
-        body.all_insts().enumerate().for_each(|(index, inst)| order.insts[inst] = index);
-        for (root, role) in roots {
-            self.check_location(root, role, flow, &order);
-        }
+        arguments.chain(slots.map(|inst| (body.result(inst), Role::Local))).collect()
     }
 
-    fn check_location(&mut self, root: ValueId, role: Role, flow: &Flow, order: &Order) -> Option<()> {
-        let body = self.body;
-        let mut events = self.events(root)?;
-        let mut location = Location::default();
-        let paths: Vec<&[usize]> = events.iter().map(|event| &event.path[..]).collect();
-        self.split(body.ty(root).ty, Path::new(), &paths, &mut location)?;
-        events.sort_by_key(|event| (order.insts[event.place], !event.is_before, event.action));
-        let mut by_block = FxHashMap::<BlockId, Vec<(&Event, Parts)>>::default();
-        for event in &events {
-            by_block.entry(body.block_of(event.place)).or_default().push((event, location.parts_at(&event.path)));
-        }
-        let events_in = |block| by_block.get(&block).map_or(&[][..], Vec::as_slice);
-        let all = if matches!(role, Role::Param(_)) { location.parts_at(&[]) } else { 0 };
-        let home = body.defining_block(root)?;
-        let mut states = FxHashMap::from_iter([(home, State { on_some_path: all, on_every_path: all })]);
-        let mut pending = BTreeSet::from([order.blocks[home]]);
-        while let Some(index) = pending.pop_first() {
-            let block = flow.dominators.order()[index];
-            if events_in(block).iter().any(|(event, _)| event.action == Action::Deallocate) {
-                continue;
+    fn entry_states(&self, memory: &Memory, flow: &Flow) -> SecondaryMap<BlockId, Option<Snapshot<State>>> {
+        let (body, order) = (self.body, flow.dominators.order());
+        let mut ranks = SecondaryMap::<BlockId, usize>::new();
+        order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
+        let mut at_entry = SecondaryMap::<BlockId, Option<Snapshot<State>>>::new();
+        at_entry[body.entry()] = Some(memory.initial_states());
+        let mut pending = BTreeSet::from([0]);
+        while let Some(block) = pending.pop_first().map(|rank| order[rank]) {
+            let Some(mut states) = at_entry[block].clone() else { continue };
+            for step in body.insts(block).flat_map(|inst| &memory.steps[inst]) {
+                states.set(step.tracked, states.get(step.tracked).after(step, &memory.tracked[step.tracked].location));
             }
-            let state = events_in(block)
-                .iter()
-                .fold(states[&block], |state, &(event, parts)| state.after(event.action, parts, &location));
-            for successor in body.successors(block).filter(|&successor| successor != home) {
-                let merged = states.get(&successor).map_or(state, |&other| state.merged(other));
-                if states.insert(successor, merged) != Some(merged) {
-                    pending.insert(order.blocks[successor]);
+            for successor in body.successors(block) {
+                if merge(&mut at_entry[successor], &states) {
+                    pending.insert(ranks[successor]);
                 }
             }
         }
-        let mut reached: Vec<_> = states.into_iter().collect();
-        reached.sort_unstable_by_key(|&(block, _)| order.blocks[block]);
-        reached
-            .into_iter()
-            .try_for_each(|(block, state)| self.check_block(root, role, block, state, events_in(block), &location))
+        at_entry
     }
 
-    /// `None` after a defect, as one for each location is enough.
-    fn check_block(
-        &mut self,
-        root: ValueId,
-        role: Role,
-        block: BlockId,
-        mut state: State,
-        events: &[(&Event, Parts)],
-        location: &Location,
-    ) -> Option<()> {
-        let mut previous = None;
-        for &(event, parts) in events {
-            let is_borrowed = role == Role::Param(ParamConvention::InGuaranteed);
-            let complaint = match event.action {
-                Action::Read | Action::Take | Action::Assign if state.lacks(parts, location) => {
-                    Some("the memory is not initialized here")
-                }
-                Action::Take | Action::Assign if is_borrowed && parts & location.nontrivial != 0 => {
-                    Some("an '@in_guaranteed' argument cannot be destroyed or modified")
-                }
-                Action::Initialize if state.holds(parts, location) => {
-                    Some("the memory is initialized already, so its value would leak")
-                }
-                Action::Deallocate if state.holds(parts, location) => {
-                    Some("the memory is still initialized, so its value would leak")
-                }
-                _ => None,
-            };
-            if let Some(complaint) = complaint {
-                self.report(event.place, complaint);
+    fn check_block(&mut self, block: BlockId, mut states: Snapshot<State>, memory: &mut Memory) {
+        let (body, Memory { tracked, steps }) = (self.body, memory);
+        for (inst, step) in body.insts(block).flat_map(|inst| steps[inst].iter().map(move |step| (inst, step))) {
+            let (tracked, state) = (&mut tracked[step.tracked], states.get(step.tracked));
+            if let Some(complaint) = state.complaint(step, &tracked.location).filter(|_| !tracked.is_reported) {
+                tracked.is_reported = true;
+                self.report(inst, complaint);
+                let previous = tracked.last_use.filter(|&previous| body.block_of(previous) == block);
                 previous
-                    .or(self.body.defining_inst(root))
+                    .or(body.defining_inst(tracked.root))
                     .into_iter()
-                    .for_each(|inst| self.note(inst, "it was last used here"));
-                return None;
+                    .for_each(|it| self.note(it, "it was last used here"));
             }
-            (state, previous) = (state.after(event.action, parts, location), Some(event.place));
+            tracked.last_use = Some(inst);
+            states.set(step.tracked, state.after(step, &tracked.location));
         }
-        let (exit, all) = (self.body.terminator(block), location.parts_at(&[]));
-        let must_hold = match (role, self.body.op(exit)) {
-            (_, op) if role == Role::Local || !is_exit(op) => return Some(()),
-            (Role::Result, op) => op == Op::Return,
-            (Role::Error, op) => op == Op::ThrowAddr,
-            (role, _) => role != Role::Param(ParamConvention::In),
+        if is_exit(body.op(body.terminator(block))) {
+            for (index, argument) in tracked.iter_mut().enumerate().take_while(|(_, it)| it.role != Role::Local) {
+                self.check_exit(body.terminator(block), argument, states.get(index));
+            }
+        }
+    }
+
+    fn check_exit(
+        &mut self,
+        exit: InstId,
+        Tracked { root, role, location, is_reported, .. }: &mut Tracked,
+        state: State,
+    ) {
+        let must_hold = match *role {
+            Role::Result => self.body.op(exit) == Op::Return,
+            Role::Error => self.body.op(exit) == Op::ThrowAddr,
+            role => role != Role::Param(ParamConvention::In),
         };
-        if if must_hold { state.lacks(all, location) } else { state.holds(all, location) } {
+        let all = location.parts_at(&[]);
+        let is_wrong = if must_hold { state.lacks(all, location) } else { state.holds(all, location) };
+        if is_wrong && !std::mem::replace(is_reported, true) {
             let wanted = if must_hold { "initialized" } else { "consumed or left uninitialized" };
             self.report(
                 exit,
-                format!("indirect argument {} must be {wanted} at this exit", self.body.value_index(root)),
+                format!("indirect argument {} must be {wanted} at this exit", self.body.value_index(*root)),
             );
-            return None;
         }
-        Some(())
     }
+}
 
-    /// Divides a piece of the location into its fields, if one of the paths goes into it.
-    fn split(&mut self, ty: TypeId, path: Path, paths: &[&[usize]], location: &mut Location) -> Option<()> {
-        let inner: Vec<_> =
-            paths.iter().copied().filter(|other| other.len() > path.len() && other.starts_with(&path)).collect();
-        if !inner.is_empty() {
-            self.has_known_layout(ty).then_some(())?;
-            for (index, field) in self.types.element_types(ty)?.into_iter().enumerate() {
-                self.split(field, path.iter().copied().chain([index]).collect(), &inner, location)?;
-            }
-            return Some(());
-        }
-        let part = Parts::checked_shl(1, location.parts.len() as u32)?;
-        location.parts.push(path);
-        let Some(is_trivial) = self.triviality(ty) else { return Some(()) };
-        location.filled |= if self.may_be_empty(ty) { 0 } else { part };
-        location.nontrivial |= if is_trivial { 0 } else { part };
-        location.owning |= if is_trivial || self.types.nominal_kind(ty) == Some(DeclKind::Enum) { 0 } else { part };
-        Some(())
+/// Adds the paths of `arriving`, and gives whether that changed anything.
+fn merge(known: &mut Option<Snapshot<State>>, arriving: &Snapshot<State>) -> bool {
+    let Some(earlier) = known.take() else {
+        *known = Some(arriving.clone());
+        return true;
+    };
+    // The later table has more in common with those still to come.
+    let (merged, mut is_changed) = (known.insert(arriving.clone()), false);
+    for index in earlier.differences(arriving) {
+        let (left, right) = (earlier.get(index), arriving.get(index));
+        let state = State { present: left.present | right.present, missing: left.missing | right.missing };
+        merged.set(index, state);
+        is_changed |= state != left;
     }
+    is_changed
+}
 
-    fn may_be_empty(&self, ty: TypeId) -> bool {
-        let is_thin_metatype = matches!(self.types.kind(ty), TypeKind::Metatype { .. });
-        is_thin_metatype
-            || self
-                .types
-                .element_types(ty)
-                .is_some_and(|fields| fields.into_iter().all(|field| self.may_be_empty(field)))
-    }
-
-    /// All that happens to the location; `None` if that is not known.
-    fn events(&self, root: ValueId) -> Option<Vec<Event>> {
-        let body = self.body;
-        let (mut events, mut pending) = (Vec::new(), vec![(root, Path::new())]);
-        while let Some((address, path)) = pending.pop() {
-            for operand in body.uses(address) {
-                let inst = operand.inst;
-                let field = match body.op(inst) {
-                    Op::DebugValue | Op::DebugValueAddr | Op::EndAccess | Op::FixLifetime | Op::InitEnumDataAddr => {
-                        continue;
-                    }
-                    Op::BeginAccess => None,
-                    Op::TupleElementAddr => Some(body.int_imm(inst)? as usize),
-                    Op::StructElementAddr => Some(self.types.field_index(body.decl_imm(inst)?)?),
-                    _ => {
-                        events.push(self.event(operand, path.clone())?);
-                        continue;
-                    }
-                };
-                pending.push((body.result(inst), path.iter().copied().chain(field).collect()));
+impl Memory {
+    fn initial_states(&self) -> Snapshot<State> {
+        let mut states = Snapshot::new(self.tracked.len());
+        for (index, Tracked { role, location, .. }) in self.tracked.iter().enumerate() {
+            match role {
+                Role::Local => break,
+                Role::Param(_) => states.set(index, State { present: location.parts_at(&[]), missing: 0 }),
+                Role::Result | Role::Error => states.set(index, State { present: 0, missing: location.parts_at(&[]) }),
             }
         }
-        Some(events)
-    }
-
-    fn event(&self, operand: Use, path: Path) -> Option<Event> {
-        let (body, inst) = (self.body, operand.inst);
-        let has = |flag| body.has_flag(inst, flag);
-        let action = match (body.op(inst), operand.index) {
-            (Op::LoadBorrow, _) if body.users(body.result(inst)).any(|user| body.op(user) == Op::Br) => return None,
-            (Op::Load | Op::CopyAddr | Op::ExplicitCopyAddr, 0) if has(Flag::Take) => Action::Take,
-            (
-                Op::Load
-                | Op::LoadBorrow
-                | Op::CopyAddr
-                | Op::ExplicitCopyAddr
-                | Op::SwitchEnumAddr
-                | Op::SelectEnumAddr,
-                0,
-            ) => Action::Read,
-            (Op::OpenExistentialAddr, _) if has(Flag::ImmutableAccess) => Action::Read,
-            (Op::Store | Op::CopyAddr | Op::ExplicitCopyAddr, _) if has(Flag::Init) => Action::Initialize,
-            (Op::Store | Op::CopyAddr | Op::ExplicitCopyAddr, _)
-                if has(Flag::Trivial)
-                    || body.is_trivial(self.types, SilType::object(body.ty(body.operand(inst, 1)).ty)) =>
-            {
-                Action::Overwrite
-            }
-            (Op::Store | Op::CopyAddr | Op::ExplicitCopyAddr, _) => Action::Assign,
-            (Op::InjectEnumAddr | Op::InitExistentialAddr, _) => Action::Overwrite,
-            (Op::DestroyAddr, _) => Action::Take,
-            (Op::DeallocStack, _) => Action::Deallocate,
-            (Op::Apply | Op::TryApply | Op::BeginApply, _) => match body.operand_convention(self.types, operand) {
-                Some(ParamConvention::In) => Action::Take,
-                Some(ParamConvention::Inout) => Action::Assign,
-                Some(ParamConvention::InoutAliasable) => return None,
-                Some(_) => Action::Read,
-                None if body.op(inst) == Op::TryApply => return self.try_apply_result(operand, path),
-                None => Action::Initialize,
-            },
-            _ => return None,
-        };
-        Some(Event { place: inst, is_before: false, action, path })
-    }
-
-    /// An indirect result is initialized on the normal edge only, and an indirect error on the other.
-    fn try_apply_result(&self, operand: Use, path: Path) -> Option<Event> {
-        let body = self.body;
-        let results =
-            body.callee_type(self.types, operand.inst)?.results.iter().filter(|result| result.is_indirect()).count();
-        let destination = body.successors(body.block_of(operand.inst)).nth(usize::from(operand.index > results))?;
-        body.single_predecessor(destination)?;
-        Some(Event { place: body.first_inst(destination)?, is_before: true, action: Action::Initialize, path })
+        states
     }
 }
 
 impl State {
-    fn after(self, action: Action, parts: Parts, location: &Location) -> Self {
-        let (gained, lost) = match action {
-            Action::Read => (0, 0),
-            Action::Take | Action::Deallocate => (0, parts & location.nontrivial),
-            Action::Assign | Action::Initialize | Action::Overwrite => (parts, 0),
-        };
-        Self { on_some_path: self.on_some_path & !lost | gained, on_every_path: self.on_every_path & !lost | gained }
+    fn after(self, &Step { action, parts, .. }: &Step, location: &Location) -> Self {
+        let taken = parts & location.nontrivial;
+        match action {
+            Action::Read => self,
+            Action::Allocate => Self { present: 0, missing: parts },
+            Action::Deallocate => Self::default(),
+            Action::Take => Self { present: self.present & !taken, missing: self.missing | taken },
+            Action::Assign | Action::Initialize | Action::Overwrite => {
+                Self { present: self.present | parts, missing: self.missing & !parts }
+            }
+        }
     }
 
-    fn merged(self, other: Self) -> Self {
-        Self {
-            on_some_path: self.on_some_path | other.on_some_path,
-            on_every_path: self.on_every_path & other.on_every_path,
-        }
+    fn complaint(self, &Step { action, parts, .. }: &Step, location: &Location) -> Option<&'static str> {
+        Some(match action {
+            Action::Read | Action::Take | Action::Assign if self.lacks(parts, location) => {
+                "the memory is not initialized here"
+            }
+            Action::Initialize if self.holds(parts, location) => {
+                "the memory is initialized already, so its value would leak"
+            }
+            Action::Deallocate if self.holds(parts, location) => {
+                "the memory is still initialized, so its value would leak"
+            }
+            _ => return None,
+        })
     }
 
     /// Trivial data may be written on some paths only, if a flag guards the read.
     fn lacks(self, parts: Parts, location: &Location) -> bool {
-        parts & (location.nontrivial & !self.on_every_path | location.filled & !self.on_some_path) != 0
+        let (on_some_path, on_every_path) = (self.missing | !self.present, self.missing & !self.present);
+        parts & (location.nontrivial & on_some_path | location.filled & on_every_path) != 0
     }
 
     fn holds(self, parts: Parts, location: &Location) -> bool {
-        parts & location.owning & self.on_some_path != 0
+        parts & location.owning & self.present != 0
     }
 }

@@ -1,12 +1,14 @@
 //! Checks that SIL is valid. Each file holds one group of rules:
 //!
 //! - `structure`: each block ends in one terminator, definitions dominate uses, and instructions suit the stage.
-//! - `operands`, `aggregates`, `calls`, `terminators`: operands have the types that their instruction needs.
+//! - `control`: there is one exit of each kind, OSSA has no critical edge, and a coroutine yields once.
+//! - `forms`, `operands`, `aggregates`, `calls`, `terminators`: operands have the types that their instruction needs.
 //! - `generics`: something binds each type parameter, and substitutions meet their requirements.
 //! - `derivatives`: indices name differentiable things, and derivatives have the types that follow from them.
 //! - `stack`: allocations are freed on each path, in reverse order.
 //! - `qualifiers`, `lifetimes`: an owned value is consumed once on each path, and a scope ends after its last use.
-//! - `memory`: memory is initialized when it is read, and empty when it is initialized or freed.
+//! - `locations`, `memory`: memory is initialized when it is read, and empty when it is initialized or freed.
+//! - `immutable`: memory that is only lent is not changed.
 //! - `tables`: globals and tables refer to suitable functions.
 //!
 //! Invariant: a check that needs an undeclared type is skipped and counted, never failed.
@@ -14,23 +16,28 @@
 mod aggregates;
 mod agreement;
 mod calls;
+mod control;
 mod derivatives;
+mod forms;
 mod generics;
+mod immutable;
 mod lifetimes;
+mod locations;
 mod memory;
 mod operands;
 mod qualifiers;
+mod snapshot;
 mod stack;
 mod structure;
 mod tables;
 mod terminators;
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rayon::prelude::*;
 
 use crate::analysis::Dominators;
 use crate::base::{Diagnostic, Note, OrderedMap, Span};
-use crate::sil::{BlockId, Body, FuncId, InstId, Module, ValueId};
+use crate::sil::{BlockId, Body, FuncId, InstId, Module, Ownership, ValueId};
 use crate::types::{SignatureId, SilFunctionType, SilType, TypeId, Types};
 
 pub(crate) struct Defect {
@@ -85,7 +92,9 @@ pub(crate) fn module(types: &Types, module: &Module) -> Findings {
 pub(crate) fn function(types: &Types, module: &Module, id: FuncId, body: &Body) -> Findings {
     let mut findings = Findings::default();
     match types.as_sil_function(types.body_type(module[id].ty)) {
-        Some(ty) => Checker { types, module, id, ty, body, findings: &mut findings }.run(),
+        Some(ty) => {
+            Checker { types, module, id, ty, body, ownerships: SecondaryMap::new(), findings: &mut findings }.run()
+        }
         None => _ = findings.report(module[id].span, "a function must have a SIL function type"),
     }
     findings.defects.iter_mut().for_each(|defect| defect.function = Some(id));
@@ -99,6 +108,8 @@ struct Checker<'a> {
     /// The function's type, as its body sees it.
     ty: &'a SilFunctionType,
     body: &'a Body,
+    /// None for a value in a block that is never reached.
+    ownerships: SecondaryMap<ValueId, Ownership>,
     findings: &'a mut Findings,
 }
 
@@ -113,29 +124,43 @@ impl Checker<'_> {
     /// Each step relies on those before it, so that one defect gives one error.
     fn run(mut self) {
         self.check_blocks();
-        if !self.findings.defects.is_empty() {
+        if !self.is_sound() {
             return;
         }
         let flow = Flow { dominators: Dominators::new(self.body), exiting: self.exiting_blocks() };
         self.check_dominance(&flow.dominators);
+        self.ownerships = self.body.ownerships(self.types, flow.dominators.order());
         self.check_entry();
-        for inst in self.body.all_insts() {
-            self.check_stage(inst);
-            self.check_qualifiers(inst);
-            let reported = self.findings.defects.len();
-            self.check_bound_parameters(inst);
-            if self.findings.defects.len() == reported {
-                self.check_operands(inst);
-            }
-            if self.findings.defects.len() == reported {
-                self.check_results(inst);
-            }
+        self.body.all_insts().for_each(|inst| self.check_instruction(inst));
+        if self.is_sound() {
+            self.check_control(&flow);
+            self.check_lent_arguments();
         }
-        if self.findings.defects.iter().all(|defect| defect.is_derivative_type) {
+        if self.is_sound() {
             self.check_stack(&flow);
             self.check_lifetimes(&flow);
             self.check_memory(&flow);
         }
+    }
+
+    fn check_instruction(&mut self, inst: InstId) {
+        self.check_stage(inst);
+        self.check_qualifiers(inst);
+        let reported = self.findings.defects.len();
+        for check in [Self::check_bound_parameters, Self::check_forms, Self::check_operands, Self::check_results] {
+            if self.findings.defects.len() == reported {
+                check(self, inst);
+            }
+        }
+    }
+
+    fn is_sound(&self) -> bool {
+        self.findings.defects.iter().all(|defect| defect.is_derivative_type)
+    }
+
+    /// Whether the rules that Swift has gained since version 5 apply.
+    fn is_strict(&self) -> bool {
+        !self.module.text.may_be_swift5()
     }
 
     fn signature(&self) -> SignatureId {

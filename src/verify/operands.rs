@@ -1,23 +1,21 @@
-//! The operand types of memory instructions, literals and conversions, and the way to the rules for all others.
+//! How the types of the operands of memory instructions and conversions relate, and the way to the rules for all others.
 
 use super::Checker;
 use crate::sil::builtin::Builtin;
 use crate::sil::infer::result_types;
 use crate::sil::{InstId, Op, ValueId};
-use crate::types::{BuiltinType, Contents, DeclKind, SilType, TypeId, TypeKind};
+use crate::types::{BuiltinType, Contents, SilType, TypeId, TypeKind};
 
 impl Checker<'_> {
     pub(super) fn check_operands(&mut self, inst: InstId) {
-        let reported = self.findings.defects.len();
-        self.check_categories(inst);
-        if self.findings.defects.len() > reported {
-            return;
-        }
         let body = self.body;
         let object = |value| SilType::object(body.ty(value).ty);
         match (body.op(inst), body.operands(inst)) {
             (op, _) if op.is_call() || op == Op::PartialApply => self.check_call(inst),
             (op, _) if op.is_terminator() => self.check_terminator(inst),
+            (Op::StoreBorrow, &[_, address]) if self.is_strict() && body.args(body.entry()).contains(&address) => {
+                self.expect_origin(inst, address, Op::AllocStack);
+            }
             (Op::Store | Op::StoreBorrow | Op::Assign, &[value, address]) => {
                 self.expect_type(inst, format_args!("the source"), object(address), value);
             }
@@ -25,24 +23,15 @@ impl Checker<'_> {
                 self.expect_type(inst, format_args!("the source"), body.ty(destination), source);
             }
             (Op::CondFail, &[condition]) => self.expect_condition(inst, condition),
-            (Op::IndexAddr | Op::IndexRawPointer, &[_, index]) => {
-                self.expect_form(inst, index, "a builtin integer", is_integer)
-            }
-            (Op::IntegerLiteral, []) => self.expect_form(inst, body.result(inst), "a builtin integer", is_integer),
-            (Op::FloatLiteral, []) => self.expect_form(inst, body.result(inst), "a builtin float", |kind| {
-                matches!(kind, TypeKind::Builtin(BuiltinType::Float(_)))
-            }),
-            (Op::Metatype, []) => self
-                .expect_form(inst, body.result(inst), "a metatype", |kind| matches!(kind, TypeKind::Metatype { .. })),
-            (Op::PointerToAddress | Op::RawPointerToRef, &[pointer]) => {
-                self.expect_type(inst, format_args!("the operand"), SilType::object(TypeId::RAW_POINTER), pointer);
-            }
-            (Op::ProjectBox | Op::DeallocBox, &[boxed]) => {
-                self.expect_form(inst, boxed, "a box", |kind| matches!(kind, TypeKind::Box { .. }))
-            }
+            (Op::StoreWeak | Op::StoreUnowned, &[value, address]) => self.expect_referent(inst, value, address),
+            (Op::RefToUnowned | Op::RefToUnmanaged, &[value]) => self.expect_referent(inst, value, body.result(inst)),
+            (Op::UnownedToRef | Op::UnmanagedToRef, &[stored]) => self.expect_referent(inst, body.result(inst), stored),
+            (Op::ProjectBox, &[boxed]) => self.check_box_field(inst, boxed),
+            (Op::EndAccess, &[access]) => self.expect_origin(inst, access, Op::BeginAccess),
+            (Op::EndApply | Op::AbortApply, &[token]) => self.expect_origin(inst, token, Op::BeginApply),
+            (Op::OpenExistentialAddr, _) => self.check_opened_address(inst),
+            (Op::ValueMetatype, &[value]) => self.check_value_metatype(inst, value),
             (Op::FunctionRef | Op::GlobalAddr, _) => self.check_symbol(inst),
-            (Op::AllocRef, _) => self.expect_class(inst, body.result(inst)),
-            (Op::StrongRetain | Op::StrongRelease, &[reference]) => self.expect_reference(inst, reference),
             (Op::Upcast, &[value]) => self.check_upcast(inst, value),
             (Op::Builtin, _) => self.check_builtin(inst),
             (Op::ConvertFunction | Op::ConvertEscapeToNoescape | Op::ThinToThickFunction, &[function]) => {
@@ -74,51 +63,43 @@ impl Checker<'_> {
         }
     }
 
-    /// Which operands are addresses, and which are objects.
-    fn check_categories(&mut self, inst: InstId) {
-        let (op, operands) = (self.body.op(inst), self.body.operands(inst));
-        let expected = categories(op);
-        if operands.len() < expected.len() {
-            self.report(inst, format!("'{}' needs {} operands, but has {}", op.name(), expected.len(), operands.len()));
-        }
-        for (index, (&operand, &is_address)) in operands.iter().zip(expected).enumerate() {
-            let ty = self.body.ty(operand);
-            if ty.is_address != is_address && ty.ty != TypeId::UNKNOWN {
-                let wanted = if is_address { "an address" } else { "an object" };
-                self.report(
-                    inst,
-                    format!("operand {index} of '{}' must be {wanted}, but has type '{}'", op.name(), self.show(ty)),
-                );
-            }
-        }
-    }
-
-    pub(super) fn expect_form(&mut self, inst: InstId, value: ValueId, wanted: &str, test: impl Fn(&TypeKind) -> bool) {
-        let ty = self.body.ty(value);
-        if !test(self.types.kind(ty.ty)) && self.is_declared(ty.ty) {
-            self.report(
-                inst,
-                format!("'{}' needs {wanted}, but has type '{}'", self.body.op(inst).name(), self.show(ty)),
-            );
-        }
-    }
-
     pub(super) fn expect_condition(&mut self, inst: InstId, condition: ValueId) {
         self.expect_type(inst, format_args!("the condition"), SilType::object(TypeId::INT1), condition);
     }
 
-    pub(super) fn expect_class(&mut self, inst: InstId, value: ValueId) {
-        let types = self.types;
-        self.expect_form(inst, value, "a class", |kind| match kind {
-            TypeKind::Nominal { decl, .. } => types.decl(*decl).kind == DeclKind::Class,
-            kind => matches!(kind, TypeKind::DynamicSelf(_)),
-        });
+    /// `undef` may stand for the result of any instruction.
+    fn expect_origin(&mut self, inst: InstId, operand: ValueId, origin: Op) {
+        if self.body.defined_by(operand, origin).is_none() && self.body.defining_block(operand).is_some() {
+            let (name, origin) = (self.body.op(inst).name(), origin.name());
+            self.report(inst, format!("the operand of '{name}' must be a result of '{origin}'"));
+        }
     }
 
-    fn expect_reference(&mut self, inst: InstId, value: ValueId) {
-        let (types, ty) = (self.types, self.body.ty(value).ty);
-        let is_aggregate = matches!(types.nominal_kind(ty), Some(DeclKind::Struct)) || types.as_tuple(ty).is_some();
-        self.expect_form(inst, value, "a single reference", |kind| !is_aggregate && !is_integer(kind));
+    /// `storage` is a weak, unowned or unmanaged reference.
+    fn expect_referent(&mut self, inst: InstId, strong: ValueId, storage: ValueId) {
+        if let TypeKind::Reference { referent, .. } = *self.types.kind(self.body.ty(storage).ty) {
+            self.expect_type(inst, format_args!("the strong reference"), SilType::object(referent), strong);
+        }
+    }
+
+    fn check_box_field(&mut self, inst: InstId, boxed: ValueId) {
+        let (ty, index) = (self.body.ty(boxed), self.body.int_imm(inst).unwrap_or(0));
+        if let TypeKind::Box { fields, .. } = self.types.kind(ty.ty)
+            && !(0..fields.len() as i64).contains(&index)
+        {
+            self.report(inst, format!("'{}' has no field {index}", self.show(ty)));
+        }
+    }
+
+    /// Lowering changes the arguments of `Optional`, so only the declarations are compared.
+    fn check_value_metatype(&mut self, inst: InstId, value: ValueId) {
+        let (ty, metatype) = (self.body.ty(value), self.body.ty(self.body.result(inst)));
+        if let TypeKind::Metatype { instance, .. } = *self.types.kind(metatype.ty)
+            && let (Some((left, _)), Some((right, _))) = (self.types.as_nominal(instance), self.types.as_nominal(ty.ty))
+            && left != right
+        {
+            self.report(inst, format!("'{}' is not the metatype of '{}'", self.show(metatype), self.show(ty)));
+        }
     }
 
     fn check_symbol(&mut self, inst: InstId) {
@@ -166,83 +147,5 @@ impl Checker<'_> {
         } else if !matches!(named, BuiltinType::IntegerVector { .. } | BuiltinType::FloatVector { .. }) {
             self.expect_type(inst, format_args!("the result"), SilType::object(TypeId::INT1), self.body.result(inst));
         }
-    }
-}
-
-fn is_integer(kind: &TypeKind) -> bool {
-    matches!(kind, TypeKind::Builtin(BuiltinType::Integer(_) | BuiltinType::Word | BuiltinType::IntLiteral))
-}
-
-/// For each of the first operands, whether it is an address.
-fn categories(op: Op) -> &'static [bool] {
-    use Op::*;
-    const ADDRESS: bool = true;
-    const OBJECT: bool = false;
-    match op {
-        Load
-        | LoadBorrow
-        | LoadWeak
-        | LoadUnowned
-        | DestroyAddr
-        | BeginAccess
-        | EndAccess
-        | TupleElementAddr
-        | StructElementAddr
-        | InitEnumDataAddr
-        | InjectEnumAddr
-        | UncheckedTakeEnumDataAddr
-        | SelectEnumAddr
-        | SwitchEnumAddr
-        | InitExistentialAddr
-        | DeinitExistentialAddr
-        | OpenExistentialAddr
-        | AddressToPointer
-        | UncheckedAddrCast
-        | IsUnique
-        | RetainValueAddr
-        | ReleaseValueAddr => &[ADDRESS],
-        Store | StoreBorrow | StoreWeak | StoreUnowned | Assign => &[OBJECT, ADDRESS],
-        CopyAddr | ExplicitCopyAddr | UncheckedRefCastAddr | UnconditionalCheckedCastAddr | CheckedCastAddrBr => {
-            &[ADDRESS, ADDRESS]
-        }
-        IndexAddr => &[ADDRESS, OBJECT],
-        CopyValue
-        | DestroyValue
-        | MoveValue
-        | BeginBorrow
-        | StrongRetain
-        | StrongRelease
-        | RetainValue
-        | ReleaseValue
-        | TupleExtract
-        | StructExtract
-        | DestructureTuple
-        | DestructureStruct
-        | RefElementAddr
-        | RefTailAddr
-        | UncheckedEnumData
-        | SelectEnum
-        | SwitchEnum
-        | SwitchValue
-        | CondBr
-        | CondFail
-        | Return
-        | Throw
-        | ProjectBox
-        | PointerToAddress
-        | UncheckedRefCast
-        | ConvertFunction
-        | ThinToThickFunction
-        | Apply
-        | TryApply
-        | BeginApply
-        | PartialApply
-        | DifferentiableFunction
-        | LinearFunction
-        | DifferentiableFunctionExtract
-        | LinearFunctionExtract
-        | InitExistentialRef
-        | OpenExistentialRef => &[OBJECT],
-        _ => &[],
     }
 }

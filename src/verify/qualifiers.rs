@@ -3,7 +3,7 @@
 use super::Checker;
 use super::agreement::mentions_external_protocol;
 use crate::sil::{Flag, InstId, Op, Ownership, ValueId};
-use crate::types::{SilParam, SilType, TypeId};
+use crate::types::{ParamConvention, SilParam, SilType, TypeId};
 
 impl Checker<'_> {
     pub(super) fn check_qualifiers(&mut self, inst: InstId) {
@@ -18,18 +18,45 @@ impl Checker<'_> {
             | Op::UnownedRetain
             | Op::UnownedRelease
             | Op::StrongRetainUnowned
+            | Op::RetainValueAddr
+            | Op::ReleaseValueAddr
                 if body.has_ownership =>
             {
                 self.report(inst, format!("'{}' is not allowed in an [ossa] function", op.name()));
             }
-            Op::CopyValue | Op::DestroyValue | Op::BeginBorrow | Op::LoadBorrow | Op::EndBorrow | Op::StoreBorrow
-                if !body.has_ownership =>
-            {
+            _ if !body.has_ownership && self.needs_ownership(op) => {
                 self.report(inst, format!("'{}' is allowed only in an [ossa] function", op.name()));
+            }
+            Op::CopyValue | Op::DestroyValue if let [operand] = *body.operands(inst) => {
+                self.expect_nontrivial(inst, operand)
             }
             Op::Tuple | Op::Struct if body.has_ownership => self.check_uniform_ownership(inst),
             _ => {}
         }
+    }
+
+    fn needs_ownership(&self, op: Op) -> bool {
+        use Op::*;
+        match op {
+            CopyValue | DestroyValue | BeginBorrow | LoadBorrow | EndBorrow | StoreBorrow => true,
+            MoveValue | UncheckedOwnershipConversion | UnmanagedRetainValue | UnmanagedReleaseValue => self.is_strict(),
+            _ => false,
+        }
+    }
+
+    fn expect_nontrivial(&mut self, inst: InstId, operand: ValueId) {
+        let ty = self.body.ty(operand);
+        if !ty.is_address && self.is_surely_trivial(ty.ty) {
+            let name = self.body.op(inst).name();
+            self.report(inst, format!("'{name}' needs a value with ownership, but '{}' is trivial", self.show(ty)));
+        }
+    }
+
+    /// A type that is `~Escapable` has ownership, whatever it holds.
+    fn is_surely_trivial(&mut self, ty: TypeId) -> bool {
+        self.is_strict()
+            && self.triviality(ty) == Some(true)
+            && !self.module.text.declarations.iter().any(|text| text.contains("~Escapable"))
     }
 
     /// An aggregate forwards the ownership of its elements, so they must have the same one.
@@ -37,25 +64,46 @@ impl Checker<'_> {
         let (body, types) = (self.body, self.types);
         let is_certain = |&operand: &ValueId| !types.properties(body.ty(operand).ty, body.signature).is_uncertain;
         let has = |ownership| {
-            body.operands(inst).iter().copied().filter(is_certain).any(|it| body.ownership(types, it) == ownership)
+            body.operands(inst).iter().copied().filter(is_certain).any(|it| self.ownerships[it] == ownership)
         };
         if body.operands(inst).len() > 1 && has(Ownership::Guaranteed) && has(Ownership::Owned) {
             self.report(inst, format!("'{}' cannot mix owned and guaranteed operands", body.op(inst).name()));
         }
     }
 
-    /// The payload that `switch_enum` gives to a destination has the ownership of the enum.
-    pub(super) fn check_payload_ownership(&mut self, inst: InstId, payload: ValueId) {
+    /// What a switch or a cast gives to a destination has the ownership of its operand.
+    pub(super) fn check_forwarded_ownership(&mut self, inst: InstId, argument: ValueId) {
         let body = self.body;
-        let expected = body.stated_ownership(inst).unwrap_or_else(|| body.ownership(self.types, body.operand(inst, 0)));
-        let found = body.arg_ownership(payload);
-        if matches!(
-            (expected, found),
-            (Ownership::Owned, Ownership::Guaranteed) | (Ownership::Guaranteed, Ownership::Owned)
-        ) {
-            let message =
-                format!("the enum is {}, but a destination takes its payload {}", describe(expected), describe(found));
-            self.report(inst, message);
+        let expected = body.stated_ownership(inst).unwrap_or(self.ownerships[body.operand(inst, 0)]);
+        self.expect_ownership(inst, argument, expected);
+    }
+
+    /// `argument` is one of a destination of the terminator.
+    fn expect_ownership(&mut self, inst: InstId, argument: ValueId, expected: Ownership) {
+        use Ownership::{Guaranteed, None, Owned};
+        let found = self.body.arg_ownership(argument);
+        let is_wrong = match (expected, found) {
+            _ if !self.body.has_ownership => false,
+            (Owned, Guaranteed) | (Guaranteed, Owned) => true,
+            (Owned | Guaranteed, None) => self.is_strict() && self.triviality(self.body.ty(argument).ty) == Some(false),
+            _ => false,
+        };
+        if is_wrong {
+            let [expected, found] = [expected, found].map(describe);
+            self.report(inst, format!("the value is {expected}, but a destination takes it {found}"));
+        }
+    }
+
+    /// Where an owned value goes is a matter of its lifetime.
+    pub(super) fn check_passed_ownership(&mut self, branch: InstId, value: ValueId, argument: ValueId) {
+        let body = self.body;
+        if self.ownerships[value] != Ownership::Guaranteed {
+            return;
+        }
+        if body.op(branch) == Op::CondBr && self.is_strict() && self.triviality(body.ty(value).ty) == Some(false) {
+            self.report(branch, "in an [ossa] function, 'cond_br' can pass only trivial values");
+        } else if body.arg_ownership(argument) == Ownership::None {
+            self.expect_ownership(branch, argument, Ownership::Guaranteed);
         }
     }
 
@@ -85,8 +133,7 @@ impl Checker<'_> {
 
     /// A case without a payload needs no ownership, whatever the other cases of its enum hold.
     fn stores_unowned_value(&self, inst: InstId) -> bool {
-        self.body.op(inst) == Op::Store
-            && self.body.ownership(self.types, self.body.operand(inst, 0)) == Ownership::None
+        self.body.op(inst) == Op::Store && self.ownerships[self.body.operand(inst, 0)] == Ownership::None
     }
 
     fn is_surely_address_only(&self, ty: TypeId) -> bool {
@@ -106,10 +153,17 @@ impl Checker<'_> {
     }
 
     pub(super) fn check_entry_ownership(&mut self, argument: ValueId, param: SilParam) {
-        if !self.body.has_ownership || param.convention.is_indirect() || self.triviality(param.ty) != Some(false) {
-            return;
-        }
-        let (expected, found) = (Ownership::of_convention(param.convention), self.body.arg_ownership(argument));
+        let found = self.body.arg_ownership(argument);
+        let expected = match param.convention {
+            _ if !self.body.has_ownership && found != Ownership::None && self.is_strict() => Ownership::None,
+            _ if !self.body.has_ownership || self.body.ty(argument).is_address => return,
+            _ if found != Ownership::None && self.is_surely_trivial(param.ty) => Ownership::None,
+            _ if self.triviality(param.ty) != Some(false) => return,
+            // With opaque values, these are passed directly.
+            ParamConvention::In => Ownership::Owned,
+            ParamConvention::InGuaranteed => Ownership::Guaranteed,
+            convention => Ownership::of_convention(convention),
+        };
         if expected != found {
             let index = self.body.value_index(argument);
             self.report_value(

@@ -5,7 +5,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use super::structure::is_exit;
+use super::control::is_exit;
 use super::{Checker, Flow};
 use crate::sil::{BlockId, Flag, InstId, Op};
 use crate::types::Coroutine;

@@ -1,10 +1,8 @@
 //! Blocks, dominance, and the instructions that each stage allows.
 
-use cranelift_entity::EntitySet;
-
 use super::Checker;
 use crate::analysis::Dominators;
-use crate::sil::{BlockId, Def, Imm, InstId, Op, Stage};
+use crate::sil::{Def, Flag, Imm, InstId, Op, Stage};
 
 impl Checker<'_> {
     /// What the other checks take for granted.
@@ -48,14 +46,18 @@ impl Checker<'_> {
         }
     }
 
+    /// In a block that is never reached, only the order of its own instructions matters.
     pub(super) fn check_dominance(&mut self, dominators: &Dominators) {
         let body = self.body;
         let mut is_defined = body.value_table::<bool>();
-        for &block in dominators.order() {
+        let unreached = body.blocks().filter(|&block| !dominators.is_reachable(block));
+        for block in dominators.order().iter().copied().chain(unreached) {
             body.args(block).iter().for_each(|&argument| is_defined[argument] = true);
             for inst in body.insts(block) {
-                let is_available = |value| {
-                    body.defining_block(value).is_none_or(|home| is_defined[value] && dominators.dominates(home, block))
+                let is_available = |value| match body.defining_block(value) {
+                    Some(home) if home == block => is_defined[value],
+                    Some(home) => dominators.dominates(home, block) || !dominators.is_reachable(block),
+                    None => true,
                 };
                 if let Some(index) = body.operands(inst).iter().position(|&operand| !is_available(operand)) {
                     self.report(inst, format!("the definition of operand {index} does not dominate this use"));
@@ -73,22 +75,8 @@ impl Checker<'_> {
         if op.is_raw_only() && self.module.stage != Stage::Raw {
             self.report(inst, format!("'{}' is allowed only in raw SIL", op.name()));
         }
-    }
-
-    pub(super) fn exiting_blocks(&self) -> EntitySet<BlockId> {
-        let body = self.body;
-        let mut exiting = EntitySet::new();
-        let mut pending: Vec<_> = body.blocks().filter(|&block| is_exit(body.op(body.terminator(block)))).collect();
-        while let Some(block) = pending.pop() {
-            if exiting.insert(block) {
-                pending.extend(body.predecessors(block));
-            }
+        if op == Op::BeginAccess && self.module.stage != Stage::Raw && self.body.has_flag(inst, Flag::Unknown) {
+            self.report(inst, "an access can have '[unknown]' enforcement only in raw SIL");
         }
-        exiting
     }
-}
-
-/// Whether the instruction gives control back to the caller for good.
-pub(super) fn is_exit(op: Op) -> bool {
-    matches!(op, Op::Return | Op::Throw | Op::ThrowAddr | Op::Unwind)
 }

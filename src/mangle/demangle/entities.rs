@@ -1,6 +1,6 @@
 //! Declarations and their contexts.
 
-use super::node::{Entity, EntityKind, Node, NodeId, NominalKind};
+use super::node::{Entity, EntityKind, Node, NodeId, NominalKind, Role};
 use super::reader::Reader;
 
 const ACCESSORS: &[(&str, &str)] = &[
@@ -39,6 +39,17 @@ const DESTRUCTORS: &[(&str, (&str, &str))] = &[
     ("d", ("deinit", "deinit")),
     ("E", ("__ivar_destroyer", "__ivar_destroyer")),
     ("e", ("__ivar_initializer", "__ivar_initializer")),
+];
+
+const ATTACHED_MACROS: &[(&str, &str)] = &[
+    ("a", "accessor"),
+    ("b", "body"),
+    ("c", "conformance"),
+    ("e", "extension"),
+    ("m", "member"),
+    ("p", "peer"),
+    ("q", "preamble"),
+    ("r", "memberAttribute"),
 ];
 
 impl Reader<'_> {
@@ -137,6 +148,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn function_entity(&mut self) -> Option<NodeId> {
+        if self.eat("M") {
+            return self.macro_expansion();
+        }
         let entity = if let Some(aspect) = self.choose(INITIALIZERS) {
             Entity::new(EntityKind::Initializer, self.pop_context()?, aspect)
         } else if let Some(aspects) = self.choose(DESTRUCTORS) {
@@ -155,6 +169,29 @@ impl Reader<'_> {
             Entity { aspect: aspect.into(), name: initializer.name.filter(|_| !allocates), ..initializer }
         };
         Some(self.add(Node::Entity(entity)))
+    }
+
+    fn macro_expansion(&mut self) -> Option<NodeId> {
+        if self.eat("X") {
+            let (line, column) = (self.index_text()?, self.index_text()?);
+            let parts = [self.pop_if(Node::is_identifier)?, self.pop_if(Node::is_identifier)?, line, column];
+            return Some(self.phrase(Role::MacroExpansion, "module {1} file {0} line {2} column {3}", parts));
+        }
+        let mut name = self.pop_if(Node::is_identifier)?;
+        let what = match self.choose(ATTACHED_MACROS) {
+            Some(role) => {
+                let (role, attribute) = (self.text(role), std::mem::replace(&mut name, self.pop_if(Node::is_name)?));
+                self.phrase(Role::Symbol, "{0} macro @{1} expansion", [role, attribute])
+            }
+            None => {
+                self.pop_if(|node| matches!(node, Node::PrivateName { .. }));
+                let what = self.choose(&[("f", "freestanding macro expansion"), ("u", "unique name")])?;
+                self.text(what)
+            }
+        };
+        let (number, context) = (self.index()? + 1, self.pop_context()?);
+        let parts = [what, self.text(number), name, context];
+        Some(self.phrase(Role::MacroExpansion, "{0} #{1} of {2} in {3}", parts))
     }
 
     fn is_class(&self, context: NodeId) -> bool {

@@ -111,6 +111,7 @@ pub(super) enum Role {
     /// Describes the symbol to its left, and is printed before it.
     Modifier,
     OpaqueDeclaration,
+    MacroExpansion,
     Symbol,
 }
 
@@ -201,7 +202,7 @@ impl Node {
                 | Self::Extension { .. }
                 | Self::Entity(_)
                 | Self::Static(_)
-                | Self::Phrase { role: Role::OpaqueDeclaration, .. }
+                | Self::Phrase { role: Role::OpaqueDeclaration | Role::MacroExpansion, .. }
         )
     }
 

@@ -107,7 +107,7 @@ impl<'a> Parser<'a> {
             symbols: Symbols::default(),
             undefined: FxHashSet::default(),
             type_state: Default::default(),
-            references: Default::default(),
+            references: references::ReferenceState::new(sema.types, module_decl),
         }
     }
 

@@ -10,13 +10,13 @@ use super::cursor::{Cursor, Parsed};
 use super::types::LOCAL_CONTEXTS;
 use crate::base::{Span, Symbol};
 use crate::sil::members::{ACCESSOR_NAMES, ENTRY_NAMES, formal_type};
-use crate::sil::print::member_text;
-use crate::types::{Decl, DeclId, DeclKind, DeclRef, Entry, Requirement, SignatureId, TypeId, TypeKind};
+use crate::types::{Decl, DeclId, DeclKind, DeclRef, Entry, Requirement, SignatureId, TypeId, TypeKind, Types};
 
-#[derive(Default)]
 pub(super) struct ReferenceState<'a> {
     /// What each reference may mean. There is more than one answer if members differ only in their labels.
     candidates: FxHashMap<MemberKey<'a>, Vec<DeclRef>>,
+    /// The types and protocols that the module declares at any depth, by name and in order.
+    declared: FxHashMap<&'static str, Vec<DeclId>>,
     /// How often the current table has had each reference.
     occurrences: FxHashMap<MemberKey<'a>, usize>,
 }
@@ -24,7 +24,26 @@ pub(super) struct ReferenceState<'a> {
 /// A reference's text, and its canonical formal type.
 pub(super) type MemberKey<'a> = (&'a str, Option<TypeId>);
 
+fn is_type(types: &Types, decl: DeclId) -> bool {
+    matches!(types.decl(decl).kind, DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Protocol)
+}
+
 impl ReferenceState<'_> {
+    pub(super) fn new(types: &Types, module: DeclId) -> Self {
+        let (mut declared, mut pending) = (FxHashMap::<_, Vec<_>>::default(), vec![module]);
+        while let Some(next) = pending.pop() {
+            if is_type(types, next) {
+                declared.entry(types.decl(next).name.as_str()).or_default().push(next);
+            }
+            pending.extend(types.decl(next).members().into_iter().rev());
+        }
+        Self { candidates: FxHashMap::default(), declared, occurrences: FxHashMap::default() }
+    }
+
+    pub(super) fn types_named(&self, name: &str) -> impl Iterator<Item = DeclId> {
+        self.declared.get(name).into_iter().flatten().copied()
+    }
+
     pub(super) fn start_table(&mut self) {
         self.occurrences = FxHashMap::default();
     }
@@ -147,9 +166,7 @@ impl<'a> Parser<'a> {
     }
 
     fn keep_spelling(&mut self, member: DeclRef, path: Path<'_>) {
-        if member_text(self.types, Some(self.module_decl), member) != path.text {
-            self.module.text.member_names.insert(member, Symbol::new(path.text));
-        }
+        self.module.text.member_names.entry(member).or_insert_with(|| Symbol::new(path.text));
     }
 
     /// Its name is the whole of its text.
@@ -237,24 +254,15 @@ impl<'a> Parser<'a> {
     pub(super) fn owner(&self, path: &str) -> Option<DeclId> {
         let mut names = path.split('.').map(|name| name.trim_matches('`'));
         let first = names.next().filter(|first| !self.is_local_type(first))?;
-        let is_type = |&decl: &DeclId| {
-            matches!(
-                self.types.decl(decl).kind,
-                DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Protocol
-            )
-        };
-        let top = |name: &str| {
-            self.types
-                .member_named(self.module_decl, Symbol::new(name))
-                .filter(|decl| is_type(decl) && !self.glossary.is_library)
-                .or_else(|| self.sema.library_type(name))
-        };
+        let is_own =
+            |&decl: &DeclId| self.types.decl(decl).parent == Some(self.module_decl) && !self.glossary.is_library;
+        let top = |name: &str| self.references.types_named(name).find(is_own).or_else(|| self.sema.library_type(name));
         let outermost = top(first).or_else(|| match self.module_named(first)? {
             module if module == self.module_decl => top(names.next()?),
             _ => self.sema.library_type(names.next()?),
         })?;
         names.try_fold(outermost, |outer, name| {
-            self.sema.sil_members(outer, Symbol::new(name)).into_iter().find(is_type)
+            self.sema.sil_members(outer, Symbol::new(name)).into_iter().find(|&decl| is_type(self.types, decl))
         })
     }
 }

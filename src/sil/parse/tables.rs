@@ -101,15 +101,8 @@ impl<'a> Parser<'a> {
 
     /// The first nested class of that name that has no vtable yet.
     fn nested_class(&self, name: &str) -> Option<DeclId> {
-        let mut pending = vec![self.module_decl];
-        while let Some(next) = pending.pop() {
-            let decl = self.types.decl(next);
-            if decl.kind == DeclKind::Class && decl.name == name && !self.module.text.class_names.contains_key(&next) {
-                return Some(next);
-            }
-            pending.extend(decl.members().into_iter().rev());
-        }
-        None
+        let is_free = |decl: &DeclId| !self.module.text.class_names.contains_key(decl);
+        self.references.types_named(name).filter(is_free).find(|&decl| self.types.decl(decl).kind == DeclKind::Class)
     }
 
     fn vtable_entry(&mut self, table: Span) -> Parsed<Option<VTableEntry>> {

@@ -1,4 +1,4 @@
-//! Printing what was parsed gives the same text, for each instruction and for random types.
+//! Printing what was parsed gives the same text, for each instruction and for random types and modules.
 
 use proptest::prelude::*;
 
@@ -71,14 +71,26 @@ fn example_for(hole: Hole) -> &'static str {
     }
 }
 
+fn instruction(op: Op) -> String {
+    format!("{} {}", op.name(), example(op.syntax()))
+}
+
+/// A module with a function for each list of instructions.
+fn module(functions: &[Vec<Op>]) -> String {
+    let mut text = String::from("sil_global @global : $A\nsil @callee : $@convention(thin) () -> ()\n");
+    for (index, ops) in functions.iter().enumerate() {
+        let lines: String = ops.iter().map(|&op| format!("  {}\n", instruction(op))).collect();
+        text += &format!(
+            "sil @f{index} : $@convention(thin) (A) -> () {{\nbb0(%0 : $A):\n{lines}bb1:\n  unreachable\n}}\n"
+        );
+    }
+    text
+}
+
 #[test]
 fn each_instruction_prints_as_it_was_written() {
-    for op in Op::ALL {
-        let line = format!("{} {}", op.name(), example(op.syntax()));
-        let module = format!(
-            "sil_global @global : $A\nsil @callee : $@convention(thin) () -> ()\n\
-             sil @f : $@convention(thin) (A) -> () {{\nbb0(%0 : $A):\n  {line}\nbb1:\n  unreachable\n}}"
-        );
+    for &op in Op::ALL {
+        let (line, module) = (instruction(op), module(&[vec![op]]));
         let printed = reprint(&module).unwrap_or_else(|errors| panic!("{line}: {errors:?}"));
         assert!(printed.contains(&line), "{line} became\n{printed}");
     }
@@ -122,5 +134,24 @@ proptest! {
         if let Ok(printed) = reprint(&text) {
             prop_assert_eq!(reprint(&printed), Ok(printed));
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 8, rng_seed: prop::test_runner::RngSeed::Fixed(3), ..ProptestConfig::default() })]
+
+    /// The modules are large enough to be read and printed by several threads.
+    #[test]
+    fn printing_then_parsing_changes_no_module(
+        functions in prop::collection::vec(prop::collection::vec(prop::sample::select(Op::ALL), 1..6), 1..300),
+    ) {
+        let text = module(&functions);
+        let printed = reprint(&text).map_err(|errors| TestCaseError::fail(errors.join("\n")))?;
+        let mut rest = printed.as_str();
+        for line in functions.iter().flatten().map(|&op| instruction(op)) {
+            rest = rest.split_once(&line).ok_or_else(|| TestCaseError::fail(format!("{line} is lost")))?.1;
+        }
+        prop_assert_eq!(&reprint(&text.replace("%0", "%first").replace("bb1", "last")), &Ok(printed.clone()));
+        prop_assert_eq!(reprint(&printed), Ok(printed));
     }
 }

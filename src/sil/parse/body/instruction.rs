@@ -82,7 +82,7 @@ impl<'a> BodyParser<'_, 'a> {
         }
         let distances = Op::ALL
             .iter()
-            .filter(|_| word.len() < 64)
+            .filter(|op| op.name().len().abs_diff(word.len()) <= word.len().div_ceil(4))
             .map(|op| (strsim::damerau_levenshtein(op.name(), word), op.name()));
         let nearest = distances.min().filter(|&(distance, _)| distance <= word.len().div_ceil(4));
         let advice = nearest.map(|(_, name)| format!("; did you mean '{name}'?")).unwrap_or_default();
@@ -272,14 +272,7 @@ impl<'a> BodyParser<'_, 'a> {
 
     fn irregular_hole(&mut self, hole: Hole, draft: &mut Draft) -> Parsed<()> {
         match hole {
-            Hole::Counts => {
-                while self.cursor.peek() == b'!' {
-                    let start = self.cursor.at;
-                    self.cursor.sigil_name(b'!', "a profile count")?;
-                    self.cursor.bracketed(b'(', b')')?;
-                    draft.imms.push(Imm::Verbatim(self.cursor.one_line(start)));
-                }
-            }
+            Hole::Counts => self.profile_counts(draft)?,
             Hole::Source if !self.cursor.is_at_value() => {
                 draft.imms.push(Imm::Formal(self.formal_type()?));
                 self.cursor.expect_text("in")?;
@@ -316,6 +309,16 @@ impl<'a> BodyParser<'_, 'a> {
                 }
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    fn profile_counts(&mut self, draft: &mut Draft) -> Parsed<()> {
+        while self.cursor.peek() == b'!' {
+            let start = self.cursor.at;
+            self.cursor.sigil_name(b'!', "a profile count")?;
+            self.cursor.bracketed(b'(', b')')?;
+            draft.imms.push(Imm::Verbatim(self.cursor.one_line(start)));
         }
         Ok(())
     }
