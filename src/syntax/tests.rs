@@ -42,15 +42,27 @@ fn a_library_body_is_parsed_when_it_is_first_asked_for() {
     assert_eq!((block.map(|block| block.statements.len()), diagnostics.error_count()), (Some(1), 1));
 }
 
+/// The start and the length of a few bytes of the sample.
+fn piece() -> impl Strategy<Value = (usize, usize)> {
+    (0..SAMPLE.len(), 0..12_usize)
+}
+
+fn range(text: &str, (start, length): (usize, usize)) -> std::ops::Range<usize> {
+    text.floor_char_boundary(start)..text.floor_char_boundary(start + length)
+}
+
+fn seeded() -> ProptestConfig {
+    ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
-    fn damaged_source_gets_located_errors(edits in prop::collection::vec((0..SAMPLE.len(), 0..12_usize, 0..SAMPLE.len(), 0..12_usize), 1..6)) {
+    fn damaged_source_gets_located_errors(edits in prop::collection::vec((piece(), piece()), 1..6)) {
         let mut text = SAMPLE.to_owned();
-        for (at, removed, from, inserted) in edits {
-            let range = |text: &str, start, length| text.floor_char_boundary(start)..text.floor_char_boundary(start + length);
-            text.replace_range(range(&text, at, removed), &SAMPLE[range(SAMPLE, from, inserted)]);
+        for (removed, inserted) in edits {
+            text.replace_range(range(&text, removed), &SAMPLE[range(SAMPLE, inserted)]);
         }
         let (sources, diagnostics) = (SourceMap::default(), Diagnostics::default());
         parse_file(sources.add("test.swift", text), &diagnostics);

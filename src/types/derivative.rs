@@ -301,7 +301,7 @@ mod tests {
                 signature: SignatureId::EMPTY,
             };
             for kind in [DerivativeKind::Jvp, DerivativeKind::Vjp] {
-                let derive = |ty| types.derivative_type(ty, &config, kind, SignatureId::EMPTY).expect("a derivative type");
+                let derive = |ty| types.derivative_type(ty, &config, kind, SignatureId::EMPTY).expect("a type");
                 let substituted = types.edit_sil_function(types.without_pattern(derive(original)), |derivative| {
                     derivative.results.iter_mut().for_each(|result| result.ty = types.without_pattern(result.ty));
                 });

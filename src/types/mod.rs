@@ -3,6 +3,7 @@
 //! Invariant: equal types have equal canonical IDs. A generic parameter is only a depth and an index, and means
 //! something under the generic signature of the function or declaration that it appears in.
 
+mod builtin;
 mod conformance;
 mod decl;
 mod derivative;
@@ -24,13 +25,14 @@ mod tangent;
 
 use std::sync::{OnceLock, RwLock};
 
+pub(crate) use builtin::{BuiltinType, FloatKind};
 pub(crate) use conformance::{Conformance, ConformanceId};
 pub(crate) use decl::{Access, AccessorKind, Decl, DeclId, DeclKind, DeclRef, Entry, Fixity, Modifiers};
 pub(crate) use derivative::{DerivativeConfig, DerivativeKind, SemanticResult};
 pub(crate) use indices::IndexSet;
 pub(crate) use kind::{
-    BoxField, BuiltinType, Differentiability, Existential, FloatKind, FunctionParam, FunctionType, MetatypeRepr,
-    ParamOwnership, Position, ReferenceKind, Representation, Sugar, TupleElement, TypeKind,
+    BoxField, Differentiability, Existential, FunctionParam, FunctionType, MetatypeRepr, ParamOwnership, Position,
+    ReferenceKind, Representation, Sugar, TupleElement, TypeKind,
 };
 pub(crate) use known::Known;
 pub(crate) use lowering::{SilType, TypeProperties};

@@ -8,8 +8,8 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::effects::Effects;
+use super::jumps::JumpTarget;
 use super::solver::Wanted;
-use super::stmt::JumpTarget;
 use super::trial::Tries;
 use crate::base::{Diagnostic, Severity, Span, Symbol};
 use crate::sema::Sema;

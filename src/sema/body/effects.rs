@@ -4,7 +4,7 @@ use super::closure_effects::catches_all;
 use super::stmt::Tail;
 use super::{Checker, Purpose};
 use crate::base::{Diagnostic, Span};
-use crate::sema::tree::{Callee, Case, DeclRef, Expr, ExprKind, LocalId, Pattern, PatternKind, StmtKind, TargetId};
+use crate::sema::tree::{Callee, Case, Expr, Pattern, PatternKind, StmtKind, TargetId};
 use crate::syntax::ast::{self, TryKind};
 use crate::types::{DeclId, TypeId};
 
@@ -51,17 +51,26 @@ const ONLY_RETHROWS: &str = "a function declared 'rethrows' may only throw if it
 pub(super) struct EnclosingTry(Effects, TryKind, usize);
 
 impl<'a> Checker<'a> {
+    pub(super) fn declared_effects(&self, decl: DeclId, throws: bool) -> Effects {
+        let rethrows = self.types.decl(decl).modifiers.rethrows && !self.sema.is_library(decl);
+        let effects = if rethrows { Effects::new(Handling::Rethrown) } else { Effects::of_function(throws) };
+        Effects { error_type: self.thrown_type(decl), ..effects }
+    }
+
     pub(super) fn check_thrown(&mut self, error: &'a ast::Expr, span: Span) -> Expr {
         self.frame_mut().thrown.push(None);
-        let wanted =
-            self.frame().effects.error_type.map_or((self.any_error(), Purpose::Throw), |ty| (ty, Purpose::TypedThrow));
+        let wanted = self
+            .frame()
+            .effects
+            .error_type
+            .map_or((self.types.any_error(), Purpose::Throw), |ty| (ty, Purpose::TypedThrow));
         let error = self.check_expr(error, Some(wanted));
         if self.frame().effects.handling == Handling::Rethrown {
             self.error(span, ONLY_RETHROWS);
         } else if !self.is_error(error.ty) {
             self.note_throw(span, "error is not handled because the enclosing function is not declared 'throws'", "");
         }
-        self.coerce(error, self.any_error())
+        self.coerce(error, self.types.any_error())
     }
 
     /// If all that the body can throw is of one declared type, the catches see that type.
@@ -90,7 +99,7 @@ impl<'a> Checker<'a> {
         let declared =
             written.or(thrown.first().copied().flatten().filter(|&ty| thrown.iter().all(|&it| it == Some(ty))));
         self.frame_mut().thrown.extend((!catches_all(catches)).then_some(declared));
-        let ty = self.any_error();
+        let ty = self.types.any_error();
         // A `rethrows` function may answer its parameter's error with one of its own.
         let outer = self.frame().effects.handling;
         self.frame_mut().effects.handling = if outer == Handling::Rethrown { Handling::Handled } else { outer };
@@ -104,44 +113,6 @@ impl<'a> Checker<'a> {
         StmtKind::Do { target, body, catches }
     }
 
-    /// The `E` of a declaration's `throws(E)`.
-    pub(super) fn thrown_type(&self, decl: DeclId) -> Option<TypeId> {
-        let ast::DeclKind::Function(function) = self.sema.syntax(decl)? else { return None };
-        self.specific_error(function.effects.thrown_type.as_ref()?, decl)
-    }
-
-    /// Remembers what a variable of this written type throws when it is called.
-    pub(super) fn note_thrown_type(&mut self, local: LocalId, written: &ast::TypeExpr) {
-        let thrown = written.thrown_type().and_then(|it| self.specific_error(it, self.context));
-        self.thrown_types.extend(thrown.map(|ty| (local, ty)));
-    }
-
-    /// Whether a call throws only if an argument does: under `rethrows`, or under a `throws(E)` that it shares with a
-    /// parameter.
-    pub(super) fn only_rethrows(&self, decl: DeclId) -> bool {
-        let shares = |thrown: TypeId| {
-            let mut written = self.sema.written_parameters(decl).iter().filter_map(|it| it.ty.thrown_type());
-            self.types.is_type_parameter(thrown) && written.any(|it| self.sema.resolve_type(it, decl) == thrown)
-        };
-        self.types.decl(decl).modifiers.rethrows || self.thrown_type(decl).is_some_and(shares)
-    }
-
-    /// What a call throws, if that is declared.
-    fn error_of(&self, callee: &Callee) -> Option<TypeId> {
-        if let Callee::Value(Expr { kind: ExprKind::Local(local), .. }) = callee {
-            return self.thrown_types.get(local).copied();
-        }
-        let DeclRef { decl, substitutions } = callee.declaration()?;
-        let error = self.types.subst(self.thrown_type(decl)?, self.types.decl(decl).signature(), substitutions);
-        (!self.is_box(error)).then_some(error)
-    }
-
-    /// The type, if it says more than `throws` does.
-    fn specific_error(&self, written: &ast::TypeExpr, context: DeclId) -> Option<TypeId> {
-        let ty = self.sema.resolve_type(written, context);
-        (!self.is_box(ty) && !self.is_never(ty)).then_some(ty)
-    }
-
     /// `callee` is `None` for a getter.
     pub(super) fn note_throwing_call(&mut self, callee: Option<&Callee>, span: Span) {
         let (error, callee) = (callee.and_then(|it| self.error_of(it)), callee.and_then(Callee::declaration));
@@ -150,7 +121,7 @@ impl<'a> Checker<'a> {
             callee.is_some_and(|it| !self.types.decl(it.decl).modifiers.rethrows && !self.sema.is_local(it.decl));
         let Effects { error_type, is_in_try, .. } = self.frame().effects;
         if let Some(wanted) = error_type.filter(|&wanted| is_own_error && is_in_try && error != Some(wanted)) {
-            let thrown = error.unwrap_or_else(|| self.any_error());
+            let thrown = error.unwrap_or_else(|| self.types.any_error());
             if !self.converts(thrown, wanted) {
                 self.error(span, self.mismatch_message(Purpose::TypedThrow, thrown, wanted));
             }

@@ -51,11 +51,6 @@ impl Checker<'_> {
         self.types.intern(TypeKind::Existential(Box::default()))
     }
 
-    pub(super) fn any_error(&self) -> TypeId {
-        let protocols = self.types.known(Known::Error).into_iter().collect();
-        self.types.intern(TypeKind::Existential(Box::new(Existential { protocols, ..Existential::default() })))
-    }
-
     pub(super) fn metatype(&self, instance: TypeId) -> TypeId {
         self.types.metatype(instance, MetatypeRepr::Formal)
     }

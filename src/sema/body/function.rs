@@ -1,7 +1,7 @@
 //! Checks each kind of code as a function: sets up its parameters, and infers its result where that is not written.
 
 use super::checker::FrameKind;
-use super::effects::{Effects, Handling};
+use super::effects::Effects;
 
 use super::stmt::{Tail, gives_value};
 use super::{Checker, Frame, Purpose, local_kind};
@@ -60,11 +60,7 @@ impl<'a> Checker<'a> {
         if self.is_error(ty) {
             self.poison(body.span);
         }
-        let mut effects = Effects::of_function(signature.is_none_or(|function| function.throws));
-        effects.error_type = self.thrown_type(decl);
-        if self.types.decl(decl).modifiers.rethrows && !self.sema.is_library(decl) {
-            effects.handling = Handling::Rethrown;
-        }
+        let effects = self.declared_effects(decl, signature.is_none_or(|function| function.throws));
         let wanted = self.with_opaque_holes(result);
         let opaque_result = (wanted != result).then_some(result);
         self.frames.push(Frame { opaque_result, ..Frame::new(FrameKind::Declaration, wanted, effects) });

@@ -13,6 +13,7 @@ mod exhaustive;
 mod facts;
 mod fold;
 mod function;
+mod jumps;
 mod loops;
 mod mutability;
 mod opaque;
@@ -20,6 +21,7 @@ mod pattern;
 mod purpose;
 mod solver;
 mod stmt;
+mod thrown_types;
 mod trial;
 mod unknown_names;
 

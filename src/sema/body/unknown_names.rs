@@ -5,6 +5,7 @@ use super::checker::FrameKind;
 use crate::base::{Diagnostic, Symbol};
 use crate::sema::lookup::nearest_name;
 use crate::sema::origin::bound_names;
+use crate::sema::unsupported_name;
 use crate::syntax::ast;
 
 impl Checker<'_> {
@@ -19,7 +20,7 @@ impl Checker<'_> {
                     "anonymous closure arguments cannot be used inside a closure that has explicit arguments".into()
                 }
             });
-        } else if let Some(message) = crate::sema::unsupported_name(name.name) {
+        } else if let Some(message) = unsupported_name(name.name) {
             return error(message);
         } else if text == "self" {
             return error(not_found + "; did you mean to use it in a type or extension context?");

@@ -2,6 +2,7 @@
 
 use crate::base::{Diagnostic, Span};
 use crate::sema::Sema;
+use crate::syntax::ast;
 use crate::syntax::ast::Modifier;
 use crate::types::{Access, AccessorKind, DeclId, DeclKind};
 
@@ -54,8 +55,7 @@ impl Sema<'_> {
             (DeclKind::Func, false) => "instance method",
             _ => self.kind_name(id),
         };
-        let is_stored =
-            |binding: &crate::syntax::ast::Binding| binding.accessors.is_empty() || binding.initializer.is_some();
+        let is_stored = |binding: &ast::Binding| binding.accessors.is_empty() || binding.initializer.is_some();
         let in_extension =
             |it: DeclId| self.decl(it).parent.is_some_and(|parent| self.decl(parent).kind == DeclKind::Extension);
         Some(if self.binding(id).is_some_and(is_stored) {

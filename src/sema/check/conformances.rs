@@ -2,7 +2,7 @@
 
 use crate::base::{Diagnostic, Note};
 use crate::sema::Sema;
-use crate::types::{ConformanceId, Contents, DeclId, DeclKind, Known, Requirement, TypeId};
+use crate::types::{Access, Conformance, ConformanceId, Contents, Decl, DeclId, DeclKind, Known, Requirement, TypeId};
 
 impl Sema<'_> {
     /// Those that one type or extension declares or implies.
@@ -47,10 +47,7 @@ impl Sema<'_> {
             !is_declared && conformance.type_witness(name) == Some(TypeId::ERROR)
         };
         let associated = self.associated_types(conformance.protocol).into_iter().map(|it| self.decl(it));
-        let note = |it: &crate::types::Decl| Note {
-            span: it.span,
-            message: format!("protocol requires nested type '{}'", it.name),
-        };
+        let note = |it: &Decl| Note { span: it.span, message: format!("protocol requires nested type '{}'", it.name) };
         associated.filter(|it| is_missing(it.name)).map(note).collect()
     }
 
@@ -111,7 +108,7 @@ impl Sema<'_> {
     }
 
     fn obstacles_to_derivation(&self, id: ConformanceId) -> Vec<Note> {
-        let crate::types::Conformance { nominal, protocol, context, .. } = *self.types.conformance(id);
+        let Conformance { nominal, protocol, context, .. } = *self.types.conformance(id);
         let derivable = [Known::Equatable, Known::Hashable, Known::AdditiveArithmetic];
         if self.decl(nominal).kind == DeclKind::Class
             || !derivable.into_iter().any(|it| self.types.is_known(protocol, it))
@@ -122,7 +119,8 @@ impl Sema<'_> {
             let kind = if self.decl(part).kind == DeclKind::Case { "associated value" } else { "stored property" };
             let (ty, protocol, name) = (self.show(ty, context), self.decl(protocol).name, self.decl(nominal).name);
             let message = format!(
-                "{kind} type '{ty}' does not conform to protocol '{protocol}', preventing synthesized conformance of '{name}' to '{protocol}'"
+                "{kind} type '{ty}' does not conform to protocol '{protocol}', preventing synthesized \
+                 conformance of '{name}' to '{protocol}'"
             );
             Note { span: self.decl(part).span, message }
         };
@@ -143,51 +141,53 @@ impl Sema<'_> {
     }
 
     fn check_witness(&self, id: ConformanceId, requirement: DeclId, witness: DeclId) {
-        let conformance = self.types.conformance(id);
-        let (decl, nominal, protocol) =
-            (self.decl(witness), self.decl(conformance.nominal), self.decl(conformance.protocol));
-        let is_open_class = nominal.kind == DeclKind::Class && !nominal.modifiers.is_final;
+        let fault = self
+            .subclass_fault(id, requirement, witness)
+            .or_else(|| self.witness_access_fault(id, requirement, witness));
+        fault.into_iter().for_each(|message| self.error(self.decl(witness).span, message));
+        self.inherit_differentiability(witness, requirement);
+    }
+
+    /// A class's witness must serve its subclasses too.
+    fn subclass_fault(&self, id: ConformanceId, requirement: DeclId, witness: DeclId) -> Option<String> {
+        let (conformance, decl) = (self.types.conformance(id), self.decl(witness));
+        let class = Some(self.decl(conformance.nominal))
+            .filter(|it| it.kind == DeclKind::Class && !it.modifiers.is_final)?
+            .name;
+        let (name, protocol) = (self.labelled_name(requirement), self.decl(conformance.protocol).name);
         if decl.kind == DeclKind::Init
-            && is_open_class
             && !decl.modifiers.is_required
             && self.member_owner(witness) == Some(conformance.nominal)
         {
-            let message = format!(
-                "initializer requirement '{}' can only be satisfied by a 'required' initializer in non-final class '{}'",
-                self.full_name(requirement),
-                nominal.name
-            );
-            self.error(decl.span, message);
-        } else if decl.modifiers.access == crate::types::Access::Private && !decl.modifiers.is_implicit {
-            let (kind, name, level) =
-                (self.kind_name(witness), self.full_name(witness), self.access_name(conformance.protocol));
-            let rule = if protocol.modifiers.access <= nominal.modifiers.access {
-                format!("be declared {level} because it matches a requirement in {level} protocol")
-            } else {
-                "be as accessible as its enclosing type because it matches a requirement in protocol".into()
-            };
-            self.error(decl.span, format!("{kind} '{name}' must {rule} '{}'", protocol.name));
-        } else if self.is_settable(requirement)
-            && self.setter_access(witness) == crate::types::Access::Private
-            && nominal.modifiers.access.min(protocol.modifiers.access) > crate::types::Access::FilePrivate
-        {
-            let level = self.access_name(conformance.protocol);
-            let message = format!(
-                "setter for {} '{}' must be declared {level} because it matches a requirement in {level} protocol '{}'",
-                self.kind_name(witness),
-                decl.name,
-                protocol.name
-            );
-            self.error(decl.span, message);
-        } else if is_open_class && self.forgets_subclasses(requirement, witness) {
-            let message = format!(
-                "method '{}' in non-final class '{}' must return 'Self' to conform to protocol '{}'",
-                self.labelled_name(witness),
-                nominal.name,
-                protocol.name
-            );
-            self.error(decl.span, message);
+            return Some(format!(
+                "initializer requirement '{name}' can only be satisfied by a 'required' initializer in non-final \
+                 class '{class}'"
+            ));
         }
-        self.inherit_differentiability(witness, requirement);
+        self.forgets_subclasses(requirement, witness).then(|| {
+            format!(
+                "method '{name}' in non-final class '{class}' must return 'Self' to conform to protocol '{protocol}'"
+            )
+        })
+    }
+
+    fn witness_access_fault(&self, id: ConformanceId, requirement: DeclId, witness: DeclId) -> Option<String> {
+        let (conformance, modifiers) = (self.types.conformance(id), self.decl(witness).modifiers);
+        let (own_access, protocol) = (self.decl(conformance.nominal).modifiers.access, self.decl(conformance.protocol));
+        let hides_setter = self.is_settable(requirement)
+            && self.setter_access(witness) == Access::Private
+            && own_access.min(protocol.modifiers.access) > Access::FilePrivate;
+        let part = if modifiers.access == Access::Private && !modifiers.is_implicit {
+            ""
+        } else {
+            hides_setter.then_some("setter for ")?
+        };
+        let level = self.access_name(conformance.protocol);
+        let rule = if protocol.modifiers.access <= own_access {
+            format!("be declared {level} because it matches a requirement in {level} protocol")
+        } else {
+            "be as accessible as its enclosing type because it matches a requirement in protocol".into()
+        };
+        Some(format!("{part}{} '{}' must {rule} '{}'", self.kind_name(witness), self.full_name(witness), protocol.name))
     }
 }

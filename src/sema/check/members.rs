@@ -2,7 +2,7 @@
 
 use crate::sema::Sema;
 use crate::syntax::ast;
-use crate::types::{Contents, DeclId, DeclKind, Fixity, TypeId, TypeKind};
+use crate::types::{Contents, DeclId, DeclKind, Fixity, Known, TypeId, TypeKind};
 
 /// Where a declaration stands.
 #[derive(Clone, Copy)]
@@ -102,7 +102,8 @@ impl Sema<'_> {
                 && parent == DeclKind::Extension
                 && !decl.modifiers.is_convenience =>
             {
-                "designated initializer cannot be declared in an extension; did you mean this to be a convenience initializer?"
+                "designated initializer cannot be declared in an extension; did you mean this to be a \
+                 convenience initializer?"
             }
             _ => return self.operator_fault(id, decl.modifiers.fixity?, owner.is_some()),
         };
@@ -119,9 +120,7 @@ impl Sema<'_> {
         let ty = self.interface_type(id);
         self.is_library(id)
             || types.has(ty, Contents::ERROR)
-            || owner.is_none_or(|it| {
-                self.decl(it).kind == DeclKind::Protocol || types.is_known(it, crate::types::Known::Optional)
-            })
+            || owner.is_none_or(|it| self.decl(it).kind == DeclKind::Protocol || types.is_known(it, Known::Optional))
             || types.as_function(ty).is_none_or(|function| function.params.iter().any(|param| is_own(param.ty)))
     }
 

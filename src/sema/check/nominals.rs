@@ -40,7 +40,8 @@ impl Sema<'_> {
             if self.member_types(protocol, primary.name.name, protocol).is_empty() {
                 let (name, protocol) = (primary.name.name, self.decl(protocol).name);
                 let message = format!(
-                    "an associated type named '{name}' must be declared in the protocol '{protocol}' or a protocol it inherits"
+                    "an associated type named '{name}' must be declared in the protocol '{protocol}' or a \
+                     protocol it inherits"
                 );
                 self.error(primary.name.span, message);
             }
@@ -156,8 +157,16 @@ impl Sema<'_> {
                 Some(ExprKind::String(_)) => mismatch("UnicodeScalar", "String"),
                 Some(_) => Some("raw value for enum case must be a literal".into()),
                 None if literal.is_some() => None,
-                None if accepts("Integer") => Some("enum case must declare a raw value when the preceding raw value is not an integer".into()),
-                None => Some("enum cases require explicit raw values when the raw type is not expressible by integer or string literal".into()),
+                None if accepts("Integer") => Some(
+                    "enum case must declare a raw value when the preceding raw \
+                    value is not an integer"
+                        .into(),
+                ),
+                None => Some(
+                    "enum cases require explicit raw values when the raw type is not expressible by \
+                    integer or string literal"
+                        .into(),
+                ),
             };
             if let Some(message) = fault.or_else(|| self.range_fault(literal.as_deref()?, raw_type, id)) {
                 self.error(span, message);

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::{Diagnostic, Symbol};
+use crate::base::{Diagnostic, Span, Symbol};
 use crate::sema::{Sema, spell_labels};
 use crate::syntax::ast;
-use crate::types::{Access, DeclId, DeclKind, TypeId};
+use crate::types::{Access, Contents, DeclId, DeclKind, TypeId};
 
 impl Sema<'_> {
     /// `decls` are in source order, and the later of two gets the error.
@@ -38,7 +38,7 @@ impl Sema<'_> {
         }
     }
 
-    fn report_redeclaration(&self, span: crate::base::Span, name: &str, first: crate::base::Span) {
+    fn report_redeclaration(&self, span: Span, name: &str, first: Span) {
         let error = Diagnostic::error(span, format!("invalid redeclaration of '{name}'"));
         self.report(error.with_note(first, format!("'{name}' previously declared here")));
     }
@@ -60,7 +60,7 @@ impl Sema<'_> {
         }
         match (one.kind, other.kind) {
             (DeclKind::Func | DeclKind::Init | DeclKind::Subscript, kind) if kind == one.kind => {
-                let has_errors = self.types.has(self.interface_type(left), crate::types::Contents::ERROR);
+                let has_errors = self.types.has(self.interface_type(left), Contents::ERROR);
                 !has_errors && self.have_same_signature(left, right)
             }
             (DeclKind::Case, DeclKind::Case) => one.labels == other.labels,

@@ -1,15 +1,17 @@
 //! The rules for the parameters and generic parameters of one declaration, and for the types that it exposes.
 
+use crate::base::OrderedSet;
 use crate::sema::Sema;
 use crate::syntax::ast::{self, Modifier};
-use crate::types::{Access, Contents, DeclId, DeclKind, Requirement, TypeId, TypeKind};
+use crate::types::{Access, Contents, DeclId, DeclKind, Known, Requirement, TypeId, TypeKind};
 
 impl Sema<'_> {
     pub(super) fn check_signature(&self, id: DeclId) {
         let fault = self.clause_fault(id).or_else(|| self.unused_parameter(id)).or_else(|| self.exposure_fault(id));
         fault.into_iter().for_each(|message| self.error(self.decl(id).span, message));
         if self.is_requirement(id) && self.decl(id).opaque_bounds.get().is_some() {
-            let message = "'some' type cannot be the return type of a protocol requirement; did you mean to add an associated type?";
+            let message = "'some' type cannot be the return type of a protocol requirement; did you mean to add \
+                an associated type?";
             self.error(self.decl(id).span, message);
         }
         self.check_parameters(id);
@@ -42,7 +44,8 @@ impl Sema<'_> {
                     && !self.is_local(id) =>
                 {
                     format!(
-                        "covariant 'Self' or 'Self?' can only appear as the type of a property, subscript or method result; \
+                        "covariant 'Self' or 'Self?' can only appear as the type of a property, subscript or \
+                         method result; \
                      did you mean '{}'?",
                         self.show(self.without_dynamic_self(ty), id)
                     )
@@ -57,7 +60,7 @@ impl Sema<'_> {
         let Some(ast::DeclKind::Function(function)) = self.syntax(id) else { return };
         let Some(written) = &function.effects.thrown_type else { return };
         let ty = self.resolve_type(written, id);
-        if !self.conforms_to_known(ty, crate::types::Known::Error, self.generic_signature(id)) {
+        if !self.conforms_to_known(ty, Known::Error, self.generic_signature(id)) {
             self.error(
                 written.span,
                 format!("thrown type '{}' does not conform to the 'Error' protocol", self.show(ty, id)),
@@ -71,8 +74,8 @@ impl Sema<'_> {
     }
 
     /// The types and all the types within them.
-    fn all_parts(&self, types: impl IntoIterator<Item = TypeId>) -> crate::base::OrderedSet<TypeId> {
-        let (mut parts, mut next): (crate::base::OrderedSet<_>, _) = (types.into_iter().collect(), 0);
+    fn all_parts(&self, types: impl IntoIterator<Item = TypeId>) -> OrderedSet<TypeId> {
+        let (mut parts, mut next): (OrderedSet<_>, _) = (types.into_iter().collect(), 0);
         while let Some(&part) = parts.get_index(next) {
             next += 1;
             self.types.kind(part).for_each_operand(self.types, |operand, _| _ = parts.insert(operand));

@@ -2,6 +2,7 @@
 
 use super::members::Place;
 use crate::sema::Sema;
+use crate::sema::derive::is_observer;
 use crate::syntax::ast::{self, Modifier};
 use crate::types::{AccessorKind, Contents, DeclId, DeclKind};
 
@@ -62,7 +63,8 @@ impl Sema<'_> {
                 DeclKind::Subscript => Some("subscript must have a getter"),
                 _ if parent != DeclKind::Protocol => None,
                 _ if decl.modifiers.is_let => Some(
-                    "protocols cannot require properties to be immutable; declare read-only properties by using 'var' with a '{ get }' specifier",
+                    "protocols cannot require properties to be immutable; declare read-only properties by using \
+                     'var' with a '{ get }' specifier",
                 ),
                 _ => Some("property in protocol must have explicit { get } or { get set } specifier"),
             };
@@ -84,7 +86,7 @@ impl Sema<'_> {
                 "'let' declarations cannot be computed properties"
             }
         } else if self.backing_storage(id).is_some() {
-            let is_computed = !accessors.iter().all(crate::sema::derive::is_observer);
+            let is_computed = !accessors.iter().all(is_observer);
             is_computed.then_some("'lazy' cannot be used on a computed property")?
         } else if has([WillSet, DidSet]) {
             has([Get, Read]).then_some("a variable with an observer cannot also have a getter")?

@@ -4,7 +4,8 @@ use crate::base::Span;
 use crate::sema::Sema;
 use crate::syntax::ast;
 use crate::types::{
-    Contents, DeclId, Differentiability, FunctionType, Known, ParamOwnership, Requirement, SignatureId, SubsId, TypeId,
+    Contents, DeclId, DeclKind, Differentiability, FunctionType, Known, ParamOwnership, Requirement, SignatureId,
+    SubsId, TypeId,
 };
 
 enum Check {
@@ -111,7 +112,8 @@ impl Sema<'_> {
                 Default::default()
             };
             format!(
-                "'{ty}' does not conform to 'Differentiable'{extra}, but the enclosing function type is '@differentiable{kind}'"
+                "'{ty}' does not conform to 'Differentiable'{extra}, but the enclosing function type is \
+                 '@differentiable{kind}'"
             )
         };
         let mut varied = function.params.iter().filter(|param| !param.no_derivative);
@@ -132,8 +134,8 @@ impl Sema<'_> {
         let members = self.types.with_inherited(protocol).flat_map(|it| self.decl(it).members());
         let depends_on_self = |member| {
             let decl = self.decl(member);
-            let is_self = |it: &ast::Parameter| matches!(it.ty.kind, ast::TypeExprKind::Named { name, .. } if name.name == "Self");
-            decl.kind == crate::types::DeclKind::AssociatedType
+            let is_self = |it: &ast::Parameter| it.ty.name().is_some_and(|name| name == "Self");
+            decl.kind == DeclKind::AssociatedType
                 || decl.modifiers.fixity.is_some()
                 || self.written_parameters(member).iter().any(is_self)
         };

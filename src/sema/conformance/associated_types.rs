@@ -85,7 +85,8 @@ impl Sema<'_> {
 
     /// Whether the written signature of a declaration names the type `name`, bare or as a member of `Self`.
     fn mentions_type(&self, decl: DeclId, name: Symbol, nominal: DeclId) -> bool {
-        let is_self = |base: &ast::TypeExpr| matches!(&base.kind, ast::TypeExprKind::Named { name, .. } if name.name == "Self" || name.name == self.decl(nominal).name);
+        let is_self =
+            |base: &ast::TypeExpr| base.name().is_some_and(|it| it == "Self" || it == self.decl(nominal).name);
         let means_another = || {
             self.generic_parameters(decl).iter().any(|param| param.name == name)
                 || (!self.is_requirement(decl) && self.is_declared_outside(nominal, name))
@@ -150,7 +151,7 @@ impl Inference<'_> {
         Some(self.sema.types.param(param.depth, param.index))
     }
 
-    /// Restates a type written in a protocol, with `stand_in` for the name being inferred. What is not known is unknown.
+    /// Restates a type written in a protocol, with `stand_in` for the name being inferred. The rest may be unknown.
     fn as_conforming(&self, ty: TypeId, stand_in: TypeId, evidence: Evidence) -> TypeId {
         let (sema, types) = (self.sema, self.sema.types);
         let this = types.param(0, 0);

@@ -4,8 +4,8 @@
 
 use crate::sema::{Request, Sema};
 use crate::types::{
-    ConformanceId, Contents, DeclId, DeclKind, FunctionParam, GenericParam, ParamOwnership, SignatureId, SubsId,
-    TypeId, TypeKind,
+    AccessorKind, ConformanceId, Contents, DeclId, DeclKind, FunctionParam, GenericParam, ParamOwnership, SignatureId,
+    SubsId, TypeId, TypeKind,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -242,7 +242,7 @@ impl Sema<'_> {
     /// Whether calling a function, or reading a property or subscript, may throw.
     pub(in crate::sema) fn throws(&self, decl: DeclId) -> bool {
         let function = match self.decl(decl).kind {
-            DeclKind::Var | DeclKind::Subscript => self.written_accessor(decl, crate::types::AccessorKind::Get),
+            DeclKind::Var | DeclKind::Subscript => self.written_accessor(decl, AccessorKind::Get),
             _ => Some(decl),
         };
         function.and_then(|it| self.types.as_function(self.interface_type(it))).is_some_and(|it| it.throws)

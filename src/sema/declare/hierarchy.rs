@@ -5,7 +5,7 @@
 use crate::base::{OrderedSet, limits};
 use crate::sema::{Request, Sema};
 use crate::syntax::ast;
-use crate::types::{DeclId, DeclKind, Known};
+use crate::types::{Contents, DeclId, DeclKind, Known};
 
 impl Sema<'_> {
     /// Links all that is queued, and gives protocols their requirements and conformances their conditions.
@@ -54,7 +54,7 @@ impl Sema<'_> {
             return self.link(&[extension]);
         }
         let ty = self.resolve_type(&syntax.extended, context);
-        if !self.types.has(ty, crate::types::Contents::ERROR) {
+        if !self.types.has(ty, Contents::ERROR) {
             self.error(
                 syntax.extended.span,
                 format!("non-nominal type '{}' cannot be extended", self.show(ty, context)),

@@ -11,9 +11,9 @@ use std::sync::Arc;
 
 use super::Sema;
 use super::origin::{Role, bound_names};
-use crate::base::Symbol;
+use crate::base::{Span, Symbol};
 use crate::syntax::ast;
-use crate::types::{ConformanceId, Decl, DeclId, DeclKind, Modifiers};
+use crate::types::{Access, ConformanceId, Decl, DeclId, DeclKind, Modifiers};
 
 /// Where a declaration's syntax comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +35,23 @@ pub(super) struct Queue {
     incomplete: Vec<DeclId>,
     /// Those that may still lack type witnesses.
     conformances: Vec<ConformanceId>,
+}
+
+fn function_kind(written: ast::FunctionKind) -> DeclKind {
+    match written {
+        ast::FunctionKind::Func | ast::FunctionKind::Operator => DeclKind::Func,
+        ast::FunctionKind::Deinit => DeclKind::Deinit,
+        ast::FunctionKind::Init | ast::FunctionKind::FailableInit | ast::FunctionKind::UnwrappedInit => DeclKind::Init,
+    }
+}
+
+fn nominal_kind(keyword: ast::NominalKeyword) -> DeclKind {
+    match keyword {
+        ast::NominalKeyword::Struct => DeclKind::Struct,
+        ast::NominalKeyword::Enum => DeclKind::Enum,
+        ast::NominalKeyword::Class => DeclKind::Class,
+        ast::NominalKeyword::Protocol => DeclKind::Protocol,
+    }
 }
 
 impl Sema<'_> {
@@ -66,7 +83,7 @@ impl Sema<'_> {
         let main = expr(ast::ExprKind::Member(expr(ast::ExprKind::Name(named(name.name))), named("main".into())));
         let call = expr(ast::ExprKind::Call(main, ast::Arguments { span, ..ast::Arguments::default() }));
         // The `try` is nowhere in the source, so it draws no warning if `main` does not throw.
-        let call = ast::Expr { kind: ast::ExprKind::Try(ast::TryKind::Plain, call), span: crate::base::Span::NONE };
+        let call = ast::Expr { kind: ast::ExprKind::Try(ast::TryKind::Plain, call), span: Span::NONE };
         Some(ast::File { items: vec![ast::Stmt { kind: ast::StmtKind::Expr(call), span }] })
     }
 
@@ -95,12 +112,11 @@ impl Sema<'_> {
                 Vec::new()
             }
             ast::DeclKind::Variable(variable) => {
-                let mut declared = Vec::new();
-                for (index, binding) in variable.bindings.iter().enumerate() {
-                    for (name, _) in bound_names(&binding.pattern) {
-                        declared.push(add(DeclKind::Var, name, index, &[]));
-                    }
-                }
+                let names = |(index, binding): (usize, &ast::Binding)| {
+                    bound_names(&binding.pattern).into_iter().map(move |(name, _)| (name, index))
+                };
+                let names = variable.bindings.iter().enumerate().flat_map(names);
+                let declared: Vec<_> = names.map(|(name, index)| add(DeclKind::Var, name, index, &[])).collect();
                 if declared.is_empty() && !self.holds_locals(parent) {
                     self.error(syntax.keyword, "property declaration does not bind any variables");
                 }
@@ -108,12 +124,7 @@ impl Sema<'_> {
                 declared
             }
             ast::DeclKind::Function(function) => {
-                let kind = match function.kind {
-                    ast::FunctionKind::Func | ast::FunctionKind::Operator => DeclKind::Func,
-                    ast::FunctionKind::Deinit => DeclKind::Deinit,
-                    _ => DeclKind::Init,
-                };
-                vec![add(kind, function.name, 0, &function.parameters)]
+                vec![add(function_kind(function.kind), function.name, 0, &function.parameters)]
             }
             ast::DeclKind::Subscript(subscript) => {
                 vec![add(DeclKind::Subscript, keyword("subscript"), 0, &subscript.parameters)]
@@ -124,15 +135,7 @@ impl Sema<'_> {
                 };
                 cases.iter().enumerate().map(add_case).collect()
             }
-            ast::DeclKind::Nominal(nominal) => {
-                let kind = match nominal.keyword {
-                    ast::NominalKeyword::Struct => DeclKind::Struct,
-                    ast::NominalKeyword::Enum => DeclKind::Enum,
-                    ast::NominalKeyword::Class => DeclKind::Class,
-                    ast::NominalKeyword::Protocol => DeclKind::Protocol,
-                };
-                add_type(kind, nominal.name, &nominal.members)
-            }
+            ast::DeclKind::Nominal(nominal) => add_type(nominal_kind(nominal.keyword), nominal.name, &nominal.members),
             ast::DeclKind::Extension(extension) => add_type(DeclKind::Extension, keyword(""), &extension.members),
             ast::DeclKind::TypeAlias(alias) => add_type(DeclKind::TypeAlias, alias.name, &[]),
             ast::DeclKind::AssociatedType(associated) => add_type(DeclKind::AssociatedType, associated.name, &[]),
@@ -149,7 +152,7 @@ impl Sema<'_> {
             decl.modifiers.is_local = true;
             decl.discriminator = self.next_discriminator(parent, decl.name);
         }
-        if local_scope.is_none() && decl.modifiers.access <= crate::types::Access::FilePrivate {
+        if local_scope.is_none() && decl.modifiers.access <= Access::FilePrivate {
             decl.discriminator = self.file_index.get();
         }
         let id = self.types.declare(decl);
@@ -188,7 +191,7 @@ impl Sema<'_> {
         let original = self.decl(var);
         let mut decl = Decl::new(DeclKind::Var, name, original.parent, original.span);
         decl.modifiers = Modifiers {
-            access: if modifiers.is_stored { crate::types::Access::Private } else { original.modifiers.access },
+            access: if modifiers.is_stored { Access::Private } else { original.modifiers.access },
             is_static: original.modifiers.is_static,
             no_derivative: original.modifiers.no_derivative,
             is_final: true,

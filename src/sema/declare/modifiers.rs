@@ -53,25 +53,7 @@ impl Sema<'_> {
         parent: DeclId,
         placement: Placement,
     ) -> Modifiers {
-        let (written, container) = (&syntax.annotations, self.decl(parent));
-        let is_static = written.has(Modifier::Static) || written.has(Modifier::Class);
-        let may_be_overridden = match &syntax.kind {
-            ast::DeclKind::Nominal(nominal) => nominal.keyword == ast::NominalKeyword::Class,
-            _ => container.kind == DeclKind::Class && !container.modifiers.is_final && !written.has(Modifier::Static),
-        };
-        let mut modifiers = Modifiers {
-            access: self.effective_access(syntax, parent),
-            is_static,
-            is_mutating: written.has(Modifier::Mutating),
-            is_consuming: written.has(Modifier::Consuming),
-            is_final: container.kind != DeclKind::Protocol && (written.has(Modifier::Final) || !may_be_overridden),
-            no_derivative: written.attribute("noDerivative").is_some(),
-            is_convenience: written.has(Modifier::Convenience),
-            is_required: written.has(Modifier::Required),
-            is_implicit: matches!(placement, Placement::Generated | Placement::Memberwise),
-            is_memberwise: placement == Placement::Memberwise,
-            ..Modifiers::default()
-        };
+        let (written, mut modifiers) = (&syntax.annotations, self.common_modifiers(syntax, parent, placement));
         let is_unwrapped = |ty: Option<&ast::TypeExpr>| {
             ty.is_some_and(|ty| matches!(ty.kind, ast::TypeExprKind::ImplicitlyUnwrapped(_)))
         };
@@ -110,6 +92,28 @@ impl Sema<'_> {
             _ => {}
         }
         modifiers
+    }
+
+    /// Those that any kind of declaration can have.
+    fn common_modifiers(&self, syntax: &ast::Decl, parent: DeclId, placement: Placement) -> Modifiers {
+        let (written, container) = (&syntax.annotations, self.decl(parent));
+        let may_be_overridden = match &syntax.kind {
+            ast::DeclKind::Nominal(nominal) => nominal.keyword == ast::NominalKeyword::Class,
+            _ => container.kind == DeclKind::Class && !container.modifiers.is_final && !written.has(Modifier::Static),
+        };
+        Modifiers {
+            access: self.effective_access(syntax, parent),
+            is_static: written.has(Modifier::Static) || written.has(Modifier::Class),
+            is_mutating: written.has(Modifier::Mutating),
+            is_consuming: written.has(Modifier::Consuming),
+            is_final: container.kind != DeclKind::Protocol && (written.has(Modifier::Final) || !may_be_overridden),
+            no_derivative: written.attribute("noDerivative").is_some(),
+            is_convenience: written.has(Modifier::Convenience),
+            is_required: written.has(Modifier::Required),
+            is_implicit: matches!(placement, Placement::Generated | Placement::Memberwise),
+            is_memberwise: placement == Placement::Memberwise,
+            ..Modifiers::default()
+        }
     }
 
     fn effective_access(&self, syntax: &ast::Decl, parent: DeclId) -> Access {

@@ -31,7 +31,7 @@ impl Sema<'_> {
 
     /// Whether a property's attribute names a builder of the user's. It is asked before names can be looked up.
     pub(in crate::sema) fn is_builder_name(&self, ty: &ast::TypeExpr) -> bool {
-        matches!(ty.kind, ast::TypeExprKind::Named { name, .. } if self.derived.builder_names.borrow().contains(&name.name))
+        ty.name().is_some_and(|name| self.derived.builder_names.borrow().contains(&name))
     }
 
     pub(in crate::sema) fn note_builder_names(&self, files: &[ast::File]) {

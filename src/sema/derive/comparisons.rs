@@ -87,7 +87,8 @@ impl Deriver<'_> {
         let (first, second) = (self.position("first", "a"), self.position("second", "b"));
         let boolean = sema.spell_known(Known::Bool);
         Some(format!(
-            "static func __derived_enum_less_than(_ a: Self, _ b: Self) -> {boolean} {{\n{payloads}{first}{second}return first < second\n}}"
+            "static func __derived_enum_less_than(_ a: Self, _ b: Self) -> {boolean} \
+             {{\n{payloads}{first}{second}return first < second\n}}"
         ))
     }
 

@@ -4,8 +4,9 @@
 //! differentiation. It looks through wrappers.
 
 use super::{Deriver, joined};
-use crate::base::{Diagnostic, Symbol};
+use crate::base::{Diagnostic, OrderedSet, Symbol};
 use crate::sema::Sema;
+use crate::syntax::ast;
 use crate::types::{Access, DeclId, DeclKind, Known, Requirement, TypeId};
 
 impl Deriver<'_> {
@@ -66,7 +67,7 @@ impl Deriver<'_> {
             }
             false
         };
-        let is_lazy = |&property: &DeclId| sema.annotations(property).has(crate::syntax::ast::Modifier::Lazy);
+        let is_lazy = |&property: &DeclId| sema.annotations(property).has(ast::Modifier::Lazy);
         self.fields()
             .iter()
             .map(|&field| sema.property_of(field))
@@ -112,7 +113,7 @@ impl Deriver<'_> {
     }
 
     /// What the type's protocols ask of its `TangentVector`.
-    fn tangent_protocols(&self) -> crate::base::OrderedSet<DeclId> {
+    fn tangent_protocols(&self) -> OrderedSet<DeclId> {
         let sema = self.sema;
         let tangent = sema.types.member(sema.types.param(0, 0), "TangentVector".into());
         let protocols = sema.conformed_protocols(self.nominal).into_iter();

@@ -1,6 +1,7 @@
 //! An enum's raw values, and the list of its cases.
 
 use super::{Deriver, joined};
+use crate::base::Symbol;
 use crate::sema::Sema;
 use crate::syntax::ast::ExprKind;
 use crate::types::{DeclId, DeclKind};
@@ -45,7 +46,7 @@ impl Deriver<'_> {
     }
 
     /// The spelled raw type, and each case's name with its literal. What is amiss with them is reported elsewhere.
-    fn raw_table(&self) -> Option<(crate::base::Symbol, Vec<(String, String)>)> {
+    fn raw_table(&self) -> Option<(Symbol, Vec<(String, String)>)> {
         let sema = self.sema;
         let ty = sema.spell(sema.resolve_type(sema.written_raw_type(self.nominal)?, self.nominal));
         let rows = self.fields().iter().zip(sema.raw_values(self.nominal));

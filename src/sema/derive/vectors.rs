@@ -1,7 +1,7 @@
 //! `scaled(by:)` and `dot(_:)` for a derived tangent whose leaves are all floating-point.
 
 use super::{joined, quoted};
-use crate::base::Symbol;
+use crate::base::{OrderedSet, Symbol, limits};
 use crate::sema::Sema;
 use crate::types::{DeclId, Known, Requirement, SignatureId, TypeId};
 
@@ -43,14 +43,11 @@ impl Sema<'_> {
     /// The one type of all scalars in a derived tangent, or `Double` if they differ. `None` if a leaf is no scalar.
     fn scalar_type(&self, tangent: DeclId) -> Option<TypeId> {
         let signature = self.generic_signature(tangent);
-        let mut parts = crate::base::OrderedSet::from_iter([self.declared_type(tangent)]);
+        let mut parts = OrderedSet::from_iter([self.declared_type(tangent)]);
         let (mut scalars, mut next) = (Vec::new(), 0);
         while let Some(&part) = parts.get_index(next) {
             next += 1;
-            match self
-                .shape(part, signature)
-                .filter(|_| self.types.depth(part) < crate::base::limits::SPECIALIZATION_DEPTH)?
-            {
+            match self.shape(part, signature).filter(|_| self.types.depth(part) < limits::SPECIALIZATION_DEPTH)? {
                 Shape::Scalar(scalar) | Shape::Simd(scalar) => scalars.push(scalar),
                 Shape::Array(inner) | Shape::Optional(inner) => _ = parts.insert(inner),
                 Shape::Derived(decl) => {

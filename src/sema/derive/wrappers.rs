@@ -7,7 +7,7 @@ use crate::base::{Span, Symbol};
 use crate::sema::Sema;
 use crate::sema::origin::Role;
 use crate::syntax::ast::{self, Expr, ExprKind};
-use crate::types::{Contents, DeclId, DeclKind, Modifiers, TypeId};
+use crate::types::{AccessorKind, Contents, DeclId, DeclKind, FunctionParam, Modifiers, TypeId};
 
 /// One attribute that names a type.
 #[derive(Clone, Copy)]
@@ -242,7 +242,7 @@ impl Sema<'_> {
         }
         let (nominal, name) = (self.nominal_of(parent)?, Symbol::from(format!("__wrap_{}", self.decl(var).name)));
         if self.is_first_request(nominal, name) {
-            let wrapped = self.spell_parameter(crate::types::FunctionParam::new(self.interface_type(var)));
+            let wrapped = self.spell_parameter(FunctionParam::new(self.interface_type(var)));
             let text =
                 format!("static func {name}(_ $value: {wrapped}) -> {} {{}}", self.spell(self.interface_type(backing)));
             let (function, span) = (*self.generate(text, parent).first()?, self.decl(var).span);
@@ -296,7 +296,7 @@ impl Sema<'_> {
 
     pub(in crate::sema) fn splice_lazy_getter(&self, storage: DeclId, accessors: &[DeclId]) {
         let var = if let Some(Role::Unobserved(var)) = self.origin(storage).map(|it| it.role) { var } else { storage };
-        let is_getter = |&&it: &&DeclId| self.decl(it).kind == DeclKind::Accessor(crate::types::AccessorKind::Get);
+        let is_getter = |&&it: &&DeclId| self.decl(it).kind == DeclKind::Accessor(AccessorKind::Get);
         if self.annotations(var).has(ast::Modifier::Lazy)
             && let Some(value) = self.binding(var).and_then(|binding| binding.initializer.as_ref())
             && let Some(&getter) = accessors.iter().find(is_getter)

@@ -11,7 +11,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::Sema;
-use crate::base::{Diagnostic, Span};
+use crate::base::{Diagnostic, OrderedMap, Span};
 use crate::syntax::ast;
 use crate::types::{
     AccessorKind, Contents, DeclId, DeclKind, Differentiability, FunctionType, IndexSet, Known, Requirement,
@@ -50,7 +50,7 @@ pub(crate) struct RegisteredDerivative {
 #[derive(Default)]
 pub(super) struct State {
     attributes: RefCell<FxHashMap<DeclId, Vec<Differentiation>>>,
-    registered: RefCell<crate::base::OrderedMap<(DeclId, Role, IndexSet), RegisteredDerivative>>,
+    registered: RefCell<OrderedMap<(DeclId, Role, IndexSet), RegisteredDerivative>>,
 }
 
 /// Why an attribute is refused. `None` if an earlier error explains it.

@@ -66,7 +66,8 @@ impl Subject<'_> {
         if written.is_empty() {
             let inferred: IndexSet =
                 (0..self.params.len()).filter(|&at| self.tangent(self.params[at].ty).is_some()).collect();
-            let message = "no differentiation parameters could be inferred; must differentiate with respect to at least \
+            let message = "no differentiation parameters could be inferred; must differentiate with respect to \
+                at least \
                            one parameter conforming to 'Differentiable'";
             return if inferred.is_empty() { refuse(span, message) } else { Ok(inferred) };
         }
@@ -83,7 +84,8 @@ impl Subject<'_> {
             if self.tangent(self.params[index].ty).is_none() {
                 let ty = self.sema.show(self.params[index].ty, self.decl);
                 let message = format!(
-                    "can only differentiate with respect to parameters that conform to 'Differentiable', but '{ty}' does not conform to 'Differentiable'"
+                    "can only differentiate with respect to parameters that conform to 'Differentiable', but \
+                     '{ty}' does not conform to 'Differentiable'"
                 );
                 return refuse(span, message);
             }
@@ -120,7 +122,8 @@ impl Subject<'_> {
             None => {
                 let ty = sema.show(ty, self.decl);
                 let message = format!(
-                    "can only differentiate functions with results that conform to 'Differentiable', but '{ty}' does not conform to 'Differentiable'"
+                    "can only differentiate functions with results that conform to 'Differentiable', but '{ty}' \
+                     does not conform to 'Differentiable'"
                 );
                 refuse(span, message)
             }

@@ -123,7 +123,8 @@ impl Sema<'_> {
                 WrtParameter::SelfValue(span) if subject.has_self => {
                     return refuse(
                         span,
-                        "the transpose of an instance method must be a 'static' method in the same type when 'self' is a linearity parameter",
+                        "the transpose of an instance method must be a 'static' method in the same type when \
+                         'self' is a linearity parameter",
                     );
                 }
                 WrtParameter::SelfValue(_) => this = Some(FunctionParam::new(ty)),
@@ -137,18 +138,21 @@ impl Sema<'_> {
             }
         }
         indices.extend((this.is_some() && !subject.has_self).then_some(params.len()));
-        let signature = self.generic_signature(function);
-        if let Some(&ty) =
-            returned.iter().chain([&seed.ty]).find(|&&ty| self.differentiable_tangent(ty, signature) != Some(ty))
-        {
-            let ty = self.show(ty, function);
-            let message = format!(
-                "can only transpose with respect to parameters that conform to 'Differentiable' and where '{ty} == {ty}.TangentVector'"
-            );
-            return refuse(span, message);
-        }
+        returned.iter().chain([&seed.ty]).try_for_each(|&ty| self.check_own_tangent(ty, function, span))?;
         let original = self.find_original(function, written, &Expected { params, this, result: seed.ty })?;
         Ok((original, Role::Transpose, indices.into_iter().collect()))
+    }
+
+    fn check_own_tangent(&self, ty: TypeId, function: DeclId, span: Span) -> Result<(), Refusal> {
+        if self.differentiable_tangent(ty, self.generic_signature(function)) == Some(ty) {
+            return Ok(());
+        }
+        let ty = self.show(ty, function);
+        let message = format!(
+            "can only transpose with respect to parameters that conform to 'Differentiable' and where \
+             '{ty} == {ty}.TangentVector'"
+        );
+        refuse(span, message)
     }
 
     fn find_original(
@@ -157,18 +161,7 @@ impl Sema<'_> {
         written: &ast::DerivativeAttribute,
         expected: &Expected,
     ) -> Result<DeclId, Refusal> {
-        let name = written.original.base;
-        let mut candidates = self.named_declarations(function, written)?;
-        if candidates.is_empty() {
-            return refuse(name.span, format!("cannot find '{}' in scope", name.name));
-        }
-        candidates
-            .retain(|&it| written.original.labels.as_ref().is_none_or(|labels| **labels == *self.decl(it).labels));
-        // A requirement hides its default implementations, which are what can have a derivative.
-        for requirement in candidates.clone().into_iter().filter(|&it| self.is_requirement(it)) {
-            let protocol = self.member_owner(requirement);
-            candidates.extend(protocol.into_iter().flat_map(|it| self.default_candidates(it, requirement, function)));
-        }
+        let (name, candidates) = (written.original.base, self.original_candidates(function, written)?);
         let as_function = |candidate: DeclId| match (self.decl(candidate).kind, written.accessor) {
             (DeclKind::Func | DeclKind::Init, None) => Some(candidate),
             (DeclKind::Var | DeclKind::Subscript, None | Some(ast::AccessorKind::Get)) => {
@@ -205,6 +198,30 @@ impl Sema<'_> {
             };
             return Err(Some(candidates.iter().filter(|&&it| !self.is_library(it)).fold(error, note)));
         };
+        self.check_original(original, function, name)
+    }
+
+    fn original_candidates(
+        &self,
+        function: DeclId,
+        written: &ast::DerivativeAttribute,
+    ) -> Result<Vec<DeclId>, Refusal> {
+        let ast::DeclName { base: name, labels } = &written.original;
+        let mut candidates = self.named_declarations(function, written)?;
+        if candidates.is_empty() {
+            return refuse(name.span, format!("cannot find '{}' in scope", name.name));
+        }
+        candidates.retain(|&it| labels.as_ref().is_none_or(|labels| **labels == *self.decl(it).labels));
+        // A requirement hides its default implementations, which are what can have a derivative.
+        for requirement in candidates.clone().into_iter().filter(|&it| self.is_requirement(it)) {
+            let protocol = self.member_owner(requirement);
+            candidates.extend(protocol.into_iter().flat_map(|it| self.default_candidates(it, requirement, function)));
+        }
+        Ok(candidates)
+    }
+
+    /// Gives the original back, if it is one that `function` may be registered for.
+    fn check_original(&self, original: DeclId, function: DeclId, name: ast::Ident) -> Result<DeclId, Refusal> {
         if self.storage_of(original).is_some_and(|storage| self.decl(storage).modifiers.is_stored) {
             return refuse(name.span, format!("cannot register derivative for stored property '{}'", name.name));
         }

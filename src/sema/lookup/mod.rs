@@ -18,7 +18,7 @@ pub(super) use type_names::TypeName;
 use super::Sema;
 use crate::base::{Span, Symbol};
 use crate::syntax::ast;
-use crate::types::{DeclId, DeclKind};
+use crate::types::{DeclId, DeclKind, ParamOwnership, TypeId};
 use tables::{Decls, Scope};
 
 pub(crate) enum Found {
@@ -170,13 +170,13 @@ impl Sema<'_> {
     }
 
     /// A declaration's type without what does not tell overloads apart.
-    pub(super) fn overload_type(&self, ty: crate::types::TypeId) -> crate::types::TypeId {
+    pub(super) fn overload_type(&self, ty: TypeId) -> TypeId {
         let Some(mut function) = self.types.as_function(ty).cloned() else { return ty };
         function.throws = false;
         for param in &mut function.params {
             param.ty = self.escaping(param.ty);
-            if param.ownership != crate::types::ParamOwnership::Inout {
-                param.ownership = crate::types::ParamOwnership::Default;
+            if param.ownership != ParamOwnership::Inout {
+                param.ownership = ParamOwnership::Default;
             }
         }
         self.types.function(function)

@@ -1,13 +1,15 @@
 //! Which member of a superclass a member overrides, and which initializers a class inherits.
 
 use crate::sema::Sema;
-use crate::types::{Access, DeclId, DeclKind, FunctionParam, ParamOwnership, Requirement, TypeId};
+use crate::types::{
+    Access, AccessorKind, Contents, DeclId, DeclKind, FunctionParam, ParamOwnership, Requirement, TypeId,
+};
 
 impl Sema<'_> {
     /// The nearest member of a superclass that `decl` replaces, whether or not it says `override`.
     pub(crate) fn overridden(&self, decl: DeclId) -> Option<DeclId> {
         if let (DeclKind::Accessor(kind), Some(storage)) = (self.decl(decl).kind, self.storage_of(decl)) {
-            let is_observer = matches!(kind, crate::types::AccessorKind::WillSet | crate::types::AccessorKind::DidSet);
+            let is_observer = matches!(kind, AccessorKind::WillSet | AccessorKind::DidSet);
             return self.accessor(self.overridden(storage).filter(|_| !is_observer)?, kind);
         }
         let origin = self.origin(decl).filter(|_| !self.is_type_declaration(decl))?;
@@ -86,9 +88,7 @@ impl Sema<'_> {
     /// Whether `ty` is `general`, a subclass of it, or its payload.
     pub(in crate::sema) fn is_substitutable(&self, ty: TypeId, general: TypeId, context: DeclId) -> bool {
         match (self.types.optional_payload(ty), self.types.optional_payload(general)) {
-            _ if ty == general || [ty, general].iter().any(|&it| self.types.has(it, crate::types::Contents::ERROR)) => {
-                true
-            }
+            _ if ty == general || [ty, general].iter().any(|&it| self.types.has(it, Contents::ERROR)) => true,
             (payload, Some(general)) => self.is_substitutable(payload.unwrap_or(ty), general, context),
             _ => {
                 self.satisfies(Requirement::Superclass { subject: ty, class: general }, self.generic_signature(context))

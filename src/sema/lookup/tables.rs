@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::operators::Operators;
 use crate::base::{Span, Symbol};
 use crate::sema::Sema;
-use crate::types::{Decl, DeclId, DeclKind};
+use crate::types::{Decl, DeclId, DeclKind, Fixity};
 
 pub(in crate::sema) type Decls = SmallVec<[DeclId; 4]>;
 /// Each with its block.
@@ -33,7 +33,7 @@ pub(super) enum Scope {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Query {
     Member { nominal: Option<DeclId>, protocols: Vec<DeclId>, from_library: bool },
-    Operator { fixity: crate::types::Fixity, from_library: bool },
+    Operator { fixity: Fixity, from_library: bool },
 }
 
 #[derive(Default)]

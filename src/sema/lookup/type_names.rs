@@ -4,7 +4,7 @@ use super::tables::{Decls, Scope};
 use crate::base::{Span, Symbol};
 use crate::sema::{Request, Sema};
 use crate::syntax::ast::{self, TypeExprKind};
-use crate::types::{DeclId, DeclKind, Existential, Known, TypeId};
+use crate::types::{DeclId, DeclKind, Existential, Known, TypeId, TypeKind};
 
 #[derive(Clone, Copy)]
 pub(in crate::sema) enum TypeName {
@@ -38,7 +38,7 @@ impl Sema<'_> {
                 let scope = self.type_context(context)?;
                 let ty = self.declared_type(self.nominal_of(scope)?);
                 let is_class = self.types.nominal_kind(ty) == Some(DeclKind::Class);
-                Some(if is_class { self.types.intern(crate::types::TypeKind::DynamicSelf(ty)) } else { ty })
+                Some(if is_class { self.types.intern(TypeKind::DynamicSelf(ty)) } else { ty })
             }
             _ => self.spelled_type(name),
         }

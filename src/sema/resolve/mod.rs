@@ -3,6 +3,7 @@
 //! Invariant: a type that leaves here is reduced under the signature of its context. While that signature is itself
 //! being built, `T.X` is taken on trust.
 
+mod functions;
 mod interface;
 mod names;
 mod signatures;
@@ -12,11 +13,11 @@ use std::cell::RefCell;
 pub(super) use signatures::walk_type;
 
 use super::Sema;
-use crate::base::{Span, Symbol};
+use crate::base::{Diagnostic, Span, Symbol};
 use crate::syntax::ast::{self, TypeExprKind};
 use crate::types::{
     Contents, DeclId, DeclKind, Differentiability, Existential, FunctionParam, FunctionType, Known, MetatypeRepr,
-    ParamOwnership, Representation, Requirement, SignatureId, TupleElement, TypeId, TypeKind,
+    Requirement, SignatureId, TupleElement, TypeId, TypeKind,
 };
 
 /// Makes a type for each `_` and each omitted generic argument. Without it, those are errors.
@@ -135,7 +136,7 @@ impl Sema<'_> {
         match kind {
             ast::DifferentiabilitySpelling::Bare => {
                 let message = "'@differentiable' has been renamed to '@differentiable(reverse)'";
-                self.report(crate::base::Diagnostic::warning(at, message));
+                self.report(Diagnostic::warning(at, message));
                 Differentiability::Reverse
             }
             ast::DifferentiabilitySpelling::Reverse => Differentiability::Reverse,
@@ -251,88 +252,6 @@ impl Resolver<'_> {
         self.sema.types.intern(TypeKind::External { parent, name, args: self.sema.types.subs(args) })
     }
 
-    fn function(&self, written: &ast::FunctionTypeExpr) -> TypeId {
-        let params = written.parameters.iter().map(|it| self.parameter(&it.ty, it.specifier, it.is_variadic));
-        let mut function = FunctionType::new(params, self.ty(&written.result));
-        function.throws = self.throws(&written.effects);
-        self.sema.types.function(function)
-    }
-
-    /// Any error is thrown as `any Error`, whatever type `throws` names.
-    fn throws(&self, effects: &ast::Effects) -> bool {
-        let is_never = |ty| self.sema.types.as_known(self.ty(ty), Known::Never).is_some();
-        effects.throws != ast::Throws::No && !effects.thrown_type.as_deref().is_some_and(is_never)
-    }
-
-    fn parameter(&self, written: &ast::TypeExpr, specifier: ast::Specifier, is_variadic: bool) -> FunctionParam {
-        let types = self.sema.types;
-        let (attributes, mut ty) = match &written.kind {
-            TypeExprKind::Attributed(attributes, inner) => (&attributes[..], self.attributed(attributes, inner)),
-            _ => (&[][..], self.ty(written)),
-        };
-        let has = |name: &str| attributes.iter().any(|attribute| attribute.name == name);
-        match types.as_function(ty) {
-            Some(function) => {
-                let escapes = has("escaping") || is_variadic || specifier == ast::Specifier::Inout;
-                if !escapes && function.representation.has_context() {
-                    ty = types.function(FunctionType { is_noescape: true, ..function.clone() });
-                }
-            }
-            None if types.has(ty, Contents::ERROR) => {}
-            None if has("escaping") && types.optional_payload(ty).is_some() => {
-                self.sema.error(written.span, "closure is already escaping in optional type argument");
-            }
-            None => {
-                if let Some(name) = ["escaping", "autoclosure"].into_iter().find(|name| has(name)) {
-                    ty = self.fail(written.span, format!("@{name} attribute only applies to function types"));
-                }
-            }
-        }
-        FunctionParam {
-            ty: if is_variadic { self.sugared(Known::Array, &[ty], written.span) } else { ty },
-            ownership: match specifier {
-                ast::Specifier::Default => ParamOwnership::Default,
-                ast::Specifier::Inout => ParamOwnership::Inout,
-                ast::Specifier::Borrowing => ParamOwnership::Shared,
-                ast::Specifier::Consuming => ParamOwnership::Owned,
-            },
-            is_variadic,
-            is_autoclosure: has("autoclosure") && types.as_function(ty).is_some(),
-            no_derivative: has("noDerivative"),
-        }
-    }
-
-    /// Applies the attributes that are part of a function type.
-    fn attributed(&self, attributes: &[ast::Attribute], inner: &ast::TypeExpr) -> TypeId {
-        if attributes.iter().any(|attribute| attribute.name == "_opaqueReturnTypeOf") {
-            return TypeId::UNKNOWN;
-        }
-        let mut ty = self.written(inner);
-        for attribute in attributes.iter().filter(|it| it.name == "differentiable" || it.name == "convention") {
-            let Some(mut function) = self.sema.types.as_function(ty).cloned() else {
-                let message = format!("@{} attribute only applies to function types", attribute.name);
-                return if ty == TypeId::ERROR { ty } else { self.fail(attribute.span, message) };
-            };
-            match &attribute.arguments {
-                ast::AttributeArguments::Differentiable(written) => {
-                    function.differentiability = self.sema.differentiability(written.kind, attribute.span);
-                    self.sema.check_differentiable_type(&function, self.context, self.signature, attribute.span);
-                }
-                ast::AttributeArguments::Text(convention) => {
-                    function.representation = match convention.as_str() {
-                        "thin" => Representation::Thin,
-                        "block" => Representation::Block,
-                        text if text == "c" || text.starts_with("c,") => Representation::C,
-                        _ => Representation::Thick,
-                    };
-                }
-                _ => {}
-            }
-            ty = self.sema.types.function(function);
-        }
-        ty
-    }
-
     fn composition(&self, parts: &[ast::TypeExpr]) -> TypeId {
         let types = self.sema.types;
         let mut whole = Existential::default();
@@ -367,7 +286,8 @@ impl Resolver<'_> {
             return param;
         }
         let Some(bounds) = self.opaque_bounds else {
-            let message = "'some' types are only implemented for the declared type of properties and subscripts and the \
+            let message = "'some' types are only implemented for the declared type of properties and subscripts \
+                and the \
                            return type of functions";
             return self.holes.map_or_else(|| self.fail(span, message), |hole| hole());
         };

@@ -2,8 +2,8 @@
 
 use super::{Holes, Resolver};
 use crate::base::{Span, Symbol};
-use crate::sema::Sema;
 use crate::sema::lookup::TypeName;
+use crate::sema::{Sema, unsupported_name};
 use crate::syntax::ast;
 use crate::types::{BuiltinType, Contents, DeclId, DeclKind, Existential, SubsId, TypeId, TypeKind};
 
@@ -143,7 +143,8 @@ impl Resolver<'_> {
                 let shown = self.show(base);
                 (
                     format!(
-                        "cannot access associated type '{}' from '{}'; use a concrete type or generic parameter base instead",
+                        "cannot access associated type '{}' from '{}'; use a concrete type or generic parameter \
+                         base instead",
                         name.name,
                         shown.trim_start_matches("any ")
                     ),
@@ -154,7 +155,7 @@ impl Resolver<'_> {
                 format!("'{}' is not a member type of type '{}'", name.name, self.show(base)),
                 sema.similar_member(base, name.name, self.context),
             ),
-            (None, None) if let Some(message) = crate::sema::unsupported_name(name.name) => (message, None),
+            (None, None) if let Some(message) = unsupported_name(name.name) => (message, None),
             (None, None) => {
                 (format!("cannot find type '{}' in scope", name.name), sema.similar_name(name, self.context))
             }
@@ -347,12 +348,14 @@ fn wrong_argument_count(name: Symbol, is_protocol: bool, given: usize, expected:
         (false, 0) => format!("cannot specialize non-generic type '{name}'"),
         (true, _) => {
             format!(
-                "protocol type '{name}' specialized with too {amount} type arguments (got {given}, but expected {expected})"
+                "protocol type '{name}' specialized with too {amount} type arguments (got {given}, but expected \
+                 {expected})"
             )
         }
         (false, _) => {
             format!(
-                "generic type '{name}' specialized with too {amount} type parameters (got {given}, but expected {expected})"
+                "generic type '{name}' specialized with too {amount} type parameters (got {given}, but expected \
+                 {expected})"
             )
         }
     }

@@ -62,7 +62,7 @@ pub(crate) enum ExprKind {
     KeyPath(Box<KeyPath>),
     /// An `if` or `switch` in the place of a value.
     Statement(Box<Stmt>),
-    /// `let x` or `is T` among the arguments of a call in a pattern. Only inside `PatternKind::Expr`, where it is an error.
+    /// `let x` or `is T` among the arguments of a call in a pattern. Only in `PatternKind::Expr`, as an error.
     Pattern(Box<Pattern>),
     /// A default argument in a SIL file that is no expression.
     Error,

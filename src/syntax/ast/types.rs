@@ -1,7 +1,7 @@
 //! Types as written, and generic parameter lists.
 
 use super::{Attribute, Ident};
-use crate::base::Span;
+use crate::base::{Span, Symbol};
 
 #[derive(Clone, Debug)]
 pub(crate) struct TypeExpr {
@@ -10,6 +10,11 @@ pub(crate) struct TypeExpr {
 }
 
 impl TypeExpr {
+    /// The last name of `Name` or `Base.Name`.
+    pub(crate) fn name(&self) -> Option<Symbol> {
+        if let TypeExprKind::Named { name, .. } = self.kind { Some(name.name) } else { None }
+    }
+
     /// The `E` of a function type's `throws(E)`.
     pub(crate) fn thrown_type(&self) -> Option<&Self> {
         match &self.kind {

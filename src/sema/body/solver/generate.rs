@@ -62,6 +62,40 @@ impl<'a> Solver<'_, 'a> {
             return self.add(DraftKind::Metatype, self.checker.metatype(ty), span);
         }
         match &expr.kind {
+            ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::ImplicitMember(_) => {
+                self.name(expr, None, implicit, span)
+            }
+            ExprKind::Call(callee, arguments) => self.call(callee, arguments, implicit, span),
+            ExprKind::Subscript(base, arguments) => {
+                let (base, style) = self.member_base(base, implicit);
+                let name = ast::Ident { name: "subscript".into(), span: arguments.span };
+                let arguments = self.arguments(arguments);
+                self.member(base, style, name, Some(arguments), span)
+            }
+            ExprKind::TupleIndex(base, index, at) => {
+                let (base, style) = self.member_base(base, implicit);
+                self.member(base, style, ast::Ident { name: index.to_string().into(), span: *at }, None, span)
+            }
+            ExprKind::ForceUnwrap(operand) | ExprKind::BindOptional(operand) => {
+                let operand = self.generate_link(operand, implicit);
+                self.unwrapped(operand, matches!(expr.kind, ExprKind::ForceUnwrap(_)), span)
+            }
+            ExprKind::OptionalChain(inner) if !self.binds_optional(inner) => self.generate_link(inner, implicit),
+            ExprKind::OptionalChain(inner) => {
+                let inner = self.generate_link(inner, implicit);
+                self.flattened(DraftKind::OptionalChain(inner), inner, span)
+            }
+            ExprKind::Specialize(base, _) => match self.generate_link(base, implicit) {
+                base if self.checker.is_error(self.drafts[base].ty) => base,
+                _ => self.mistake(Diagnostic::error(span, "cannot explicitly specialize a generic function")),
+            },
+            _ => self.generate_literal(expr).unwrap_or_else(|| self.generate_compound(expr)),
+        }
+    }
+
+    fn generate_literal(&mut self, expr: &'a ast::Expr) -> Option<DraftId> {
+        let span = expr.span;
+        Some(match &expr.kind {
             ExprKind::Integer(digits) => self.literal(Literal::Integer(parse_integer(digits.as_str())), span),
             ExprKind::Float(text) => self.literal(Literal::Float(*text), span),
             ExprKind::Bool(value) => self.literal(Literal::Bool(*value), span),
@@ -81,20 +115,14 @@ impl<'a> Solver<'_, 'a> {
                     pairs.iter().map(|(key, value)| [self.generate(key), self.generate(value)]).collect();
                 self.dictionary(&pairs, span)
             }
-            ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::ImplicitMember(_) => {
-                self.name(expr, None, implicit, span)
-            }
-            ExprKind::Call(callee, arguments) => self.call(callee, arguments, implicit, span),
-            ExprKind::Subscript(base, arguments) => {
-                let (base, style) = self.member_base(base, implicit);
-                let name = ast::Ident { name: "subscript".into(), span: arguments.span };
-                let arguments = self.arguments(arguments);
-                self.member(base, style, name, Some(arguments), span)
-            }
-            ExprKind::TupleIndex(base, index, at) => {
-                let (base, style) = self.member_base(base, implicit);
-                self.member(base, style, ast::Ident { name: index.to_string().into(), span: *at }, None, span)
-            }
+            _ => return None,
+        })
+    }
+
+    /// What is neither a literal nor a link of a postfix chain.
+    fn generate_compound(&mut self, expr: &'a ast::Expr) -> DraftId {
+        let span = expr.span;
+        match &expr.kind {
             ExprKind::Paren(inner) => self.generate(inner),
             ExprKind::Tuple(elements) if let Some(message) = tuple_fault(elements.iter().map(|it| it.label.name)) => {
                 self.mistake(Diagnostic::error(span, message))
@@ -116,15 +144,6 @@ impl<'a> Solver<'_, 'a> {
                 let operand = self.generate(operand);
                 self.add(DraftKind::InOut(operand), self.drafts[operand].ty, span)
             }
-            ExprKind::ForceUnwrap(operand) | ExprKind::BindOptional(operand) => {
-                let operand = self.generate_link(operand, implicit);
-                self.unwrapped(operand, matches!(expr.kind, ExprKind::ForceUnwrap(_)), span)
-            }
-            ExprKind::OptionalChain(inner) if !self.binds_optional(inner) => self.generate_link(inner, implicit),
-            ExprKind::OptionalChain(inner) => {
-                let inner = self.generate_link(inner, implicit);
-                self.flattened(DraftKind::OptionalChain(inner), inner, span)
-            }
             ExprKind::Try(kind, operand) => {
                 let operand = self.generate(operand);
                 match kind {
@@ -139,13 +158,10 @@ impl<'a> Solver<'_, 'a> {
                 let ty = self.fresh(span);
                 self.add(DraftKind::Discard, ty, span)
             }
-            ExprKind::Specialize(base, _) => match self.generate_link(base, implicit) {
-                base if self.checker.is_error(self.drafts[base].ty) => base,
-                _ => self.mistake(Diagnostic::error(span, "cannot explicitly specialize a generic function")),
-            },
             ExprKind::Super => self.mistake(Diagnostic::error(span, "expected '.' or '[' after 'super'")),
             ExprKind::Pattern(_) => self.mistake(Diagnostic::error(span, "pattern cannot appear in an expression")),
-            ExprKind::Type(_) | ExprKind::Error => self.add(DraftKind::Discard, TypeId::ERROR, span),
+            // The error has been reported.
+            _ => self.add(DraftKind::Discard, TypeId::ERROR, span),
         }
     }
 

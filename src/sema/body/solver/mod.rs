@@ -12,13 +12,16 @@ mod diagnose;
 mod draft;
 mod generate;
 mod guess;
+mod implicit_calls;
 mod key_path;
 mod names;
 mod overload;
 mod rank;
 mod relate;
 mod search;
+mod spelled_types;
 mod state;
+mod structural;
 
 use std::cell::Cell;
 use std::collections::VecDeque;
@@ -31,7 +34,7 @@ pub(super) use draft::LiteralKind;
 use draft::{
     Checked, ClosureShape, ClosureSite, Draft, DraftId, DraftKind, Resolution, ScopeEntry, ScopeId, Use, UseId,
 };
-pub(super) use names::Operand;
+pub(super) use implicit_calls::Operand;
 pub(super) use rank::Comparison;
 use state::{Change, Entry, Variable};
 
@@ -162,7 +165,8 @@ impl<'a> Checker<'a> {
             return Some(value);
         }
         let declaration = |ty| self.types.as_nominal(ty).map(|it| it.0);
-        let takes_closure = matches!(&value.kind, ExprKind::Call(call) if call.arguments.iter().any(|it| matches!(it.kind, ExprKind::Closure(_))));
+        let is_closure = |argument: &Expr| matches!(argument.kind, ExprKind::Closure(_));
+        let takes_closure = matches!(&value.kind, ExprKind::Call(call) if call.arguments.iter().any(is_closure));
         // Then it is the closure that gives the wrong generic argument.
         if takes_closure && declaration(value.ty).is_some_and(|it| Some(it) == declaration(wanted.0)) {
             return None;

@@ -1,114 +1,26 @@
-//! Drafts for names, members and calls: tells types from values, and finds locals and the implicit `self`.
+//! Drafts for names, members and calls: finds locals and the implicit `self`.
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
+use super::Solver;
 use super::constraint::{Constraint, Reason};
 use super::draft::{Arguments, DraftId, DraftKind, LiteralKind, MemberStyle, ScopeEntry, ScopeId, Target, Use};
 use super::state::{Flags, Role};
-use super::{Expected, Solver};
 use crate::base::{Diagnostic, Span, Symbol};
-use crate::sema::body::facts::with_holes;
-use crate::sema::body::{Checker, Purpose};
-use crate::sema::tree::{self, Expr, LocalId};
+use crate::sema::body::Purpose;
+use crate::sema::tree::{self, LocalId};
 use crate::sema::{Candidate, Found};
 use crate::syntax::ast::{self, ExprKind};
-use crate::types::{Contents, DeclId, Fixity, FunctionType, Known, Requirement, TupleElement, TypeId, TypeKind};
-
-/// An argument of a call that the checker makes up.
-#[derive(Clone, Copy)]
-pub(in crate::sema::body) enum Operand<'o, 'a> {
-    Checked(&'o Expr),
-    Written(&'a ast::Expr),
-}
-
-impl<'a> Checker<'a> {
-    /// Checks `base.name(arguments)` as if it were written.
-    pub(in crate::sema::body) fn call_member(
-        &mut self,
-        base: &Expr,
-        name: &str,
-        arguments: &[(Symbol, Operand<'_, 'a>)],
-        span: Span,
-    ) -> Expr {
-        self.infer(span, None, &|solver| {
-            let base = solver.operand(Operand::Checked(base));
-            let arguments = solver.operands(arguments);
-            solver.member(base, MemberStyle::Written, ast::Ident { name: name.into(), span }, Some(arguments), span)
-        })
-    }
-
-    /// Checks a call of one of the library's functions as if it were written.
-    pub(in crate::sema::body) fn call_library(
-        &mut self,
-        name: &str,
-        arguments: &[(Symbol, Operand<'_, 'a>)],
-        expected: Expected,
-        span: Span,
-    ) -> Expr {
-        let name = ast::Ident { name: name.into(), span };
-        let found = self.library_functions(name.name);
-        self.infer(span, expected, &|solver| {
-            let arguments = solver.operands(arguments);
-            solver.add_use(Target::Free(Rc::clone(&found)), (name, None), Some(arguments), span)
-        })
-    }
-
-    /// Checks what a `for` loop runs over, when the type of its elements is written.
-    pub(in crate::sema::body) fn check_sequence_of(&mut self, sequence: &'a ast::Expr, element: TypeId) -> Expr {
-        self.infer(sequence.span, None, &|solver| {
-            let draft = solver.generate(sequence);
-            let own = solver.member_type(solver.drafts[draft].ty, "Element".into());
-            let reason = Reason::Value(Purpose::Annotation, own, element);
-            solver.demand(Constraint::Convert { from: own, to: element }, sequence.span, reason);
-            draft
-        })
-    }
-
-    /// Checks `pattern ~= subject`.
-    pub(in crate::sema::body) fn call_match(
-        &mut self,
-        pattern: &'a ast::Expr,
-        subject: &Expr,
-        expected: Expected,
-    ) -> Expr {
-        self.infer(pattern.span, expected, &|solver| {
-            let operands = [solver.generate(pattern), solver.operand(Operand::Checked(subject))];
-            solver.operator(
-                ast::Ident { name: "~=".into(), span: pattern.span },
-                Fixity::Infix,
-                &operands,
-                pattern.span,
-            )
-        })
-    }
-}
+use crate::types::{Contents, DeclId, Fixity, FunctionType, TypeId};
 
 impl<'a> Solver<'_, 'a> {
-    fn operands(&mut self, arguments: &[(Symbol, Operand<'_, 'a>)]) -> Arguments {
-        let labels = arguments.iter().map(|argument| argument.0).collect();
-        Arguments { labels, values: arguments.iter().map(|argument| self.operand(argument.1)).collect(), trailing: 0 }
-    }
-
-    fn operand(&mut self, operand: Operand<'_, 'a>) -> DraftId {
-        match operand {
-            Operand::Checked(Expr { kind: tree::ExprKind::InOut(place), .. }) => {
-                let operand = self.operand(Operand::Checked(place));
-                self.add(DraftKind::InOut(operand), place.ty, place.span)
-            }
-            Operand::Checked(expr) => self.add(DraftKind::Checked(Rc::new(expr.clone())), expr.ty, expr.span),
-            Operand::Written(expr) => self.generate(expr),
-        }
-    }
-
     /// The entries of a scope, innermost first.
     pub(super) fn scope_entries(&self, scope: ScopeId) -> impl Iterator<Item = &ScopeEntry> {
         let entry = |scope: ScopeId| scope.map(|index| &self.scopes[index]);
         std::iter::successors(entry(scope), move |inner| entry(inner.parent))
     }
 
-    fn find_local(&self, name: Symbol) -> Option<(LocalId, TypeId)> {
+    pub(super) fn find_local(&self, name: Symbol) -> Option<(LocalId, TypeId)> {
         let locals = &self.checker.locals;
         let inner = self.scope_entries(self.scope).find(|entry| locals[entry.local].name == name);
         inner
@@ -132,93 +44,7 @@ impl<'a> Solver<'_, 'a> {
         Some(self.add(DraftKind::MaybeForce(draft), result, span))
     }
 
-    pub(super) fn annotated_type(&mut self, written: &ast::TypeExpr) -> TypeId {
-        let ty = self.checker.annotated_type(written);
-        self.open_holes(ty, written.span)
-    }
-
-    /// Puts variables of this solver in place of any others, under the requirements of the types that they are in.
-    pub(super) fn open_holes(&mut self, ty: TypeId, span: Span) -> TypeId {
-        let types = self.types;
-        if !types.has(ty, Contents::VARIABLE) {
-            return ty;
-        }
-        let mut opened = FxHashMap::default();
-        let ty = types.transform(ty, false, Contents::VARIABLE, |part| {
-            self.variable(part).map(|hole| *opened.entry(hole).or_insert_with(|| self.fresh(span)))
-        });
-        let ty = self.normalize(ty);
-        self.constrain_arguments(ty, span);
-        ty
-    }
-
-    fn constrain_arguments(&mut self, ty: TypeId, span: Span) {
-        let types = self.types;
-        if !types.has(ty, Contents::VARIABLE) {
-            return;
-        }
-        types.kind(ty).for_each_operand(types, |operand, _| self.constrain_arguments(operand, span));
-        let &TypeKind::Nominal { decl, args } = types.kind(ty) else { return };
-        let signature = types.decl(decl).signature();
-        for (param, &arg) in types.signature(signature).params.iter().zip(types.list(args)) {
-            if let Some(variable) = self.variable(arg) {
-                self.variables[variable].role = Role::GenericParameter(param.name);
-            }
-        }
-        for (index, requirement) in types.signature(signature).requirements.iter().enumerate() {
-            let requirement: Requirement = requirement.map_types(|ty| self.open(ty, signature, args));
-            self.demand(requirement.into(), span, Reason::requirement(None, decl, index, requirement));
-        }
-    }
-
-    /// The type that an expression spells, if it spells one.
-    pub(super) fn written_type(&mut self, expr: &ast::Expr) -> Option<TypeId> {
-        let ty = with_holes(self.types, |holes| self.spelled_type(expr, &[], holes))?;
-        Some(self.open_holes(ty, expr.span))
-    }
-
-    pub(super) fn is_type(&self, expr: &ast::Expr) -> bool {
-        with_holes(self.types, |holes| self.spelled_type(expr, &[], holes)).is_some()
-    }
-
-    fn spelled_type(
-        &self,
-        expr: &ast::Expr,
-        arguments: &[ast::TypeExpr],
-        holes: &dyn Fn() -> TypeId,
-    ) -> Option<TypeId> {
-        let (sema, types, context) = (self.checker.sema, self.types, self.context);
-        let spelled = |inner: &ast::Expr| self.spelled_type(inner, &[], holes);
-        match &expr.kind {
-            ExprKind::Name(ast::DeclName { base, labels: None }) if self.find_local(base.name).is_none() => {
-                matches!(sema.lookup_unqualified(*base, context), Found::Type)
-                    .then(|| sema.named_type(None, *base, arguments, context, Some(holes)))?
-            }
-            ExprKind::Member(base, ast::DeclName { base: name, labels: None }) => match self.module(base) {
-                Some(module) => sema.module_type(module, *name, arguments, context, Some(holes)),
-                None if name.name == "Type" => spelled(base).map(|instance| self.dynamic_type(instance)),
-                None if name.name == "Protocol" => spelled(base).map(|instance| self.checker.metatype(instance)),
-                None => sema.named_type(Some(spelled(base)?), *name, arguments, context, Some(holes)),
-            },
-            ExprKind::Specialize(base, arguments) => self.spelled_type(base, arguments, holes),
-            ExprKind::Type(written) => Some(sema.resolve_type_with(written, context, Some(holes))),
-            ExprKind::Paren(inner) | ExprKind::OptionalChain(inner) => spelled(inner),
-            ExprKind::BindOptional(payload) => spelled(payload).map(|payload| types.optional(payload)),
-            ExprKind::Array(elements) if elements.len() == 1 => {
-                spelled(&elements[0]).map(|element| types.array(element))
-            }
-            ExprKind::Dictionary(pairs) if pairs.len() == 1 => {
-                Some(types.known_type(Known::Dictionary, &[spelled(&pairs[0].0)?, spelled(&pairs[0].1)?]))
-            }
-            ExprKind::Tuple(elements) if !elements.is_empty() => {
-                let element = |it: &ast::Argument| Some(TupleElement { label: it.label.name, ty: spelled(&it.value)? });
-                Some(types.intern(TypeKind::Tuple(elements.iter().map(element).collect::<Option<_>>()?)))
-            }
-            _ => None,
-        }
-    }
-
-    fn module(&self, expr: &ast::Expr) -> Option<DeclId> {
+    pub(super) fn module(&self, expr: &ast::Expr) -> Option<DeclId> {
         let ExprKind::Name(name) = &expr.kind else { return None };
         if self.find_local(name.base.name).is_some() {
             return None;

@@ -24,8 +24,8 @@ pub(super) struct Failure {
 
 pub(super) const AMBIGUOUS: &str = "type of expression is ambiguous without a type annotation";
 
-pub(in crate::sema::body) const TOO_COMPLEX: &str = "the compiler is unable to type-check this expression in reasonable time; \
-    try breaking up the expression into distinct sub-expressions";
+pub(in crate::sema::body) const TOO_COMPLEX: &str = "the compiler is unable to type-check this expression in \
+    reasonable time; try breaking up the expression into distinct sub-expressions";
 
 impl Failure {
     /// Whether it names a type that was still unknown.
@@ -133,42 +133,25 @@ impl Solver<'_, '_> {
             {
                 return diagnostic;
             }
-            Reason::Argument { call, to, .. }
-                if self.types.has(self.resolve(to), Contents::OPENED)
-                    && let Some(base) = self.base_of(&self.uses[call], 0) =>
-            {
-                format!(
-                    "member '{}' cannot be used on value of type '{}'; consider using a generic constraint instead",
-                    self.member_name(&self.uses[call]),
-                    self.display(base.instance)
-                )
-            }
+
             Reason::Value(Purpose::Branch, _, to) if let Some([then, otherwise]) = self.unconstrained_branches(to) => {
                 format!("result values in '? :' expression have mismatching types '{then}' and '{otherwise}'")
             }
-            Reason::Argument { call, from, to, .. } if let Some(name) = self.conflicting_parameter(call, from, to) => {
-                format!(
-                    "conflicting arguments to generic parameter '{name}' ('{}' vs. '{}')",
-                    self.display(to),
-                    self.display(from)
-                )
-            }
+
             // The type of a name, or of a ternary, has come from further out.
             Reason::Value(purpose @ (Purpose::Value | Purpose::Branch), from, to) => {
                 self.explain_mismatch(self.context_of(to).map_or(purpose, |it| it.1), from, to)
             }
             Reason::Value(purpose, from, to) => self.explain_mismatch(purpose, from, to),
-            Reason::Argument { from, to, .. } => self.explain_mismatch(Purpose::Argument, from, to),
+            Reason::Argument { call, from, to, .. } => self.explain_argument(call, from, to),
             Reason::Requirement { decl, index, subject, other, .. } => {
                 self.explain_requirement(decl, index, subject, other)
             }
-            Reason::Unwrap { operand, is_forced } => {
-                let action = if is_forced {
-                    "force unwrap value of non-optional type"
-                } else {
-                    "use optional chaining on non-optional value of type"
-                };
-                format!("cannot {action} '{}'", self.display(operand))
+            Reason::Unwrap { operand, is_forced: true } => {
+                format!("cannot force unwrap value of non-optional type '{}'", self.display(operand))
+            }
+            Reason::Unwrap { operand, .. } => {
+                format!("cannot use optional chaining on non-optional value of type '{}'", self.display(operand))
             }
             Reason::Use(id) if self.is_operation(id) => return self.explain_operator(id),
             Reason::Use(id) => format!(
@@ -178,6 +161,24 @@ impl Solver<'_, '_> {
             Reason::Other => AMBIGUOUS.into(),
         };
         Diagnostic::error(span, message)
+    }
+
+    fn explain_argument(&self, call: UseId, from: TypeId, to: TypeId) -> String {
+        let used = &self.uses[call];
+        if let Some(base) = self.base_of(used, 0).filter(|_| self.types.has(self.resolve(to), Contents::OPENED)) {
+            let (name, base) = (self.member_name(used), self.display(base.instance));
+            return format!(
+                "member '{name}' cannot be used on value of type '{base}'; consider using a generic constraint instead"
+            );
+        }
+        let Some(name) = self.conflicting_parameter(call, from, to) else {
+            return self.explain_mismatch(Purpose::Argument, from, to);
+        };
+        format!(
+            "conflicting arguments to generic parameter '{name}' ('{}' vs. '{}')",
+            self.display(to),
+            self.display(from)
+        )
     }
 
     /// The types of the branches of the ternary that gives `result`, if the whole expression has no context.
