@@ -3,7 +3,8 @@
 use super::edit::{Analyses, Editor};
 use super::{Context, Pass, mandatory, specialize};
 use crate::analysis::Summary;
-use crate::sil::{FuncId, Stage};
+use crate::sil::{FuncId, Module, Stage};
+use crate::types::Types;
 
 /// How far a pipeline takes a module.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -13,10 +14,6 @@ pub(crate) enum Goal {
     /// Also lowered for code generation.
     Codegen,
 }
-
-/// What comes before optimization in a module whose visible functions and tables other code may use.
-const PREPARE_MODULE: &[Pass] =
-    &[Pass::Diagnostics, Pass::Differentiation, Pass::GenericSpecializer, Pass::Devirtualizer];
 
 /// The passes that clean up after any other, and after each other.
 const SIMPLIFY: &[Pass] =
@@ -81,35 +78,52 @@ pub(super) fn check_exclusivity(editor: &mut Editor<'_>) -> bool {
 }
 
 impl Context<'_> {
-    /// Compiles a whole program, or optimizes a module of SIL that has no entry point.
+    /// Compiles a whole program.
     pub(crate) fn run_pipeline(&mut self, optimize: bool, goal: Goal) {
         (self.optimize, self.keeps_barriers) = (optimize, true);
-        let is_open = goal == Goal::Canonical
-            && self.module.text.is_parsed
-            && specialize::entry_points(self.module, self.types).is_empty();
-        if is_open {
-            PREPARE_MODULE.iter().for_each(|&pass| self.run(pass));
-        } else {
-            self.prepare_program();
+        self.prepare_program();
+        self.run_stages(specialize::keep_only_reachable);
+        if goal == Goal::Codegen {
+            if !optimize {
+                self.run(Pass::EliminateOwnership);
+            }
+            self.run(Pass::LoadableAddress);
         }
+    }
+
+    /// Optimizes a whole program. A dump of swiftc's, or SIL with no entry point, keeps all that other code may use.
+    pub(crate) fn optimize_module(&mut self) {
+        let has_entry = !specialize::entry_points(self.module, self.types).is_empty();
+        if has_entry && !self.module.text.is_dump {
+            return self.run_pipeline(true, Goal::Canonical);
+        }
+        self.optimize = true;
+        // A dump's derivatives may need the library that it was compiled with, so they stay as they are.
+        let differentiates = self.keeps_barriers && !self.module.text.is_dump;
+        self.run(Pass::Diagnostics);
+        if differentiates {
+            self.run(Pass::Differentiation);
+            self.keeps_barriers = false;
+        }
+        self.run(Pass::GenericSpecializer);
+        self.run(Pass::Devirtualizer);
+        self.run_stages(specialize::eliminate_dead_functions);
+    }
+
+    /// After each stage, `prune` drops the functions that are no longer needed.
+    fn run_stages(&mut self, prune: fn(&mut Module, &Types)) {
         if self.has_failed() {
             return;
         }
-        self.keeps_barriers = false;
-        let prune = if is_open { specialize::eliminate_dead_functions } else { specialize::keep_only_reachable };
         self.optimize_functions();
         prune(self.module, self.types);
-        if goal == Goal::Codegen || optimize {
+        // Differentiation needs ownership.
+        if self.optimize && !self.keeps_barriers {
             self.run(Pass::EliminateOwnership);
-        }
-        if optimize {
             self.optimize_functions();
             prune(self.module, self.types);
             self.module.function_ids().into_iter().for_each(|function| self.finish(function));
             prune(self.module, self.types);
-        }
-        if goal == Goal::Codegen {
-            self.run(Pass::LoadableAddress);
         }
     }
 
@@ -124,6 +138,7 @@ impl Context<'_> {
         if needs_exclusivity {
             self.run(Pass::DynamicExclusivity);
         }
+        self.keeps_barriers = false;
         if !self.has_failed() {
             std::mem::take(&mut self.specializer).finish(self.module, self.types);
         }

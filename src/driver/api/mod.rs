@@ -122,7 +122,7 @@ impl Module<'_> {
 
     /// Verifies the module, and runs the whole optimizing pipeline on it, as `adc-sil-opt -O` does.
     pub fn optimize(self) -> Result<Self, Error> {
-        self.verified()?.transform(|context| context.run_pipeline(true, Goal::Canonical))
+        self.verified()?.transform(|context| context.optimize_module())
     }
 
     /// Compiles the program that starts at `main` to an object file, to be linked with libc and libm.

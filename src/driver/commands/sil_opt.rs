@@ -11,7 +11,7 @@ use crate::driver::frontend::{self, InputOptions};
 use crate::driver::process::Outcome;
 use crate::driver::validity::Verifier;
 use crate::driver::workbench::dot::Graph;
-use crate::passes::{Goal, Pass};
+use crate::passes::Pass;
 use crate::sil::print::{PrintOptions, stream_module};
 use crate::sil::{Library, Module};
 use crate::silgen::SilGen;
@@ -110,7 +110,7 @@ impl SilOpt {
         controls.may_skip_any = !self.optimize;
         controls.run(module, library, |context| {
             if self.optimize {
-                context.run_pipeline(true, Goal::Canonical);
+                context.optimize_module();
             }
             for &pass in self.passes.iter().take_while(|_| !compilation.diagnostics.has_errors()) {
                 context.run(pass);
