@@ -5,6 +5,8 @@
 
 use std::sync::{OnceLock, PoisonError, RwLock};
 
+use rustc_hash::FxHashMap;
+
 use super::{ConformanceId, Requirement, SignatureId, TypeId, Types};
 use crate::base::{Span, Symbol, define_id};
 
@@ -123,9 +125,19 @@ pub(crate) struct Decl {
     pub(crate) opaque_bounds: OnceLock<Box<[TypeId]>>,
     /// Set on a stored property that its type's derived tangent leaves out.
     pub(crate) lacks_tangent: OnceLock<()>,
-    members: RwLock<Vec<DeclId>>,
+    members: RwLock<Members>,
     pub(super) conformances: RwLock<Vec<ConformanceId>>,
 }
+
+#[derive(Default)]
+struct Members {
+    all: Vec<DeclId>,
+    /// The first of each name, among those after the first `SCANNED`.
+    later: FxHashMap<Symbol, DeclId>,
+}
+
+/// Most declarations have few members, which are quicker to scan than to index.
+const SCANNED: usize = 32;
 
 impl Decl {
     pub(crate) fn new(kind: DeclKind, name: Symbol, parent: Option<DeclId>, span: Span) -> Self {
@@ -168,9 +180,17 @@ impl Decl {
         self.fields.get().map_or(&[], |fields| fields)
     }
 
+    fn add_member(&self, id: DeclId, name: Symbol) {
+        let mut members = self.members.write().unwrap_or_else(PoisonError::into_inner);
+        if members.all.len() >= SCANNED {
+            members.later.entry(name).or_insert(id);
+        }
+        members.all.push(id);
+    }
+
     /// The declarations whose parent this is, in order.
     pub(crate) fn members(&self) -> Vec<DeclId> {
-        self.members.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.members.read().unwrap_or_else(PoisonError::into_inner).all.clone()
     }
 }
 
@@ -213,10 +233,10 @@ impl DeclRef {
 impl Types {
     /// Adds a declaration, and lists it among its parent's members.
     pub(crate) fn declare(&self, decl: Decl) -> DeclId {
-        let parent = decl.parent;
+        let (parent, name) = (decl.parent, decl.name);
         let id = self.decls.push(decl);
         if let Some(parent) = parent {
-            self.decl(parent).members.write().unwrap_or_else(PoisonError::into_inner).push(id);
+            self.decl(parent).add_member(id, name);
             self.note_if_known(id, parent);
         }
         id
@@ -235,6 +255,7 @@ impl Types {
     /// The first member of that name that is declared in the body of `parent`.
     pub(crate) fn member_named(&self, parent: DeclId, name: Symbol) -> Option<DeclId> {
         let members = self.decl(parent).members.read().unwrap_or_else(PoisonError::into_inner);
-        members.iter().copied().find(|&member| self.decl(member).name == name)
+        let early = members.all.iter().take(SCANNED).find(|&&member| self.decl(member).name == name);
+        early.or_else(|| members.later.get(&name)).copied()
     }
 }

@@ -112,6 +112,12 @@ impl Types {
         match self.kind(base) {
             TypeKind::Error | TypeKind::Unknown => base,
             TypeKind::External { .. } => TypeId::UNKNOWN,
+            TypeKind::Opened { existential, .. }
+                if let Some(bound) = self.as_existential(*existential)
+                    && let Some(&(_, fixed)) = bound.constraints.iter().find(|it| it.0 == name) =>
+            {
+                fixed
+            }
             // Only derivative types ask this of a tuple.
             TypeKind::Tuple(_) if name == "TangentVector" && self.known(Known::Differentiable).is_some() => {
                 self.tangent_space(base, SignatureId::EMPTY).unwrap_or(TypeId::UNKNOWN)

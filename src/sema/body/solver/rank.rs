@@ -158,7 +158,7 @@ impl Solver<'_, '_> {
         let args: Vec<TypeId> = types.signature(signature).params.iter().map(|_| self.fresh(Span::NONE)).collect();
         let args = types.subs(&args);
         let self_type = |decl: DeclId| types.decl(decl).parent.map_or(TypeId::VOID, |parent| sema.self_type(parent));
-        let mut related = Vec::new();
+        let (mut related, is_operator) = (Vec::new(), types.decl(comparison.first).modifiers.fixity.is_some());
         if comparison.compares_self {
             related.push((sema.reduce(self_type(comparison.first), comparison.first), self_type(comparison.second)));
         }
@@ -176,7 +176,8 @@ impl Solver<'_, '_> {
         }) && related.into_iter().all(|(given, wanted)| {
             let wanted = self.open(wanted, signature, args);
             // `T?` is more specialized than `T`, although any `T` converts to some optional.
-            let wraps = types.is_type_parameter(given)
+            let wraps = !is_operator
+                && types.is_type_parameter(given)
                 && types.optional_payload(wanted).is_some_and(|it| self.unbound(it).is_some());
             !wraps && self.convert(given, wanted)
         }) && self.solve()
