@@ -52,3 +52,31 @@ func pastPointer(_ x: Double) -> Double {
 }
 
 print(pastPointer(1))
+
+final class Total: CustomStringConvertible {
+    var value = 0.0
+    var description: String { "\(value)" }
+}
+
+final class Tripler {
+    let total: Total
+    init(_ total: Total) { self.total = total }
+    deinit { total.value *= 3 }
+}
+
+@differentiable(reverse) // ERROR: function is not differentiable
+func throughDeinit(_ x: Double) -> Double {
+    let total = Total()
+    total.value = x
+    _ = Tripler(total)
+    return total.value
+}
+
+@differentiable(reverse) // ERROR: function is not differentiable
+func throughDescription(_ x: Double) -> Double {
+    let total = Total()
+    total.value = x
+    return Double("\(total)")!
+}
+
+print(throughDeinit(1), throughDescription(1))

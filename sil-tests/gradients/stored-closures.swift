@@ -44,3 +44,8 @@ report("key paths") { x in
     for path in paths { body[keyPath: path] *= x }
     return body.mass + body.speed
 }
+
+report("bundles") { x in
+    let steps: [@differentiable(reverse) (Double) -> Double] = [{ $0 * x }, { $0 + x }]
+    return steps.reduce(x) { $1($0) }
+}

@@ -31,6 +31,8 @@ pub(crate) trait Optimizer {
     /// Clones callees for the closures that are passed to them. Returns whether anything changed.
     fn specialize_closures(&self, module: &mut Module, function: FuncId) -> bool;
     fn reachable(&self, module: &Module, roots: &[FuncId]) -> OrderedSet<FuncId>;
+    /// Those of the classes whose instances a function or its callees make.
+    fn deallocators(&self, module: &Module, root: FuncId) -> Vec<FuncId>;
 }
 
 #[derive(Clone, Copy, Default)]

@@ -17,6 +17,8 @@ pub(crate) enum Loss {
     /// A call that only specialization can resolve.
     Unresolved,
     Capture,
+    /// A write in a deinitializer, to another object.
+    Deinit,
     Existential,
     /// A `Differentiable` class within an array, an optional or a tuple among the parameters or results.
     ObjectInContainer,
@@ -101,6 +103,7 @@ impl Loss {
             Self::Capture => format!(
                 "cannot differentiate this closure with respect to what it captures; pass the value as an argument, or {CUT_OFF}"
             ),
+            Self::Deinit => "cannot differentiate what a deinitializer writes to other objects; use 'defer'".into(),
             Self::Existential => {
                 "cannot differentiate through an existential value; use a generic type or an enum".into()
             }

@@ -2,16 +2,19 @@
 
 use std::cell::RefCell;
 
-use super::specialize::reachable_functions;
+use rustc_hash::FxHashSet;
+
+use super::specialize::{deallocators, reachable_functions};
 use super::{Context, Pass, mandatory};
 use crate::autodiff::{self, Environment, Optimizer, Options};
-use crate::sil::{FuncId, InstId, Module, Op};
+use crate::base::OrderedSet;
+use crate::sil::{Body, FuncId, InstId, Module, Op};
 
 /// `-differentiation`, on a module that other code may use.
 pub(super) fn run(context: &mut Context<'_>) {
     // Derivatives are made from initialized memory and plain stores, as in swiftc.
     let is_raw = |op| matches!(op, Op::MarkUninitialized | Op::Assign | Op::AssignByWrapper | Op::AllocBox);
-    let has_raw = |body: &crate::sil::Body| body.all_insts().any(|inst| is_raw(body.op(inst)));
+    let has_raw = |body: &Body| body.all_insts().any(|inst| is_raw(body.op(inst)));
     if context.module.functions().filter_map(|(_, function)| function.body()).any(has_raw) {
         context.run(Pass::Diagnostics);
     }
@@ -75,7 +78,7 @@ impl Optimizer for Lender<'_, '_> {
     }
 
     fn inline(&self, module: &mut Module, function: FuncId, calls: &[InstId]) -> bool {
-        let calls: rustc_hash::FxHashSet<_> = calls.iter().collect();
+        let calls: FxHashSet<_> = calls.iter().collect();
         self.with(module, |context| context.inline_where(function, |_, _, call, _| calls.contains(&call)))
     }
 
@@ -87,7 +90,12 @@ impl Optimizer for Lender<'_, '_> {
         self.with(module, |context| context.run_on(function, Pass::ClosureSpecialize))
     }
 
-    fn reachable(&self, module: &Module, roots: &[FuncId]) -> crate::base::OrderedSet<FuncId> {
+    fn reachable(&self, module: &Module, roots: &[FuncId]) -> OrderedSet<FuncId> {
         reachable_functions(module, self.context.borrow().types, roots)
+    }
+
+    fn deallocators(&self, module: &Module, root: FuncId) -> Vec<FuncId> {
+        let all: FxHashSet<_> = deallocators(module, self.context.borrow().types).into_values().collect();
+        self.reachable(module, &[root]).into_iter().filter(|function| all.contains(function)).collect()
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::autodiff::closures::{is_bundled, is_stored_call, outline};
 use crate::autodiff::context::Context;
 use crate::autodiff::flow::{Location, writes_through};
+use crate::autodiff::halves::variant::original_value;
 use crate::autodiff::primitives::Primitive;
 use crate::base::OrderedSet;
 use crate::sil::{Body, FuncId, InstId, Op};
@@ -39,10 +40,16 @@ pub(super) struct Footprints {
 impl Footprints {
     pub(super) fn of_function(&mut self, context: &Context<'_>, function: FuncId) -> Rc<Footprint> {
         if !self.of_functions.contains_key(&function) {
-            let whole = self.with_closures(context, direct_footprint(context, function));
+            let whole = self.with_closures(context, direct_footprint(context, function, &[]));
             self.of_functions.insert(function, whole);
         }
         self.of_functions[&function].clone()
+    }
+
+    pub(super) fn of_deallocator(&mut self, context: &Context<'_>, function: FuncId) -> Rc<Footprint> {
+        let bodies = context.module[function].body().into_iter();
+        let deinits = bodies.flat_map(|body| body.all_insts().filter_map(|inst| body.function_imm(inst)));
+        self.with_closures(context, direct_footprint(context, function, &deinits.chain([function]).collect::<Vec<_>>()))
     }
 
     pub(super) fn of_closures(&mut self, context: &Context<'_>, closures: Closures) -> Rc<Footprint> {
@@ -83,7 +90,7 @@ fn closure_footprint(context: &Context<'_>, closures: Closures) -> Footprint {
     let is_closure = |ty| context.types.as_sil_function(ty).is_some();
     let mut all = Footprint::default();
     for closure in closures.functions(context) {
-        let own = direct_footprint(context, closure);
+        let own = direct_footprint(context, closure, &[]);
         let params = context.types.as_sil_function(context.module[closure].ty).into_iter().flat_map(|ty| &ty.params);
         let is_global = |location: &&Location| matches!(location, Location::Global(..));
         let globals = own.accessed.iter().filter(is_global).map(|location| location.ty());
@@ -117,8 +124,8 @@ impl Closures {
     }
 }
 
-/// That of a function, and of all that it refers to.
-fn direct_footprint(context: &Context<'_>, function: FuncId) -> Footprint {
+/// That of a function, and of all that it refers to. What the `dying` functions write to `self` does not count.
+fn direct_footprint(context: &Context<'_>, function: FuncId, dying: &[FuncId]) -> Footprint {
     let (mut footprint, mut pending, mut seen) = (Footprint::default(), vec![function], FxHashSet::default());
     while let Some(id) = pending.pop() {
         let function = &context.module[id];
@@ -137,7 +144,8 @@ fn direct_footprint(context: &Context<'_>, function: FuncId) -> Footprint {
                 continue;
             }
             footprint.accessed.insert(location);
-            if context.shapes.has_leaves(location.ty(), body.signature)
+            let is_of_dying = dying.contains(&id) && body.op(inst) == Op::RefElementAddr && body.args(body.entry()).last() == Some(&original_value(body, body.operand(inst, 0)));
+            if context.shapes.has_leaves(location.ty(), body.signature) && !is_of_dying
                 && !writes_through(context.types, body, body.result(inst)).is_empty()
             {
                 footprint.written.insert(location);

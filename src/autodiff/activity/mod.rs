@@ -83,7 +83,7 @@ struct Analysis<'c, 'a> {
     /// Each with whether it is the leaves rather than the rest.
     varied_heap: OrderedSet<(Location, bool)>,
     useful_heap: OrderedSet<(Location, bool)>,
-    /// What a closure that cannot be seen into may write.
+    /// What a deinitializer, or a closure that cannot be seen into, may write.
     lost_heap: OrderedMap<Location, Failure>,
     footprints: heap::Footprints,
     has_recursion: bool,
@@ -113,6 +113,7 @@ pub(crate) fn analyze(
     while std::mem::take(&mut analysis.is_stale) {
         analysis.round += 1;
         analysis.active(root);
+        analysis.lose_writes_of_deinits(root.instance.function);
     }
     let is_current = |memo: &Memo<Active>| memo.round == analysis.round;
     let current = analysis.active.iter().filter(|(_, memo)| is_current(memo));

@@ -6,9 +6,10 @@ use super::heap::{Closures, Footprint};
 use super::{Analysis, Memo, marked, nodes_of, spread};
 use crate::autodiff::custom::{Custom, Source};
 use crate::autodiff::errors::{Failure, Loss};
-use crate::autodiff::flow::{Call, Flow, Node, Port, Target};
+use crate::autodiff::flow::{Flow, Node, Port, Target};
 use crate::autodiff::prepare::Instance;
 use crate::autodiff::prepare::normalize::blocks_that_exit;
+use crate::sil::FuncId;
 use crate::types::{DerivativeConfig, IndexSet, SemanticResult, SignatureId, SilFunctionType};
 
 pub(super) struct Varied {
@@ -59,7 +60,8 @@ impl Analysis<'_, '_> {
         let mut nodes = vec![false; graph.successors.len()];
         let mut seeds = nodes_of(&graph.ports, inputs);
         seeds.extend(graph.heap.iter().filter(|(_, location)| self.varied_heap.contains(location)).map(|it| it.0));
-        seeds.extend(graph.gaps.iter().filter(|gap| gap.is_always_varied).map(|gap| gap.node));
+        let has_varied_objects = self.varied_heap.iter().any(|it| it.1);
+        seeds.extend(graph.gaps.iter().filter(|gap| gap.is_always_varied || (gap.reads_objects && has_varied_objects)).map(|gap| gap.node));
         spread(&mut nodes, &graph.successors, seeds, |_| true);
         let mut calls = vec![Engagement::None; flow.calls.len()];
         let exiting = blocks_that_exit(&flow.body);
@@ -146,7 +148,7 @@ impl Analysis<'_, '_> {
             Target::Requirement if flow.body.signature.is_empty() => Engagement::Lost(Loss::Unresolved),
             Target::Requirement => self.defer(ty, arguments.params, flow.body.signature),
             Target::Differentiable(function, alive_at) if is_plain => {
-                self.lose_writes(flow, call, &footprint);
+                self.lose_writes(&footprint, &Failure::new(Loss::Capture, flow.body.span(call.inst)));
                 let config = types.as_sil_function(flow.body.ty(*function).ty).map(SilFunctionType::derivative_config);
                 match config.filter(|config| arguments.params.is_subset_of(&config.params)) {
                     _ if arguments.params.is_empty() => Engagement::None,
@@ -155,17 +157,30 @@ impl Analysis<'_, '_> {
                 }
             }
             Target::Differentiable(..) | Target::Unknown => {
-                self.lose_writes(flow, call, &footprint);
+                self.lose_writes(&footprint, &Failure::new(Loss::Capture, flow.body.span(call.inst)));
                 Engagement::Lost(if is_plain { Loss::OpaqueFunction } else { Loss::Capture })
             }
         }
     }
 
-    /// A closure that gets something varied may leave it wherever it writes.
-    fn lose_writes(&mut self, flow: &Flow, call: &Call, footprint: &Footprint) {
+    /// Deinitializers run wherever a last reference happens to end, so no derivative can follow them.
+    pub(super) fn lose_writes_of_deinits(&mut self, root: FuncId) {
+        if self.varied_heap.is_empty() {
+            return;
+        }
+        for function in self.context.environment.optimizer.deallocators(self.context.module, root) {
+            let footprint = self.footprints.of_deallocator(self.context, function);
+            if self.varied_heap.iter().any(|it| it.1 && footprint.accessed.contains(&it.0)) {
+                self.lose_writes(&footprint, &Failure::new(Loss::Deinit, self.context.module[function].span));
+            }
+        }
+    }
+
+    /// Code that gets something varied, and cannot be differentiated, may leave it wherever it writes.
+    fn lose_writes(&mut self, footprint: &Footprint, failure: &Failure) {
         for &location in &footprint.written {
             self.is_stale |= self.varied_heap.insert((location, true));
-            self.lost_heap.entry(location).or_insert_with(|| Failure::new(Loss::Capture, flow.body.span(call.inst)));
+            self.lost_heap.entry(location).or_insert_with(|| failure.clone());
         }
     }
 

@@ -192,7 +192,10 @@ impl Emitter<'_, '_> {
 
     fn emit_dispatcher(&mut self, ty: &SilFunctionType, args: &[ValueId], candidates: &[Origin]) {
         let (outs, params) = args.split_at(ty.indirect_results().count());
-        let (closure, done) = (args[args.len() - 1], self.b.new_block());
+        let (mut closure, done) = (args[args.len() - 1], self.b.new_block());
+        if self.b.types.as_sil_function(self.b.type_of(closure)).is_some_and(|it| it.is_differentiable()) {
+            closure = self.b.differentiable_function_extract(Flag::Original, closure);
+        }
         let code = self.code_of(closure);
         for origin in candidates {
             let mark = self.context.marks.by_origin.get(origin).copied();

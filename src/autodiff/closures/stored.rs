@@ -104,7 +104,7 @@ pub(crate) fn is_bundled(body: &Body, closure: ValueId) -> bool {
     uses.any(|operand| matches!(body.op(operand.inst), Op::DifferentiableFunction | Op::LinearFunction))
 }
 
-/// Whether an instruction calls a plain closure that may have been stored.
+/// Whether an instruction calls a closure that may have been stored.
 pub(crate) fn is_stored_call(types: &Types, body: &Body, inst: InstId) -> bool {
     if !matches!(body.op(inst), Op::Apply | Op::TryApply) {
         return false;
@@ -117,10 +117,7 @@ pub(crate) fn is_stored_call(types: &Types, body: &Body, inst: InstId) -> bool {
     while let Some(source) = body.defining_inst(callee).filter(is_same) {
         callee = body.operand(source, 0);
     }
-    let is_plain = |it: &SilFunctionType| it.representation.has_context() && !it.is_noescape && !it.is_differentiable();
-    let is_extracted = |it| matches!(body.op(it), Op::DifferentiableFunctionExtract | Op::LinearFunctionExtract);
-    types.as_sil_function(body.ty(callee).ty).is_some_and(is_plain)
-        && !body.defining_inst(callee).is_some_and(is_extracted)
+    types.as_sil_function(body.ty(callee).ty).is_some_and(|it| it.representation.has_context() && !it.is_noescape)
 }
 
 /// What can reach a function through its parameters and through globals.

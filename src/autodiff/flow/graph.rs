@@ -10,7 +10,7 @@ use crate::autodiff::context::Context;
 use crate::autodiff::errors::Loss;
 use crate::base::OrderedMap;
 use crate::sil::{InstId, Op, ValueId};
-use crate::types::SilFunctionType;
+use crate::types::{DeclKind, SilFunctionType, TypeId, TypeKind};
 
 pub(crate) type Node = usize;
 
@@ -35,6 +35,8 @@ pub(crate) struct Gap {
     pub(crate) leaves: Vec<Node>,
     /// A closure takes the address of floats, and may write anything there whenever it is called.
     pub(crate) is_always_varied: bool,
+    /// It turns references into text, and may show what they refer to.
+    pub(crate) reads_objects: bool,
 }
 
 pub(crate) struct CallPorts {
@@ -165,9 +167,20 @@ impl GraphBuilder<'_> {
                     targets.into_iter().for_each(|target| self.edge(Some(node), Some(target)));
                 }
                 let is_always_varied = *loss == Loss::Capture && to.iter().any(|place| place.len > 0);
-                self.graph.gaps.push(Gap { node, inst, loss: *loss, leaves, is_always_varied });
+                let reads_objects = *loss == Loss::Text && from.iter().any(|place| self.may_refer_to_leaves(place.ty));
+                self.graph.gaps.push(Gap { node, inst, loss: *loss, leaves, is_always_varied, reads_objects });
             }
         }
+    }
+
+    fn may_refer_to_leaves(&self, ty: TypeId) -> bool {
+        let Context { types, shapes, .. } = self.context;
+        let refers = |ty| {
+            let mut properties = types.class_chain(ty).flat_map(|it| types.fields(it).iter().map(move |&field| types.field_type(it, field)));
+            matches!(types.kind(ty), TypeKind::Existential(_))
+                || (types.nominal_kind(ty) == Some(DeclKind::Class) && properties.any(|it| shapes.has_leaves(it, self.flow.body.signature)))
+        };
+        refers(ty) || shapes.holds(ty, refers)
     }
 
     fn ports(&mut self, ty: Option<&SilFunctionType>, args: &[Place], result: Option<&Place>) -> Vec<Port> {
