@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::autodiff::closures::{is_bundled, is_stored_call, outline};
+use crate::autodiff::closures::{is_bundled, outline, stored_callee};
 use crate::autodiff::context::Context;
 use crate::autodiff::flow::{Location, writes_through};
 use crate::autodiff::halves::variant::original_value;
@@ -114,6 +114,7 @@ impl Closures {
             let is_wanted = |&inst: &InstId| {
                 matches!(body.op(inst), Op::PartialApply | Op::ThinToThickFunction)
                     && outline(context.types, body.ty(body.result(inst)).ty) == wanted
+                    && !context.marks.is_marked(body, inst)
                     && (!self.are_bundled || is_bundled(body, body.result(inst)))
             };
             found.extend(
@@ -135,8 +136,10 @@ fn direct_footprint(context: &Context<'_>, function: FuncId, dying: &[FuncId]) -
         footprint.accessed.extend(context.marks.boxes_of(id));
         for inst in body.all_insts() {
             pending.extend(body.function_imm(inst));
-            if is_stored_call(context.types, body, inst) {
-                footprint.called.insert(Closures { ty: body.ty(body.operand(inst, 0)).ty, are_bundled: false });
+            if let Some(callee) = stored_callee(context.types, body, inst) {
+                let are_bundled =
+                    context.types.as_sil_function(body.ty(callee).ty).is_some_and(|it| it.is_differentiable());
+                footprint.called.insert(Closures { ty: body.ty(body.operand(inst, 0)).ty, are_bundled });
             }
             let Some(location) = Location::of(context.types, body, inst) else { continue };
             let source = body.operands(inst).first().and_then(|&pointer| body.defining_inst(pointer));
@@ -144,8 +147,11 @@ fn direct_footprint(context: &Context<'_>, function: FuncId, dying: &[FuncId]) -
                 continue;
             }
             footprint.accessed.insert(location);
-            let is_of_dying = dying.contains(&id) && body.op(inst) == Op::RefElementAddr && body.args(body.entry()).last() == Some(&original_value(body, body.operand(inst, 0)));
-            if context.shapes.has_leaves(location.ty(), body.signature) && !is_of_dying
+            let is_of_dying = dying.contains(&id)
+                && body.op(inst) == Op::RefElementAddr
+                && body.args(body.entry()).last() == Some(&original_value(body, body.operand(inst, 0)));
+            if context.shapes.has_leaves(location.ty(), body.signature)
+                && !is_of_dying
                 && !writes_through(context.types, body, body.result(inst)).is_empty()
             {
                 footprint.written.insert(location);

@@ -61,7 +61,13 @@ impl Analysis<'_, '_> {
         let mut seeds = nodes_of(&graph.ports, inputs);
         seeds.extend(graph.heap.iter().filter(|(_, location)| self.varied_heap.contains(location)).map(|it| it.0));
         let has_varied_objects = self.varied_heap.iter().any(|it| it.1);
-        seeds.extend(graph.gaps.iter().filter(|gap| gap.is_always_varied || (gap.reads_objects && has_varied_objects)).map(|gap| gap.node));
+        seeds.extend(
+            graph
+                .gaps
+                .iter()
+                .filter(|gap| gap.is_always_varied || (gap.reads_objects && has_varied_objects))
+                .map(|gap| gap.node),
+        );
         spread(&mut nodes, &graph.successors, seeds, |_| true);
         let mut calls = vec![Engagement::None; flow.calls.len()];
         let exiting = blocks_that_exit(&flow.body);

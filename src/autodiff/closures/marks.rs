@@ -12,7 +12,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::forwarded;
-use super::stored::{World, is_stored, is_stored_call};
+use super::stored::{World, is_stored, stored_callee};
 use crate::autodiff::context::Context;
 use crate::autodiff::emit::{Emitter, Operand};
 use crate::autodiff::flow::Location;
@@ -66,7 +66,7 @@ pub(crate) struct Marks {
 }
 
 impl Marks {
-    pub(super) fn is_marked(&self, body: &Body, inst: InstId) -> bool {
+    pub(crate) fn is_marked(&self, body: &Body, inst: InstId) -> bool {
         body.op(inst) == Op::PartialApply && body.direct_callee(inst).is_some_and(|it| self.boxed.contains(&it))
     }
 
@@ -116,7 +116,7 @@ impl Context<'_> {
         let mark = |inst| Some((inst, *self.marks.by_origin.get(&Origin::of(types, body, inst)?)?));
         let made: Vec<_> = body.all_insts().filter_map(mark).collect();
         let calls: Vec<_> =
-            body.all_insts().filter(|&inst| world.is_some() && is_stored_call(types, body, inst)).collect();
+            body.all_insts().filter(|&inst| world.is_some() && stored_callee(types, body, inst).is_some()).collect();
         if made.is_empty() && calls.is_empty() {
             return;
         }

@@ -4,7 +4,7 @@ mod marks;
 mod stored;
 
 pub(crate) use marks::Marks;
-pub(crate) use stored::{World, is_bundled, is_stored_call, outline};
+pub(crate) use stored::{World, is_bundled, outline, stored_callee};
 
 use super::context::Context;
 use super::emit::{Emitter, Operand};

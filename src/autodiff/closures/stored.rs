@@ -104,20 +104,22 @@ pub(crate) fn is_bundled(body: &Body, closure: ValueId) -> bool {
     uses.any(|operand| matches!(body.op(operand.inst), Op::DifferentiableFunction | Op::LinearFunction))
 }
 
-/// Whether an instruction calls a closure that may have been stored.
-pub(crate) fn is_stored_call(types: &Types, body: &Body, inst: InstId) -> bool {
+/// For a call of a closure that may have been stored: the closure, or the `@differentiable` value that it is from.
+pub(crate) fn stored_callee(types: &Types, body: &Body, inst: InstId) -> Option<ValueId> {
     if !matches!(body.op(inst), Op::Apply | Op::TryApply) {
-        return false;
+        return None;
     }
     let mut callee = body.operand(inst, 0);
     let is_same = |&source: &InstId| {
         use Op::*;
         matches!(body.op(source), CopyValue | BeginBorrow | MoveValue | ConvertFunction | ConvertEscapeToNoescape)
+            || (body.op(source) == DifferentiableFunctionExtract && body.has_flag(source, Flag::Original))
     };
     while let Some(source) = body.defining_inst(callee).filter(is_same) {
         callee = body.operand(source, 0);
     }
-    types.as_sil_function(body.ty(callee).ty).is_some_and(|it| it.representation.has_context() && !it.is_noescape)
+    let ty = types.as_sil_function(body.ty(callee).ty)?;
+    (ty.representation.has_context() && !ty.is_noescape).then_some(callee)
 }
 
 /// What can reach a function through its parameters and through globals.

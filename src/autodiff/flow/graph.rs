@@ -176,9 +176,12 @@ impl GraphBuilder<'_> {
     fn may_refer_to_leaves(&self, ty: TypeId) -> bool {
         let Context { types, shapes, .. } = self.context;
         let refers = |ty| {
-            let mut properties = types.class_chain(ty).flat_map(|it| types.fields(it).iter().map(move |&field| types.field_type(it, field)));
+            let mut properties = types
+                .class_chain(ty)
+                .flat_map(|it| types.fields(it).iter().map(move |&field| types.field_type(it, field)));
             matches!(types.kind(ty), TypeKind::Existential(_))
-                || (types.nominal_kind(ty) == Some(DeclKind::Class) && properties.any(|it| shapes.has_leaves(it, self.flow.body.signature)))
+                || (types.nominal_kind(ty) == Some(DeclKind::Class)
+                    && properties.any(|it| shapes.has_leaves(it, self.flow.body.signature)))
         };
         refers(ty) || shapes.holds(ty, refers)
     }
