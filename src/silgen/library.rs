@@ -34,6 +34,9 @@ impl Library for SilGen<'_> {
     }
 
     fn link_vtable(&self, module: &mut Module, class: DeclId) {
+        if module.text.is_dump && !self.has_listed_overrides.replace(true) {
+            module.vtables.iter_mut().for_each(|table| self.list_overrides(table));
+        }
         let decl = self.types.decl(class);
         if decl.kind == DeclKind::Class
             && !decl.modifiers.is_external

@@ -43,7 +43,7 @@ mod vtables;
 mod witnesses;
 mod wrappers;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -73,6 +73,8 @@ pub(crate) struct SilGen<'a> {
     unlinked: RefCell<FxHashMap<FuncId, Body>>,
     /// The classes that have a subclass, and the members that have an override.
     overridden: OnceCell<FxHashSet<DeclId>>,
+    /// Whether a dump's tables have been given entries for overrides.
+    has_listed_overrides: Cell<bool>,
     /// What `member_of` has found.
     members: RefCell<FxHashMap<(DeclId, Symbol), Option<DeclRef>>>,
     /// The library's functions by their `@_semantics`.
@@ -88,6 +90,7 @@ impl<'a> SilGen<'a> {
             function_types: RefCell::default(),
             unlinked: RefCell::default(),
             overridden: OnceCell::new(),
+            has_listed_overrides: Cell::new(false),
             members: RefCell::default(),
             semantics: OnceCell::new(),
         }

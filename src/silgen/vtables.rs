@@ -77,13 +77,19 @@ impl SilGen<'_> {
         }
     }
 
-    pub(super) fn vtable(&self, module: &mut Module, class: DeclId) -> VTable {
+    /// The members of a class's ancestors and then its own.
+    fn members_from_root(&self, class: DeclId) -> Vec<DeclId> {
         let types = self.types;
         let chain: Vec<_> =
-            types.class_chain(self.sema.self_type(class)).filter_map(|ty| types.as_nominal(ty)).collect();
+            types.class_chain(self.sema.self_type(class)).filter_map(|it| types.as_nominal(it)).collect();
+        chain.iter().rev().flat_map(|&(ancestor, _)| types.decl(ancestor).members()).collect()
+    }
+
+    pub(super) fn vtable(&self, module: &mut Module, class: DeclId) -> VTable {
+        let types = self.types;
         let mut slots = OrderedMap::default();
-        for member in chain.iter().rev().flat_map(|&(ancestor, _)| types.decl(ancestor).members()) {
-            if self.is_overridable(member) || chain.len() > 1 && self.sema.overridden(member).is_some() {
+        for member in self.members_from_root(class) {
+            if self.is_overridable(member) || self.sema.overridden(member).is_some() {
                 for function in self.dispatched_functions(member) {
                     slots.insert(self.slot_of(function, self.own_subs(function.decl)).0, function);
                 }
@@ -94,6 +100,20 @@ impl SilGen<'_> {
         let deallocator = DeclRef { decl: self.deinit_of(class), entry: Entry::Deallocator };
         entries.push(VTableEntry { method: deallocator, function: self.declare(module, deallocator) });
         VTable { class, span: types.decl(class).span, entries }
+    }
+
+    /// A dump's calls name an override, but its tables only the member that introduced the slot.
+    pub(super) fn list_overrides(&self, table: &mut VTable) {
+        let overrides =
+            self.members_from_root(table.class).into_iter().filter(|&member| self.sema.overridden(member).is_some());
+        for method in overrides.flat_map(|member| self.dispatched_functions(member)) {
+            let function_for = |method| table.entries.iter().find(|it| it.method == method).map(|it| it.function);
+            let inherited =
+                self.overridden_function(method.decl).and_then(|decl| function_for(DeclRef { decl, ..method }));
+            if let (None, Some(function)) = (function_for(method), inherited) {
+                table.entries.push(VTableEntry { method, function });
+            }
+        }
     }
 
     fn own_subs(&self, decl: DeclId) -> SubsId {

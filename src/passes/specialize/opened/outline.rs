@@ -129,6 +129,8 @@ impl Eraser<'_, '_> {
                 None => outputs.push(SilResult::new(body.ty(value).ty, ResultConvention::Indirect)),
             }
         }
+        // The memory for a typed error is the last of them, and belongs to the error.
+        outputs.truncate(outputs.len().checked_sub(ty.error.iter().filter(|error| error.is_indirect()).count())?);
         ty.results.splice(0..0, outputs);
         ty.params.extend(openings.iter().map(|_| SilParam::new(TypeId::RAW_POINTER, ParamConvention::Unowned)));
 
@@ -162,7 +164,7 @@ impl Eraser<'_, '_> {
         let outputs = SilFunctionType::thin(Vec::new(), results);
         let erased =
             SilFunctionType { coroutine: callee.coroutine, yields: yields.collect(), error: callee.error, ..outputs };
-        callee.error.is_none_or(|error| !error.is_indirect()).then_some(erased)
+        callee.error.is_none_or(|error| !types.has(error.ty, Contents::OPENED)).then_some(erased)
     }
 
     fn call_dispatcher(&mut self, body: &mut Body, inst: InstId, function: FuncId, args: SmallVec<[ValueId; 8]>) {

@@ -10,7 +10,7 @@ protocol Collection<Element>: Sequence {
 
     var startIndex: Index { get }
     var endIndex: Index { get }
-    subscript(position: Index) -> Element { get }
+    subscript(position: Index) -> Element { get _read }
     subscript(bounds: Range<Index>) -> SubSequence { get }
     var indices: Indices { get }
     var isEmpty: Bool { get }
@@ -213,6 +213,11 @@ protocol BidirectionalCollection<Element>: Collection
 where SubSequence: BidirectionalCollection, Indices: BidirectionalCollection {
     func index(before i: Index) -> Index
     func formIndex(before i: inout Index)
+
+    // swiftc's SIL looks these up under each protocol.
+    func index(_ i: Index, offsetBy distance: Int) -> Index
+    func index(_ i: Index, offsetBy distance: Int, limitedBy limit: Index) -> Index?
+    func distance(from start: Index, to end: Index) -> Int
 }
 
 extension BidirectionalCollection {
@@ -277,7 +282,11 @@ extension BidirectionalCollection where Element: Equatable {
 }
 
 protocol RandomAccessCollection<Element>: BidirectionalCollection
-where SubSequence: RandomAccessCollection, Indices: RandomAccessCollection {}
+where SubSequence: RandomAccessCollection, Indices: RandomAccessCollection {
+    func index(_ i: Index, offsetBy distance: Int) -> Index
+    func index(_ i: Index, offsetBy distance: Int, limitedBy limit: Index) -> Index?
+    func distance(from start: Index, to end: Index) -> Int
+}
 
 extension RandomAccessCollection {
     func index(_ i: Index, offsetBy distance: Int, limitedBy limit: Index) -> Index? {

@@ -16,6 +16,7 @@ protocol SetAlgebra<Element>: Equatable, ExpressibleByArrayLiteral {
     mutating func formIntersection(_ other: Self)
     mutating func formSymmetricDifference(_ other: __owned Self)
     func subtracting(_ other: Self) -> Self
+    mutating func subtract(_ other: Self)
     func isSubset(of other: Self) -> Bool
     func isSuperset(of other: Self) -> Bool
     func isDisjoint(with other: Self) -> Bool

@@ -81,6 +81,17 @@ func _unexpectedError(
     _unexpectedError(error)
 }
 
+@_silgen_name("swift_unexpectedErrorTyped")
+func _unexpectedTypedError<E: Error>(
+    _ error: __owned E, filenameStart: Builtin.RawPointer, filenameLength: Builtin.Word,
+    filenameIsASCII: Builtin.Int1, line: Builtin.Word
+) {
+    _unexpectedError(error)
+}
+
+/// Where Swift's debugger stops.
+@_silgen_name("swift_willThrowTyped") func _willThrow<E: Error>(_ error: E) {}
+
 @_silgen_name("swift_errorInMain")
 func _errorAtTopLevel(_ error: any Error) {
     _errorInMain(error)

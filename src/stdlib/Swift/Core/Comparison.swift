@@ -133,3 +133,6 @@ struct AnyHashable: Hashable, CustomStringConvertible, CustomDebugStringConverti
     var description: String { String(describing: base) }
     var debugDescription: String { "AnyHashable(" + String(reflecting: base) + ")" }
 }
+
+/// swiftc's SIL calls this.
+func _convertToAnyHashable<H: Hashable>(_ value: H) -> AnyHashable { AnyHashable(value) }

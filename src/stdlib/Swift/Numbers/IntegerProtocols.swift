@@ -90,6 +90,7 @@ where Magnitude: FixedWidthInteger & UnsignedInteger, Stride: FixedWidthInteger 
     var byteSwapped: Self { get }
     var nonzeroBitCount: Int { get }
     var leadingZeroBitCount: Int { get }
+    static func &* (lhs: Self, rhs: Self) -> Self
     static func &<< (lhs: Self, rhs: Self) -> Self
     static func &>> (lhs: Self, rhs: Self) -> Self
 }

@@ -3,6 +3,16 @@
 protocol StringProtocol: BidirectionalCollection, Comparable, ExpressibleByStringInterpolation, Hashable,
     LosslessStringConvertible, TextOutputStream, TextOutputStreamable
 where Element == Character, Index == String.Index, SubSequence: StringProtocol {
+    associatedtype UTF8View: Collection where UTF8View.Element == UInt8, UTF8View.Index == String.Index
+    associatedtype UnicodeScalarView: BidirectionalCollection
+        where UnicodeScalarView.Element == Unicode.Scalar, UnicodeScalarView.Index == String.Index
+
+    var utf8: UTF8View { get }
+    var unicodeScalars: UnicodeScalarView { get }
+    func hasPrefix(_ prefix: String) -> Bool
+    func hasSuffix(_ suffix: String) -> Bool
+    func lowercased() -> String
+    func uppercased() -> String
     /// The same characters, sharing their buffer. Its offsets count from `startIndex`.
     var _text: String { get }
     /// The same characters under the same indices.
@@ -191,6 +201,8 @@ extension Substring {
 
     var _text: String { base._bytes(startIndex._offset, endIndex._offset) }
     var count: Int { _text.count }
+    func hasPrefix(_ prefix: String) -> Bool { _text.hasPrefix(prefix) }
+    func hasSuffix(_ suffix: String) -> Bool { _text.hasSuffix(suffix) }
     var debugDescription: String { _text.debugDescription }
     func index(after i: String.Index) -> String.Index { base.index(after: i) }
     func index(before i: String.Index) -> String.Index { base.index(before: i) }

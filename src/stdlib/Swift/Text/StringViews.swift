@@ -145,9 +145,6 @@ extension String {
 }
 
 extension StringProtocol {
-    var utf8: Substring.UTF8View { _substring.utf8 }
-    var unicodeScalars: Substring.UnicodeScalarView { _substring.unicodeScalars }
-
     var utf16: String.UTF16View {
         var units = Array<UInt16>()
         for scalar in _text.unicodeScalars {
