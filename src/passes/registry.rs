@@ -69,7 +69,7 @@ passes! {
     /// Trap on the overlapping accesses of a whole program that only show at run time
     DynamicExclusivity "enforce-exclusivity" Module(pipeline::enforce_exclusivity) [] -> [CallGraph];
     /// Move boxes that do not escape to the stack
-    AllocBoxToStack "allocbox-to-stack" Function(|it| mandatory::promote_boxes(it.types, it.body)) [] -> [Dominators];
+    AllocBoxToStack "allocbox-to-stack" Function(mandatory::allocbox_to_stack::run) [] -> [Dominators];
     /// Inline transparent functions and coroutines
     MandatoryInlining "mandatory-inlining" Function(inline::run_mandatory) [CallGraph] -> [Dominators];
     /// Inline the calls that are worth it

@@ -7,17 +7,40 @@
 //! ```
 
 use super::Frame;
+use crate::passes::edit::Editor;
 use crate::sil::{Body, Builder, Flag, Imm, InstId, Op};
 use crate::types::{Contents, Types};
+use crate::verify;
 
-/// Returns whether it changed anything.
-pub(crate) fn promote_boxes(types: &Types, body: &mut Body) -> bool {
-    let boxes: Vec<_> = body.all_insts().filter(|&inst| body.op(inst) == Op::AllocBox).collect();
-    let mut frame = Frame::default();
-    boxes.into_iter().filter(|&alloc| promote(types, body, &mut frame, alloc).is_some()).count() > 0
+/// The pass on its own. Returns whether it changed anything.
+///
+/// The verifier follows what a slot holds, but not what a box does. So where SIL that was written by hand misuses a box,
+/// the slots get a dynamic lifetime, and stay as unchecked as the boxes were.
+pub(in crate::passes) fn run(editor: &mut Editor<'_>) -> bool {
+    let (types, module, body) = (editor.types, editor.module, &mut *editor.body);
+    let slots = promote_boxes(types, body);
+    let is_hand_written = module.text.is_parsed && !module.text.is_dump;
+    if is_hand_written
+        && !slots.is_empty()
+        && !verify::function(types, module, editor.function, body).defects.is_empty()
+    {
+        for &slot in &slots {
+            if !body.has_flag(slot, Flag::DynamicLifetime) {
+                body.set_imms(slot, &[&[Imm::Flag(Flag::DynamicLifetime)], body.imms(slot)].concat());
+            }
+        }
+    }
+    !slots.is_empty()
 }
 
-fn promote(types: &Types, body: &mut Body, frame: &mut Frame, alloc: InstId) -> Option<()> {
+/// Gives the `alloc_stack`s that it made.
+pub(super) fn promote_boxes(types: &Types, body: &mut Body) -> Vec<InstId> {
+    let boxes: Vec<_> = body.all_insts().filter(|&inst| body.op(inst) == Op::AllocBox).collect();
+    let mut frame = Frame::default();
+    boxes.into_iter().filter_map(|alloc| promote(types, body, &mut frame, alloc)).collect()
+}
+
+fn promote(types: &Types, body: &mut Body, frame: &mut Frame, alloc: InstId) -> Option<InstId> {
     // An opened type does not exist yet where the slot would be allocated.
     let ty = types.box_field_type(body.ty(body.result(alloc)).ty, 0).filter(|&ty| !types.has(ty, Contents::OPENED))?;
     let users = local_users(body, alloc)?;
@@ -34,7 +57,7 @@ fn promote(types: &Types, body: &mut Body, frame: &mut Frame, alloc: InstId) -> 
         }
         body.remove(user);
     }
-    Some(())
+    body.defining_inst(slot)
 }
 
 /// The allocation and all that uses the box, each after its operand. `None` if the box may outlive the function.

@@ -1,12 +1,11 @@
 //! The passes that turn raw SIL into canonical SIL, and that diagnose what only data flow shows.
 
-mod allocbox_to_stack;
+pub(super) mod allocbox_to_stack;
 mod definite_init;
 mod dynamic_exclusivity;
 mod exclusivity;
 mod raw_instructions;
 
-pub(crate) use allocbox_to_stack::promote_boxes;
 pub(crate) use definite_init::check_initialization;
 pub(crate) use dynamic_exclusivity::enforce_exclusivity;
 pub(crate) use exclusivity::check_exclusivity;
@@ -49,7 +48,7 @@ fn canonicalize(module: &mut Module, types: &Types, diagnostics: &Diagnostics, f
     module.edit_body(function, |module, body| {
         check_initialization(module, types, diagnostics, body);
         lower_raw_instructions(types, body);
-        promote_boxes(types, body);
+        allocbox_to_stack::promote_boxes(types, body);
     });
 }
 
