@@ -12,7 +12,8 @@ const LEAF_LIMIT: usize = 6;
 /// Gives the function that it added; `None` if it changed nothing.
 pub(super) fn run(context: &mut Context<'_>, id: FuncId) -> Option<Vec<FuncId>> {
     let (types, function) = (context.types, &context.module[id]);
-    let has_ownership = function.body()?.has_ownership;
+    // Opaque values are passed directly already.
+    let has_ownership = function.body().filter(|_| !context.module.opaque_values)?.has_ownership;
     let old = types.as_sil_function(function.ty)?;
     let is_plain = old.signature.is_empty() && old.pattern.is_empty() && old.coroutine == Coroutine::None;
     let is_opaque = (context.keeps_barriers && function.is_barrier())

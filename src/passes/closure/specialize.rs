@@ -38,7 +38,8 @@ pub(in crate::passes) struct Specializations {
 
 /// Gives the functions that it added; `None` if it changed nothing.
 pub(in crate::passes) fn run(context: &mut Context<'_>, caller: FuncId) -> Option<Vec<FuncId>> {
-    let body = context.module[caller].body()?;
+    // The copy passes indirect captures in memory, which opaque values are not.
+    let body = context.module[caller].body().filter(|_| !context.module.opaque_values)?;
     let calls: Vec<_> = body.all_insts().filter(|&it| matches!(body.op(it), Op::Apply | Op::TryApply)).collect();
     let (mut added, mut changed) = (Vec::new(), false);
     for call in calls {
