@@ -3,8 +3,9 @@
 //!
 //! Invariant: the items cover the file. Text that starts no item is at the end of the one before it.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
 
 use super::cursor::Cursor;
@@ -167,19 +168,30 @@ fn next_line_at_top(cursor: &mut Cursor<'_>) {
     let (text, mut depth) = (cursor.text.as_bytes(), 0_usize);
     loop {
         let rest = &text[cursor.at..];
-        let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
-        match braces_in(line, depth) {
-            Some(after) => {
-                depth = after;
-                cursor.advance(line.len());
-            }
-            None => depth = depth_after_line(cursor, depth),
+        let line = || &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+        if let Some(length) = (depth > 0).then(|| plain_lines(rest)).flatten() {
+            cursor.advance(length);
+        } else if let Some(after) = braces_in(line(), depth) {
+            depth = after;
+            cursor.advance(line().len());
+        } else {
+            depth = depth_after_line(cursor, depth);
         }
         let is_unindented = text[..cursor.at].ends_with(b"\n");
         if depth == 0 || cursor.is_done() || (is_unindented && is_sil_item(cursor) && !is_label(*cursor)) {
             return;
         }
     }
+}
+
+/// The length of the first lines, as far as they have no brace or comment and the next starts no item.
+fn plain_lines(text: &[u8]) -> Option<usize> {
+    static ITEM: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\nsil"));
+    // Each of many items without braces must not cost the rest of the file.
+    let text = &text[..text.len().min(4096)];
+    let end = memchr::memchr3(b'{', b'}', b'/', text).unwrap_or(text.len());
+    let last_newline = memchr::memrchr(b'\n', &text[..end])?;
+    Some(ITEM.find(&text[..end]).unwrap_or(last_newline))
 }
 
 /// The depth after a line, unless a string or a comment makes that hard to tell.

@@ -20,7 +20,10 @@ use crate::base::{Diagnostic, SourceFile, Span};
 use crate::sil::body::ARGUMENT_ATTRIBUTES;
 use crate::sil::text::DebugLocation;
 use crate::sil::{BlockId, Body, Ownership};
-use crate::types::{SignatureId, Types};
+use crate::types::{SignatureId, TypeId, Types};
+
+/// The text that each type last had after an operand, and the generic scope that it was in.
+type OperandTexts<'a> = FxHashMap<TypeId, (SignatureId, &'a str)>;
 
 /// The tables for reading a body. They are kept between bodies, for their allocations.
 pub(super) struct Workspace<'a> {
@@ -28,12 +31,13 @@ pub(super) struct Workspace<'a> {
     values: ValueTable<'a>,
     blocks: FxHashMap<&'a str, (BlockId, usize)>,
     symbols: Symbols<'a>,
+    operand_texts: OperandTexts<'a>,
 }
 
 impl Default for Workspace<'_> {
     fn default() -> Self {
-        let (values, blocks, symbols) = Default::default();
-        Self { body: Body::new(SignatureId::EMPTY, false), values, blocks, symbols }
+        let (values, blocks, symbols, operand_texts) = Default::default();
+        Self { body: Body::new(SignatureId::EMPTY, false), values, blocks, symbols, operand_texts }
     }
 }
 
@@ -62,6 +66,7 @@ struct BodyParser<'p, 'a> {
     /// Each block, and where it was first named.
     blocks: &'p mut FxHashMap<&'a str, (BlockId, usize)>,
     symbols: &'p mut Symbols<'a>,
+    operand_texts: &'p mut OperandTexts<'a>,
     current: Option<BlockId>,
     diagnostics: Vec<Diagnostic>,
     spelling: Spelling,
@@ -73,15 +78,27 @@ pub(super) fn read<'p, 'a>(
     types: &'a Types,
     names: Names<'p, 'a>,
     pending: &PendingBody<'a>,
-    Workspace { body, values, blocks, symbols }: &'p mut Workspace<'a>,
+    Workspace { body, values, blocks, symbols, operand_texts }: &'p mut Workspace<'a>,
 ) -> ReadBody {
     (body.signature, body.has_ownership) = (pending.signature, pending.has_ownership);
     values.clear();
     blocks.clear();
     blocks.shrink_to(256);
     let (cursor, (current, diagnostics, spelling)) = (pending.cursor, Default::default());
-    let mut parser =
-        BodyParser { cursor, file, types, names, body, values, blocks, symbols, current, diagnostics, spelling };
+    let mut parser = BodyParser {
+        cursor,
+        file,
+        types,
+        names,
+        body,
+        values,
+        blocks,
+        symbols,
+        operand_texts,
+        current,
+        diagnostics,
+        spelling,
+    };
     let is_sound = parser.fill_body().unwrap_or_else(|fault| {
         parser.report(&fault);
         false

@@ -56,6 +56,21 @@ impl<'a> BodyParser<'_, 'a> {
         Ok(SilType { ty: self.whole_type(Site::Value)?, is_address })
     }
 
+    /// The type after an operand, which is nearly always written as the last operand of that type had it.
+    pub(super) fn operand_type(&mut self, likely: TypeId) -> Parsed<SilType> {
+        let (is_address, scope) = (self.cursor.type_sigil()?, self.body.signature);
+        if let Some(&(known, text)) = self.operand_texts.get(&likely)
+            && known == scope
+            && let Some([b',' | b')', ..]) = self.cursor.rest().strip_prefix(text.as_bytes())
+        {
+            self.cursor.advance(text.len());
+            return Ok(SilType { ty: likely, is_address });
+        }
+        let (start, ty) = (self.cursor.at, self.whole_type(Site::Value)?);
+        self.operand_texts.insert(ty, (scope, self.cursor.since(start)));
+        Ok(SilType { ty, is_address })
+    }
+
     pub(super) fn formal_type(&mut self) -> Parsed<TypeId> {
         self.whole_type(Site::Formal)
     }

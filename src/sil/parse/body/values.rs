@@ -123,7 +123,7 @@ impl<'a> BodyParser<'_, 'a> {
     pub(super) fn typed_value(&mut self) -> Parsed<ValueId> {
         let (start, value) = (self.cursor.at, self.bare_value()?);
         if self.cursor.eat(b':') {
-            let written = self.sil_type()?;
+            let written = self.operand_type(self.body.ty(value).ty)?;
             self.annotate(value, written, self.span_since(start));
         } else {
             self.spelling.omits_operand_types = true;
