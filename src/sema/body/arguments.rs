@@ -85,17 +85,41 @@ pub(super) fn explain_mismatch(slots: &[Slot], labels: &[Symbol], trailing: usiz
     if let Some(found) = misplaced_argument(slots, written) {
         return found;
     }
-    if let Some(paired) = [slots, &required].into_iter().find(|paired| paired.len() == labels.len()) {
-        let expected: Vec<Symbol> = paired[..written.len()].iter().map(|slot| slot.label).collect();
-        if let Some(found) = wrong_labels(written, &expected) {
-            return found;
-        }
+    let mut rest = slots.iter();
+    let are_all_known = written.iter().all(|&label| rest.any(|slot| slot.label == label && !label.is_empty()));
+    let paired = [slots, &required].into_iter().find(|paired| paired.len() == labels.len());
+    let expected = paired.map(|paired| paired[..written.len()].iter().map(|slot| slot.label).collect());
+    if are_all_known && trailing == 0 {
+        return missing(slots, written, trailing);
+    } else if let Some(found) =
+        expected.or_else(|| intended_labels(slots, written)).and_then(|it| wrong_labels(written, &it))
+    {
+        return found;
     }
     if labels.len() > required.len() {
         extra_argument(slots, labels, trailing)
     } else {
         missing(slots, written, trailing)
     }
+}
+
+/// The labels of a call that leaves out some defaults, if its own are only missing or misspelled.
+fn intended_labels(slots: &[Slot], written: &[Symbol]) -> Option<Vec<Symbol>> {
+    let mut next = 0;
+    let intended = |&label: &Symbol| {
+        let reachable = slots[next..].iter().take_while(|slot| slot.may_be_skipped()).count() + 1;
+        let is_near = |slot: &Slot| {
+            !label.is_empty()
+                && strsim::levenshtein(label.as_str(), slot.label.as_str()) <= label.as_str().len().div_ceil(3)
+        };
+        let ahead = || slots[next..].iter().take(reachable);
+        let skipped = ahead().position(|slot| slot.label == label).or_else(|| ahead().position(is_near));
+        let slot = slots.get(next + skipped.unwrap_or(0))?;
+        next += skipped.unwrap_or(0) + 1;
+        (skipped.is_some() || label.is_empty() || !slot.may_be_skipped()).then_some(slot.label)
+    };
+    let labels: Vec<Symbol> = written.iter().map(intended).collect::<Option<_>>()?;
+    slots[next..].iter().all(|slot| slot.may_be_skipped()).then_some(labels)
 }
 
 fn misplaced_argument(slots: &[Slot], written: &[Symbol]) -> Option<(String, Option<usize>)> {
@@ -122,13 +146,17 @@ fn wrong_labels(written: &[Symbol], expected: &[Symbol]) -> Option<(String, Opti
 }
 
 fn extra_argument(slots: &[Slot], labels: &[Symbol], trailing: usize) -> (String, Option<usize>) {
-    if slots.is_empty() {
+    if slots.is_empty() && trailing == 0 {
         return ("argument passed to call that takes no arguments".into(), Some(0));
     }
     let unknown = labels.iter().position(|&label| !label.is_empty() && slots.iter().all(|slot| slot.label != label));
     let index = unknown.unwrap_or(labels.len() - 1);
     let message = match labels[index] {
         _ if index >= labels.len() - trailing => "extra trailing closure passed in call".into(),
+        _ if labels.len() > slots.len() + 1 => {
+            let positions: Vec<String> = (slots.len() + 1..=labels.len()).map(|it| format!("#{it}")).collect();
+            format!("extra arguments at positions {} in call", positions.join(", "))
+        }
         Symbol::EMPTY => "extra argument in call".into(),
         label => format!("extra argument '{label}' in call"),
     };

@@ -225,13 +225,12 @@ impl<'a> Checker<'a> {
         };
         let may_cast = matches!(self.types.kind(ty), TypeKind::Existential(_) | TypeKind::Param { .. });
         if owner != ty && (!may_cast || self.types.has(owner, Contents::VARIABLE)) {
-            return self.refuse(patterns, ty, span, |shown| {
-                format!("enum case '{}' is not a member of type '{shown}'", name.name)
-            });
+            let own = self.display(owner);
+            return self.refuse(patterns, ty, span, |shown| format!("pattern of type '{own}' cannot match '{shown}'"));
         }
         let Some(payload) = self.check_payload(case, owner, parts, span) else {
-            let problem = |_| format!("pattern with associated values does not match enum case '{}'", name.name);
-            return self.refuse(patterns, ty, span, problem);
+            let problem = self.payload_mismatch(case, owner, parts);
+            return self.refuse(patterns, ty, span, |_| problem);
         };
         let pattern = Pattern { kind: PatternKind::Case { case, payload }, ty: owner, span };
         if owner == ty { pattern } else { Pattern { kind: PatternKind::Cast(Box::new(pattern)), ty, span } }
@@ -266,6 +265,23 @@ impl<'a> Checker<'a> {
         let constructor =
             self.sema.reduce(self.types.subst(written, self.types.decl(case).signature(), args), self.context);
         self.types.as_function(constructor).iter().flat_map(|it| &it.params).map(|param| param.ty).collect()
+    }
+
+    fn payload_mismatch(&self, case: DeclId, owner: TypeId, parts: &[PatternElement]) -> String {
+        let (params, decl) = (self.payload_types(case, owner), self.types.decl(case));
+        let shown = self.display(self.types.tuple_or_single(&params));
+        let mut labels = parts.iter().map(|part| part.label.name).zip(&decl.labels[..]);
+        match labels.find(|&(written, &label)| !written.is_empty() && written != label) {
+            Some((written, label)) if parts.len() == params.len() => format!(
+                "tuple pattern element label '{written}' must be '{}'",
+                if label.is_empty() { "_" } else { label.as_str() }
+            ),
+            _ if params.is_empty() => {
+                format!("pattern with associated values does not match enum case '{}'", decl.name)
+            }
+            _ if params.len() == 1 => format!("tuple pattern cannot match values of the non-tuple type '{shown}'"),
+            _ => format!("tuple pattern has the wrong length for tuple type '{shown}'"),
+        }
     }
 
     fn check_payload(

@@ -32,6 +32,9 @@ impl Resolver<'_> {
         let has = |name: &str| attributes.iter().any(|attribute| attribute.name == name);
         match types.as_function(ty) {
             Some(function) => {
+                if has("autoclosure") && !function.params.is_empty() {
+                    self.sema.error(written.span, "argument type of @autoclosure parameter must be '()'");
+                }
                 let escapes = has("escaping") || is_variadic || specifier == ast::Specifier::Inout;
                 if !escapes && function.representation.has_context() {
                     ty = types.function(FunctionType { is_noescape: true, ..function.clone() });

@@ -244,6 +244,9 @@ impl<'a> Solver<'_, 'a> {
         let is_operator = matches!(self.uses[call].target, Target::Operator(_));
         if has_ampersand != is_inout(param) && (has_ampersand || !is_operator) {
             return self.fail_with(span, |this| match has_ampersand {
+                false if matches!(this.drafts[value].kind, DraftKind::Literal(_)) => {
+                    "cannot pass immutable value as inout argument: literals are not mutable".into()
+                }
                 true => format!("'&' used with non-inout argument of type '{}'", this.display(to)),
                 false => {
                     format!("passing value of type '{}' to an inout parameter requires explicit '&'", this.display(to))

@@ -266,6 +266,21 @@ impl Solver<'_, '_> {
         };
         self.checker.literal_protocol(kind).is_some_and(|protocol| self.conform(ty, protocol))
             && self.unify(wanted, element)
+            && self.require_hashable_keys(ty)
+    }
+
+    /// A literal's default type is never written, so nothing else checks its requirement.
+    fn require_hashable_keys(&mut self, ty: TypeId) -> bool {
+        let (Some(&[key, _]), Some((decl, _))) =
+            (self.types.as_known(ty, Known::Dictionary), self.types.as_nominal(ty))
+        else {
+            return true;
+        };
+        let Some(requirement) = self.types.signature(self.types.decl(decl).signature()).requirements.first() else {
+            return true;
+        };
+        let requirement = requirement.map_types(|_| key);
+        self.require(requirement.into(), self.origin.span, Reason::requirement(None, decl, 0, requirement))
     }
 
     fn returns(&mut self, value: TypeId, result: TypeId) -> bool {

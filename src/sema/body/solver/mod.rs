@@ -42,7 +42,7 @@ use super::{Checker, Purpose};
 use crate::base::{Diagnostic, Span, limits};
 use crate::sema::tree::{Expr, ExprKind, LocalId};
 use crate::syntax::ast;
-use crate::types::{DeclId, TypeId, Types};
+use crate::types::{DeclId, DeclKind, TypeId, Types};
 
 pub(super) struct Solver<'c, 'a> {
     checker: &'c mut Checker<'a>,
@@ -164,15 +164,31 @@ impl<'a> Checker<'a> {
             self.accept(trial);
             return Some(value);
         }
-        let declaration = |ty| self.types.as_nominal(ty).map(|it| it.0);
-        let is_closure = |argument: &Expr| matches!(argument.kind, ExprKind::Closure(_));
-        let takes_closure = matches!(&value.kind, ExprKind::Call(call) if call.arguments.iter().any(is_closure));
-        // Then it is the closure that gives the wrong generic argument.
-        if takes_closure && declaration(value.ty).is_some_and(|it| Some(it) == declaration(wanted.0)) {
+        if self.infers_arguments_within(&value, wanted.0) {
             return None;
+        }
+        if matches!(value.kind, ExprKind::OptionalTry(_)) && self.types.optional_payload(value.ty) == Some(wanted.0) {
+            let shown = self.display(value.ty);
+            return Some(self.error(
+                span,
+                format!(
+                    "value of optional type '{shown}' not unwrapped; did you mean to use 'try!' or chain with '?'?"
+                ),
+            ));
         }
         let message = self.mismatch_message(wanted.1, value.ty, wanted.0);
         Some(self.error(span, message))
+    }
+
+    /// Whether a call gives the wanted generic type, with arguments that its closure or its initializer's values decide.
+    fn infers_arguments_within(&self, value: &Expr, wanted: TypeId) -> bool {
+        let ExprKind::Call(call) = &value.kind else { return false };
+        let declaration = |ty| self.types.as_nominal(ty).map(|it| it.0);
+        let is_initializer =
+            call.callee.declaration().is_some_and(|it| self.types.decl(it.decl).kind == DeclKind::Init);
+        let takes_closure = call.arguments.iter().any(|it| matches!(it.kind, ExprKind::Closure(_)));
+        (takes_closure || (is_initializer && !call.arguments.is_empty()))
+            && declaration(value.ty).is_some_and(|it| Some(it) == declaration(wanted))
     }
 
     fn try_solving(
@@ -186,8 +202,13 @@ impl<'a> Checker<'a> {
         let mut solver = Solver::new(self, context, span);
         (solver.is_lenient, solver.is_diagnosing) = (mode == Mode::Lenient, mode == Mode::Diagnosing);
         let mut root = generate(&mut solver);
-        let is_use =
-            matches!(solver.drafts[root].kind, DraftKind::Use(_) | DraftKind::Force(_) | DraftKind::OptionalChain(_));
+        let is_use = matches!(
+            solver.drafts[root].kind,
+            DraftKind::Use(_)
+                | DraftKind::Force(_)
+                | DraftKind::Try(ast::TryKind::Optional, _)
+                | DraftKind::OptionalChain(_)
+        );
         if let Some((ty, purpose)) = expected {
             let ty = solver.open_holes(ty, span);
             solver.demand_value(root, ty, purpose);

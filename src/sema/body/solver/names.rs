@@ -137,7 +137,12 @@ impl<'a> Solver<'_, 'a> {
         }
         let superclass = self.checker.self_type().and_then(|class| self.types.superclass(class));
         let (Some(this), Some(superclass)) = (self.local("self".into(), base.span), superclass) else {
-            let message = "'super' can only be used in the members of a class that has a superclass";
+            let in_class = self.checker.self_type().is_some_and(|ty| self.checker.is_class(ty));
+            let message = if in_class {
+                "'super' members cannot be referenced in a root class"
+            } else {
+                "'super' cannot be used outside of class members"
+            };
             return (self.mistake(Diagnostic::error(base.span, message)), MemberStyle::Super);
         };
         let is_static = self.checker.instance_type(self.drafts[this].ty).is_some();

@@ -70,10 +70,11 @@ impl Solver<'_, '_> {
     fn attempt(&mut self, group: &[usize], step: impl FnOnce(&mut Self) -> bool) -> bool {
         let (mark, first_new) = (self.trail.len(), self.entries.len());
         // Each step decides some part of the expression, unless guesses only lead to more guesses.
-        let is_runaway = self.depth > (limits::NESTING_DEPTH + 8 * self.drafts.len()).min(DEEPEST_SEARCH);
+        if self.depth > (limits::NESTING_DEPTH + 8 * self.drafts.len()).min(DEEPEST_SEARCH) {
+            self.steps = self.steps.max(self.budget);
+        }
         self.depth += 1;
-        let is_solved =
-            !is_runaway && self.spend(1) && step(self) && self.propagate() && self.solve_pending(group, first_new);
+        let is_solved = self.spend(1) && step(self) && self.propagate() && self.solve_pending(group, first_new);
         self.depth -= 1;
         if !is_solved {
             self.undo(mark);

@@ -88,7 +88,15 @@ impl Solver<'_, '_> {
                 spelled(&elements[0]).map(|element| types.array(element))
             }
             ExprKind::Dictionary(pairs) if pairs.len() == 1 => {
-                Some(types.known_type(Known::Dictionary, &[spelled(&pairs[0].0)?, spelled(&pairs[0].1)?]))
+                let (decl, args) = (types.known(Known::Dictionary)?, [spelled(&pairs[0].0)?, spelled(&pairs[0].1)?]);
+                sema.check_generic_arguments(
+                    decl,
+                    types.subs(&args),
+                    context,
+                    sema.generic_signature(context),
+                    expr.span,
+                );
+                Some(types.nominal(decl, &args))
             }
             ExprKind::Tuple(elements) if !elements.is_empty() => {
                 let element = |it: &ast::Argument| Some(TupleElement { label: it.label.name, ty: spelled(&it.value)? });

@@ -168,6 +168,9 @@ impl<'a> Solver<'_, 'a> {
                 passes_throwing |= throws;
                 thunk
             }
+            Source::Argument(at) if let Some(message) = self.escape_through_generic(decl, index, values[at]) => {
+                self.checker.error(self.drafts[values[at]].span, message)
+            }
             Source::Argument(at) => {
                 passes_throwing |= self.is_throwing_function(values[at]);
                 let argument = self.build_argument(values[at], param, is_operator);
@@ -179,6 +182,19 @@ impl<'a> Solver<'_, 'a> {
             }
         };
         (function.params.iter().zip(matching).enumerate().map(argument).collect(), passes_throwing)
+    }
+
+    /// The error for a non-escaping parameter that is passed as a value of a generic parameter's type.
+    fn escape_through_generic(&self, decl: Option<DeclId>, index: usize, value: DraftId) -> Option<String> {
+        let DraftKind::Local(local) = self.drafts[value].kind else { return None };
+        let (local, decl) = (&self.checker.locals[local], self.types.decl(decl?));
+        self.types.as_function(local.ty).filter(|function| function.is_noescape)?;
+        let declared = self.types.as_function(decl.ty())?.params.get(index)?.ty;
+        let generic = self.types.is_type_parameter(declared).then(|| self.types.display(declared, decl.signature()))?;
+        Some(format!(
+            "converting non-escaping parameter '{}' to generic parameter '{generic}' may allow it to escape",
+            local.name
+        ))
     }
 
     fn is_throwing_function(&self, value: DraftId) -> bool {

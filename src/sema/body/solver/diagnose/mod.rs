@@ -43,7 +43,12 @@ impl Solver<'_, '_> {
                 return failure.diagnostics.clone();
             }
             _ if self.steps <= self.budget => AMBIGUOUS.into(),
-            _ => TOO_COMPLEX.into(),
+            _ => {
+                return vec![
+                    Diagnostic::error(span, TOO_COMPLEX)
+                        .with_note(span, format!("the limit for this expression is {} steps", self.budget)),
+                ];
+            }
         };
         vec![Diagnostic::error(span, message)]
     }
@@ -138,6 +143,7 @@ impl Solver<'_, '_> {
                 format!("result values in '? :' expression have mismatching types '{then}' and '{otherwise}'")
             }
 
+            Reason::Value(_, from, to) if let Some(message) = self.missing_payload(from, to, span) => message,
             // The type of a name, or of a ternary, has come from further out.
             Reason::Value(purpose @ (Purpose::Value | Purpose::Branch), from, to) => {
                 self.explain_mismatch(self.context_of(to).map_or(purpose, |it| it.1), from, to)
@@ -161,6 +167,16 @@ impl Solver<'_, '_> {
             Reason::Other => AMBIGUOUS.into(),
         };
         Diagnostic::error(span, message)
+    }
+
+    /// For a `.name` that gives a function where that function's result is wanted.
+    fn missing_payload(&self, from: TypeId, to: TypeId, span: Span) -> Option<String> {
+        let name = self.checker.sema.sources.text(span).strip_prefix('.')?;
+        let function = self.types.as_function(self.resolve(from)).filter(|it| it.result == self.resolve(to))?;
+        let params: Vec<TypeId> = function.params.iter().map(|param| param.ty).collect();
+        (!params.is_empty()).then(|| {
+            format!("member '{name}' expects argument of type '{}'", self.display(self.types.tuple_or_single(&params)))
+        })
     }
 
     fn explain_argument(&self, call: UseId, from: TypeId, to: TypeId) -> String {

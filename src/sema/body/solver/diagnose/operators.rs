@@ -6,13 +6,20 @@ use crate::base::Diagnostic;
 use crate::sema::body::Purpose;
 use crate::sema::body::solver::Solver;
 use crate::sema::body::solver::draft::UseId;
+use crate::sema::body::solver::state::Flags;
 use crate::types::{Known, TypeId, TypeKind};
 
 impl Solver<'_, '_> {
     pub(super) fn explain_operator(&mut self, id: UseId) -> Diagnostic {
         let used = Rc::clone(&self.uses[id]);
-        let operands: Vec<TypeId> =
+        let mut operands: Vec<TypeId> =
             used.argument_values().iter().map(|&it| self.presentable(self.drafts[it].ty)).collect();
+        // A `.member` is meant to have the type of the other operand.
+        if let [left, right] = operands[..]
+            && let Some(index) = operands.iter().position(|&it| self.flags(it).has(Flags::IMPLICIT_BASE))
+        {
+            operands[index] = if index == 0 { right } else { left };
+        }
         if let Some(diagnostic) = self.explain_result(id) {
             return diagnostic;
         }
