@@ -226,6 +226,12 @@ impl Solver<'_, '_> {
             return false;
         }
         let is_outranked = self.rank(id, &best.candidate, other) == Rank::Better;
+        // Either `??` may fit, and only the cost of its solution shows that one has to wrap an operand.
+        if self.uses[id].name.name == "??"
+            && other.score.without_literals().0 + Score::TO_OPTIONAL.0 <= best.score.without_literals().0
+        {
+            return true;
+        }
         if matches!(self.uses[id].target, Target::Operator(_)) {
             return !is_outranked && other.score == best.candidate.score && self.is_users(other, &best.candidate);
         }
