@@ -61,6 +61,8 @@ pub(crate) struct Context<'a> {
     /// The witnesses that name a derivative, by their original.
     pub(crate) registered: FxHashMap<FuncId, Vec<WitnessId>>,
     pub(crate) prepared: FxHashMap<Instance, FuncId>,
+    /// By prepared function, why a derivative that it calls could not be made.
+    pub(crate) inner_failures: FxHashMap<FuncId, Failure>,
     pub(crate) in_preparation: FxHashSet<FuncId>,
     /// By prepared function, and by the root of the world that they were read in.
     pub(crate) flows: FxHashMap<(FuncId, Option<FuncId>), Rc<Flow>>,
@@ -97,6 +99,7 @@ impl<'a> Context<'a> {
             shapes: Shapes::new(environment.types),
             registered: FxHashMap::default(),
             prepared: FxHashMap::default(),
+            inner_failures: FxHashMap::default(),
             in_preparation: FxHashSet::default(),
             flows: FxHashMap::default(),
             world: None,

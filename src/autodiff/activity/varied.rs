@@ -9,8 +9,8 @@ use crate::autodiff::errors::{Failure, Loss};
 use crate::autodiff::flow::{Flow, Node, Port, Target};
 use crate::autodiff::prepare::Instance;
 use crate::autodiff::prepare::normalize::blocks_that_exit;
-use crate::sil::FuncId;
-use crate::types::{DerivativeConfig, IndexSet, SemanticResult, SignatureId, SilFunctionType};
+use crate::sil::{FuncId, WitnessId};
+use crate::types::{DerivativeConfig, IndexSet, SemanticResult, SignatureId, SilFunctionType, SubsId};
 
 pub(super) struct Varied {
     pub(super) flow: Rc<Flow>,
@@ -137,19 +137,11 @@ impl Analysis<'_, '_> {
         match &call.target {
             _ if !is_varied && !touches_heap => Engagement::None,
             Target::Known { instance, witnesses } => {
-                let witnesses = witnesses.iter().filter(|_| is_plain && !arguments.params.is_empty());
-                let customs = witnesses.map(|&(witness, subs)| Custom {
-                    source: Source::Witness(witness, subs),
-                    config: self.context.module.differentiability_witnesses[witness].config.clone(),
-                });
-                let covering = customs.filter(|custom| arguments.params.is_subset_of(&custom.config.params));
-                match covering.min_by_key(|custom| custom.config.params.len()) {
-                    Some(custom) => Engagement::Custom(custom),
-                    None => match self.context.flow(*instance) {
-                        Ok(_) => Engagement::Body(*instance, arguments.ports),
-                        Err(failure) => Engagement::Lost(failure.loss),
-                    },
-                }
+                let registered = self.registered(witnesses, &arguments.params).filter(|_| is_plain);
+                registered.map(Engagement::Custom).unwrap_or_else(|| match self.context.flow(*instance) {
+                    Ok(_) => Engagement::Body(*instance, arguments.ports),
+                    Err(failure) => Engagement::Lost(failure.loss),
+                })
             }
             Target::Requirement if flow.body.signature.is_empty() => Engagement::Lost(Loss::Unresolved),
             Target::Requirement => self.defer(ty, arguments.params, flow.body.signature),
@@ -167,6 +159,16 @@ impl Analysis<'_, '_> {
                 Engagement::Lost(if is_plain { Loss::OpaqueFunction } else { Loss::Capture })
             }
         }
+    }
+
+    /// The registered derivative with the fewest parameters among those that cover the varied ones.
+    fn registered(&self, witnesses: &[(WitnessId, SubsId)], varied: &IndexSet) -> Option<Custom> {
+        let customs = witnesses.iter().map(|&(witness, subs)| Custom {
+            source: Source::Witness(witness, subs),
+            config: self.context.module.differentiability_witnesses[witness].config.clone(),
+        });
+        let covering = customs.filter(|custom| !varied.is_empty() && varied.is_subset_of(&custom.config.params));
+        covering.min_by_key(|custom| custom.config.params.len())
     }
 
     /// Deinitializers run wherever a last reference happens to end, so no derivative can follow them.

@@ -238,18 +238,4 @@ impl Emitter<'_, '_> {
         self.copy(address)
     }
 
-    /// Leaves the function with one `throw`.
-    fn merge_throws(&mut self) {
-        let throws: Vec<_> = self.b.body.all_insts().filter(|&inst| self.b.body.op(inst) == Op::Throw).collect();
-        let [first, _, ..] = throws[..] else { return };
-        let merged = self.b.new_block();
-        let error = self.b.owned_arg(merged, self.b.type_of(self.b.body.operand(first, 0)));
-        for throw in throws {
-            self.b.position = Position::Before(throw);
-            self.b.br(merged, &[self.b.body.operand(throw, 0)]);
-            self.b.body.remove(throw);
-        }
-        self.b.move_to_end(merged);
-        self.b.effect(Op::Throw, &[error], &[]);
-    }
 }

@@ -35,7 +35,9 @@ impl Context<'_> {
             checked = self.analyze_edges(function, config);
         }
         self.world = outer;
-        checked
+        // An inner derivative that failed is left as an opaque call, and is the cause worth telling.
+        let inner = self.prepared.get(&self.generic_instance(function)).and_then(|it| self.inner_failures.get(it));
+        checked.map_err(|failure| inner.filter(|_| failure.loss == Loss::OpaqueFunction).cloned().unwrap_or(failure))
     }
 
     fn analyze_edges(&mut self, function: FuncId, config: &DerivativeConfig) -> Outcome<(Key, Activity)> {

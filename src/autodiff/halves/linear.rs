@@ -1,16 +1,14 @@
-//! Calls within a linear half: of a callee's linear half, or of a differential or pullback.
+//! Moves tangents into and out of a linear half, and into and out of those that it calls.
 //!
 //! The two modes are mirror images. Forward mode reads a place and then overwrites one; reverse mode takes from a
 //! place and then adds to one.
 
 use super::{ActiveCall, Callee, Crossing, Derivation, Interface, LinearArgs};
-use crate::autodiff::custom::{Custom, Split};
-use crate::autodiff::edges::sides::{Side, position_of, sides};
 use crate::autodiff::emit::{Cells, Emitter, Operand, Tangent};
-use crate::autodiff::flow::{Call, Place, Port, Root};
+use crate::autodiff::flow::{Place, Port, Root};
 use crate::autodiff::shape::Leaf;
 use crate::sil::ValueId;
-use crate::types::{DerivativeKind, ParamConvention, SilFunctionType, SubsId, TypeId};
+use crate::types::{DerivativeKind, ParamConvention, TypeId};
 
 pub(crate) struct Linear<'l, 'v> {
     pub(crate) derivation: &'l Derivation,
@@ -109,18 +107,18 @@ impl<'l, 'v> Linear<'l, 'v> {
         floats
     }
 
-    fn kind(&self) -> DerivativeKind {
+    pub(super) fn kind(&self) -> DerivativeKind {
         self.derivation.mode.kind()
     }
 
-    fn pull(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place, wanted: impl Fn(usize) -> bool) -> Vec<Tangent> {
+    pub(super) fn pull(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place, wanted: impl Fn(usize) -> bool) -> Vec<Tangent> {
         match self.kind() {
             DerivativeKind::Vjp => self.cells.take(emitter, place, wanted),
             DerivativeKind::Jvp => self.cells.read(emitter, place, wanted),
         }
     }
 
-    fn push(
+    pub(super) fn push(
         &mut self,
         emitter: &mut Emitter<'_, '_>,
         place: &Place,
@@ -284,62 +282,4 @@ impl<'l, 'v> Linear<'l, 'v> {
         (is_in_place, addresses)
     }
 
-    /// Calls a differential or pullback: the linear part of a split derivative, or else the residual itself.
-    fn call_map(
-        &mut self,
-        emitter: &mut Emitter<'_, '_>,
-        call: &Call,
-        custom: &Custom,
-        split: Option<&Split>,
-        residual: ValueId,
-    ) {
-        let types = emitter.b.types;
-        let Some(original) = self.cells.variant.body.callee_type(types, call.inst) else { return };
-        let residual = self.cells.primals.owned(emitter, residual);
-        let (callee, subs) = split
-            .and_then(|split| split.linear)
-            .map_or((residual, SubsId::EMPTY), |function| emitter.reference(function));
-        let Some(map) = types.callee_type(emitter.b.type_of(callee), subs) else { return };
-        let [inputs, outputs] = sides(original, &custom.config, self.kind());
-        let (mut operands, mut updated) = (Vec::new(), Vec::new());
-        for (&side, param) in inputs.iter().zip(&map.params) {
-            let (place, is_inout) = (place_of(emitter, call, original, side), param.convention.is_inout());
-            let moves = is_inout && !matches!(place.root, Root::Heap(_));
-            let leaves =
-                if moves { self.cells.move_out(emitter, &place) } else { self.pull(emitter, &place, |_| true) };
-            let tangent = emitter.export(place.ty, param.ty, leaves);
-            let slot = is_inout.then(|| emitter.spill(tangent));
-            operands.push(slot.map_or(Operand::Owned(tangent), Operand::Borrowed));
-            updated.extend(slot.map(|slot| (place, slot, moves)));
-        }
-        if let Some(split) = split {
-            let args = self.cells.variant.body.call_args(call.inst);
-            operands.extend(
-                split.captures(emitter, residual, |emitter, index| self.cells.primals.owned(emitter, args[index])),
-            );
-        }
-        let results = emitter.invoke(callee, subs, &operands);
-        emitter.b.destroy_value(callee);
-        for (place, slot, moves) in updated {
-            let tangent = emitter.take(slot);
-            let leaves = emitter.import(place.ty, tangent);
-            if moves {
-                self.cells.move_in(emitter, &place, leaves)
-            } else {
-                self.push(emitter, &place, leaves, |_| true)
-            }
-        }
-        for (side, tangent) in outputs.into_iter().zip(results) {
-            let place = place_of(emitter, call, original, side);
-            let leaves = emitter.import(place.ty, tangent);
-            self.push(emitter, &place, leaves, |_| true);
-        }
-    }
-}
-
-fn place_of(emitter: &Emitter<'_, '_>, call: &Call, function: &SilFunctionType, side: Side) -> Place {
-    let ((argument, offset), ty) =
-        (position_of(&emitter.context.shapes, function, side, emitter.signature()), side.ty(function));
-    let whole = argument.map_or(&call.result, |index| &call.args[index]);
-    Place { offset: whole.offset + offset, len: emitter.leaves(ty).len(), ty, ..whole.clone() }
 }

@@ -6,6 +6,7 @@
 mod define;
 mod interface;
 pub(crate) mod linear;
+mod maps;
 mod presize;
 pub(crate) mod variant;
 

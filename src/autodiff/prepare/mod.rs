@@ -218,12 +218,18 @@ impl Context<'_> {
         let is_applied =
             |&inst: &InstId| body.has_ownership && is_unresolved(body, inst) && has_derivative(Uses::of(body, inst));
         let inner: Vec<_> = body.all_insts().filter(is_applied).collect();
-        // A failure is reported where the original of this code asks for the same derivative.
-        let resolved = inner
-            .into_iter()
-            .filter_map(|inst| self.resolve(function, inst).ok().map(|it| self.expose_derivatives(&it)))
-            .count();
-        resolved > 0 || self.environment.optimizer.specialize_closures(self.module, function)
+        let mut has_resolved = false;
+        self.inner_failures.remove(&function);
+        for request in inner {
+            match self.resolve(function, request) {
+                Ok(resolution) => {
+                    self.expose_derivatives(&resolution);
+                    has_resolved = true;
+                }
+                Err(failure) => _ = self.inner_failures.insert(function, failure),
+            }
+        }
+        has_resolved || self.environment.optimizer.specialize_closures(self.module, function)
     }
 }
 
