@@ -237,5 +237,4 @@ impl Emitter<'_, '_> {
         let address = self.b.project_box(context);
         self.copy(address)
     }
-
 }

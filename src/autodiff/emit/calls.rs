@@ -57,12 +57,7 @@ impl Emitter<'_, '_> {
     }
 
     /// The results of a call, in the order of its type, each owned.
-    fn collect_results(
-        &mut self,
-        callee: &SilFunctionType,
-        passed: &Passed,
-        returned: ValueId,
-    ) -> Vec<ValueId> {
+    fn collect_results(&mut self, callee: &SilFunctionType, passed: &Passed, returned: ValueId) -> Vec<ValueId> {
         let mut direct = self.b.split_results(returned, callee.direct_results().count()).into_iter();
         let mut indirect = passed.values.iter();
         let mut result =
@@ -149,5 +144,4 @@ impl Emitter<'_, '_> {
         }
         direct
     }
-
 }

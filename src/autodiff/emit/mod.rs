@@ -165,5 +165,4 @@ impl Emitter<'_, '_> {
     pub(crate) fn int(&mut self, value: i64) -> ValueId {
         self.b.integer(TypeId::INT64, value)
     }
-
 }

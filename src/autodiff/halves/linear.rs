@@ -111,7 +111,12 @@ impl<'l, 'v> Linear<'l, 'v> {
         self.derivation.mode.kind()
     }
 
-    pub(super) fn pull(&mut self, emitter: &mut Emitter<'_, '_>, place: &Place, wanted: impl Fn(usize) -> bool) -> Vec<Tangent> {
+    pub(super) fn pull(
+        &mut self,
+        emitter: &mut Emitter<'_, '_>,
+        place: &Place,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Vec<Tangent> {
         match self.kind() {
             DerivativeKind::Vjp => self.cells.take(emitter, place, wanted),
             DerivativeKind::Jvp => self.cells.read(emitter, place, wanted),
@@ -281,5 +286,4 @@ impl<'l, 'v> Linear<'l, 'v> {
         emitter.discard_all(tangents);
         (is_in_place, addresses)
     }
-
 }
