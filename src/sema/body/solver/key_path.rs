@@ -26,7 +26,7 @@ impl<'a> Solver<'_, 'a> {
             checker.infer(span, Some((plain, Purpose::Value)), &|solver| solver.closure(syntax, span))
         });
         let path = if let ExprKind::Sequence(_, last) = path.kind { *last } else { path };
-        (!trial.has_failed).then(|| if let ExprKind::Convert(exact) = path.kind { exact.ty } else { path.ty })
+        (!trial.has_failed).then_some(if let ExprKind::Convert(exact) = path.kind { exact.ty } else { path.ty })
     }
 
     /// Fails if the context writes through a path that is known not to allow it.
