@@ -8,7 +8,9 @@ use fastrand::Rng;
 /// Stays on this thread, since waking another takes longer than most inputs do.
 pub fn on_large_stack(run: impl FnOnce()) {
     static POOL: Once = Once::new();
-    POOL.call_once(|| rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("the first pool"));
+    POOL.call_once(|| {
+        rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("the first pool")
+    });
     stacker::grow(256 << 20, run);
 }
 

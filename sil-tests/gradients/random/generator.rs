@@ -109,7 +109,7 @@ check(\"{name}\", {x}, {y}, {name})\n"
 
     /// With an offset, so that the two sides are never equal.
     fn condition(&mut self) -> String {
-        format!("{} < {} + 0.{}37", self.variable(), self.variable(), self.below(4))
+        format!("{} < {} + 0.{}3707", self.variable(), self.variable(), self.below(4))
     }
 
     fn line(&mut self, line: &str) {

@@ -10,7 +10,7 @@ use crate::autodiff::flow::{Location, writes_through};
 use crate::autodiff::halves::variant::original_value;
 use crate::autodiff::primitives::Primitive;
 use crate::base::OrderedSet;
-use crate::sil::{Body, FuncId, InstId, Op};
+use crate::sil::{Body, FuncId, InstId, Op, Use};
 use crate::types::{DeclKind, TypeId, TypeKind};
 
 #[derive(Default)]
@@ -117,6 +117,19 @@ impl Closures {
                     && !context.marks.is_marked(body, inst)
                     && (!self.are_bundled || is_bundled(body, body.result(inst)))
             };
+            // A thin function is a value too, where it is not just called or wrapped.
+            let is_passed = |&inst: &InstId| {
+                let is_callee = |it: Use| {
+                    it.index == 0
+                        && (body.op(it.inst).is_call()
+                            || matches!(body.op(it.inst), Op::PartialApply | Op::ThinToThickFunction))
+                };
+                body.op(inst) == Op::FunctionRef
+                    && !self.are_bundled
+                    && !body.uses(body.result(inst)).all(is_callee)
+                    && outline(context.types, body.ty(body.result(inst)).ty) == wanted
+            };
+            found.extend(body.all_insts().filter(is_passed).filter_map(|inst| body.function_imm(inst)));
             found.extend(
                 body.all_insts().filter(is_wanted).filter_map(|it| body.referenced_function(body.operand(it, 0))),
             );

@@ -128,7 +128,7 @@ impl Derivation {
         }
         let span = context.module[key.instance.function].span;
         let active = self.activity.functions.get(key).ok_or_else(|| Failure::new(Loss::UnknownFunction, span))?;
-        let (id, variant) = (self.plans.len(), Variant::new(context, active.clone()));
+        let (id, variant) = (self.plans.len(), Variant::new(context, active.clone(), self.mode.kind()));
         self.interfaces.push(Interface::new(context, &variant, &keeping, self.mode));
         self.ids.insert((key.clone(), keeping.clone()), id);
         self.plans.push(None);

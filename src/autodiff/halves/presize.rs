@@ -5,7 +5,7 @@ use crate::analysis::LoopId;
 use crate::autodiff::emit::Emitter;
 use crate::autodiff::flow::{Action, Index, Place, Root};
 use crate::sil::{BlockId, Body, Flag, InstId, Op, Position, ValueId};
-use crate::types::TypeId;
+use crate::types::{DerivativeKind, TypeId};
 
 /// An array of tangents that a loop needs mutable and at its full count.
 pub(crate) struct Sizing {
@@ -15,11 +15,15 @@ pub(crate) struct Sizing {
     pub(crate) count: ValueId,
 }
 
-pub(crate) fn presize(variant: &mut Variant, emitter: &mut Emitter<'_, '_>) {
-    let replaced = replaced_places(variant);
+pub(crate) fn presize(variant: &mut Variant, emitter: &mut Emitter<'_, '_>, kind: DerivativeKind) {
+    let replaced = memory_places(variant, |action| written_places(variant, action));
+    // Forward mode copies a tangent where the original copies an array, and the next write must make it unique again.
+    let touched = memory_places(variant, |action| variant.places(action));
     let mut wanted = Vec::new();
     for (block, _, action) in variant.all_work() {
         for place in variant.places(action) {
+            let must_stay_unique = kind == DerivativeKind::Jvp && written_places(variant, action).contains(&place);
+            let disturbed = if must_stay_unique { &touched } else { &replaced };
             // An inner array is sized no further out than the one around it.
             let mut candidates: Vec<_> = variant.loops.around(block).collect();
             for (depth, step) in place.steps.iter().enumerate() {
@@ -31,7 +35,7 @@ pub(crate) fn presize(variant: &mut Variant, emitter: &mut Emitter<'_, '_>) {
                     ty: variant.body.ty(array).ty,
                     root: place.root,
                 };
-                let is_invariant = |&id: &LoopId| can_size_before(variant, id, &prefix, array, &replaced);
+                let is_invariant = |&id: &LoopId| can_size_before(variant, id, &prefix, array, disturbed);
                 candidates.truncate(candidates.iter().copied().take_while(is_invariant).count());
                 let Some(&outermost) = candidates.last() else { break };
                 wanted.push((block, access, outermost, prefix, array, step.element));
@@ -54,26 +58,28 @@ pub(crate) fn presize(variant: &mut Variant, emitter: &mut Emitter<'_, '_>) {
     }
 }
 
-/// The places whose tangents are moved, replaced or resized, each with the block that does it.
-fn replaced_places(variant: &Variant) -> Vec<(BlockId, Place)> {
-    let mut replaced = Vec::new();
-    for (block, _, action) in variant.all_work() {
-        let places = match action {
-            Action::Copy { to: place, .. }
-            | Action::Repeat { array: place, .. }
-            | Action::Append { array: place, .. } => vec![place],
-            Action::Scalar { .. } | Action::Branch(_) => Vec::new(),
-            Action::Call(index) => {
-                let (call, _) = variant.call(*index);
-                let outputs = variant.active.flow.graph.calls[*index].ports.iter().filter(|port| port.is_output);
-                outputs.filter_map(|port| Some(&call.args[port.argument.filter(|_| port.leaf.is_none())?])).collect()
-            }
-            Action::RemoveLast { .. } | Action::Opaque { .. } => variant.places(action),
-        };
-        let is_memory = |place: &&Place| matches!(place.root, Root::Value(root) if variant.body.ty(root).is_address);
-        replaced.extend(places.into_iter().filter(is_memory).map(|place| (block, place.clone())));
+/// The places whose tangents an action moves, replaces or resizes.
+fn written_places<'v>(variant: &'v Variant, action: &'v Action) -> Vec<&'v Place> {
+    match action {
+        Action::Copy { to: place, .. } | Action::Repeat { array: place, .. } | Action::Append { array: place, .. } => {
+            vec![place]
+        }
+        Action::Scalar { .. } | Action::Branch(_) => Vec::new(),
+        Action::Call(index) => {
+            let (call, _) = variant.call(*index);
+            let outputs = variant.active.flow.graph.calls[*index].ports.iter().filter(|port| port.is_output);
+            outputs.filter_map(|port| Some(&call.args[port.argument.filter(|_| port.leaf.is_none())?])).collect()
+        }
+        Action::RemoveLast { .. } | Action::Opaque { .. } => variant.places(action),
     }
-    replaced
+}
+
+/// The places in memory that `of_action` picks, each with the block of its action.
+fn memory_places<'v>(variant: &'v Variant, of_action: impl Fn(&'v Action) -> Vec<&'v Place>) -> Vec<(BlockId, Place)> {
+    let is_memory = |place: &&Place| matches!(place.root, Root::Value(root) if variant.body.ty(root).is_address);
+    let of_work =
+        |(block, _, action)| of_action(action).into_iter().filter(is_memory).map(move |it| (block, it.clone()));
+    variant.all_work().flat_map(of_work).collect()
 }
 
 fn is_outside(variant: &Variant, id: LoopId, value: ValueId) -> bool {

@@ -16,7 +16,7 @@ use crate::autodiff::prepare::normalize::blocks_that_exit;
 use crate::autodiff::shape::Leaf;
 use crate::sil::builtin::Builtin;
 use crate::sil::{BlockId, Body, Def, InstId, Op, Position, ValueId};
-use crate::types::{SilType, SubsId, TypeId};
+use crate::types::{DerivativeKind, SilType, SubsId, TypeId};
 
 pub(crate) struct Variant {
     pub(crate) active: Rc<Active>,
@@ -57,7 +57,7 @@ pub(crate) fn is_constant(body: &Body, value: ValueId) -> bool {
 }
 
 impl Variant {
-    pub(crate) fn new(context: &mut Context<'_>, active: Rc<Active>) -> Self {
+    pub(crate) fn new(context: &mut Context<'_>, active: Rc<Active>, kind: DerivativeKind) -> Self {
         let body = active.flow.body.clone();
         let dominators = Dominators::new(&body);
         let mut variant = Self {
@@ -73,7 +73,7 @@ impl Variant {
         };
         let mut body = variant.body.clone();
         context.extend(&mut body, |emitter| {
-            presize(&mut variant, emitter);
+            presize(&mut variant, emitter, kind);
             variant.add_extra_values(emitter);
         });
         variant.body = body;

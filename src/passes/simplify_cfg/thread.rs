@@ -85,7 +85,13 @@ pub(in crate::passes) fn duplicate_into_predecessor(editor: &mut Editor<'_>, blo
         editor.split_edges(terminator);
     }
     for (value, uses) in escaping {
-        if !uses.is_empty() {
+        if let Some(reference) = editor.body.defined_by(value, Op::FunctionRef) {
+            // Passing it as a block argument would make its calls indirect.
+            for operand in uses {
+                let copy = editor.duplicate(reference, Position::Before(operand.inst), |it| it);
+                editor.body.set_operand(operand, editor.body.result(copy));
+            }
+        } else if !uses.is_empty() {
             let ownership = editor.ownership(value);
             repair_uses(editor.body, &[(block, value), (predecessor, copies[&value])], &uses, ownership);
         }
