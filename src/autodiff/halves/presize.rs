@@ -1,5 +1,7 @@
 //! Sizes the tangents of arrays once, on entering a loop, instead of at each access within it.
 
+use rustc_hash::FxHashSet;
+
 use super::variant::{Variant, original_value};
 use crate::analysis::LoopId;
 use crate::autodiff::emit::Emitter;
@@ -19,11 +21,11 @@ pub(crate) fn presize(variant: &mut Variant, emitter: &mut Emitter<'_, '_>, kind
     let replaced = memory_places(variant, |action| written_places(variant, action));
     // Forward mode copies a tangent where the original copies an array, and the next write must make it unique again.
     let touched = memory_places(variant, |action| variant.places(action));
+    let written = variant.all_work().flat_map(|(_, _, action)| written_places(variant, action));
+    let writing: FxHashSet<_> = written.filter(|_| kind == DerivativeKind::Jvp).flat_map(accesses_of).collect();
     let mut wanted = Vec::new();
     for (block, _, action) in variant.all_work() {
         for place in variant.places(action) {
-            let must_stay_unique = kind == DerivativeKind::Jvp && written_places(variant, action).contains(&place);
-            let disturbed = if must_stay_unique { &touched } else { &replaced };
             // An inner array is sized no further out than the one around it.
             let mut candidates: Vec<_> = variant.loops.around(block).collect();
             for (depth, step) in place.steps.iter().enumerate() {
@@ -35,6 +37,7 @@ pub(crate) fn presize(variant: &mut Variant, emitter: &mut Emitter<'_, '_>, kind
                     ty: variant.body.ty(array).ty,
                     root: place.root,
                 };
+                let disturbed = if writing.contains(&access) { &touched } else { &replaced };
                 let is_invariant = |&id: &LoopId| can_size_before(variant, id, &prefix, array, disturbed);
                 candidates.truncate(candidates.iter().copied().take_while(is_invariant).count());
                 let Some(&outermost) = candidates.last() else { break };
@@ -46,16 +49,20 @@ pub(crate) fn presize(variant: &mut Variant, emitter: &mut Emitter<'_, '_>, kind
     for (block, access, id, place, array, element) in wanted {
         let header = variant.loops[id].header;
         // Finding an inner array on entering the loop takes the steps to it.
-        let outer_accesses = place.steps.iter().filter_map(|step| match step.index {
-            Index::Element { access, .. } => Some((header, access)),
-            _ => None,
-        });
-        variant.presized.extend(outer_accesses.chain([(block, access)]));
+        variant.presized.extend(accesses_of(&place).map(|outer| (header, outer)).chain([(block, access)]));
         if variant.sizings(header).iter().all(|sizing| sizing.array != place) {
             let count = count_before(variant, emitter, id, array);
             variant.sizings.entry(header).or_default().push(Sizing { array: place, element, count });
         }
     }
+}
+
+/// The element accesses on the way to a place.
+fn accesses_of(place: &Place) -> impl Iterator<Item = InstId> {
+    place
+        .steps
+        .iter()
+        .filter_map(|step| if let Index::Element { access, .. } = step.index { Some(access) } else { None })
 }
 
 /// The places whose tangents an action moves, replaces or resizes.
