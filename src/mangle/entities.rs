@@ -1,71 +1,13 @@
 //! Mangles declarations and the contexts around them.
 
 use super::Mangler;
+use super::spelling::{operator_letters, standard_letter};
 use super::writer::Entity;
 use crate::base::Symbol;
 use crate::types::{
     AccessorKind, ConformanceId, DeclId, DeclKind, DeclRef, Entry, Fixity, FunctionParam, FunctionType, MetatypeRepr,
     SignatureId, TypeId, TypeKind,
 };
-
-/// The letter after `S` that stands for one of Swift's own types or protocols.
-fn standard_letter(name: &str) -> Option<char> {
-    Some(match name {
-        "Array" => 'a',
-        "BinaryFloatingPoint" => 'B',
-        "Bool" => 'b',
-        "Dictionary" => 'D',
-        "Double" => 'd',
-        "FloatingPoint" => 'F',
-        "Float" => 'f',
-        "RandomNumberGenerator" => 'G',
-        "Hashable" => 'H',
-        "Set" => 'h',
-        "DefaultIndices" => 'I',
-        "Int" => 'i',
-        "Character" => 'J',
-        "Numeric" => 'j',
-        "BidirectionalCollection" => 'K',
-        "RandomAccessCollection" => 'k',
-        "Comparable" => 'L',
-        "Collection" => 'l',
-        "MutableCollection" => 'M',
-        "RangeReplaceableCollection" => 'm',
-        "ClosedRange" => 'N',
-        "Range" => 'n',
-        "ObjectIdentifier" => 'O',
-        "UnsafePointer" => 'P',
-        "UnsafeMutablePointer" => 'p',
-        "Equatable" => 'Q',
-        "Optional" => 'q',
-        "UnsafeBufferPointer" => 'R',
-        "UnsafeMutableBufferPointer" => 'r',
-        "String" => 'S',
-        "Substring" => 's',
-        "Sequence" => 'T',
-        "IteratorProtocol" => 't',
-        "UnsignedInteger" => 'U',
-        "UInt" => 'u',
-        "UnsafeRawPointer" => 'V',
-        "UnsafeMutableRawPointer" => 'v',
-        "UnsafeRawBufferPointer" => 'W',
-        "UnsafeMutableRawBufferPointer" => 'w',
-        "RangeExpression" => 'X',
-        "Strideable" => 'x',
-        "RawRepresentable" => 'Y',
-        "StringProtocol" => 'y',
-        "SignedInteger" => 'Z',
-        "BinaryInteger" => 'z',
-        _ => return None,
-    })
-}
-
-/// An operator's spelling in letters.
-fn operator_letters(name: &str) -> String {
-    const SIGNS: &str = "&@/=><*!|+?%-~^.";
-    const LETTERS: &[u8] = b"acdeglmnopqrstxz";
-    name.chars().map(|sign| SIGNS.find(sign).map_or(sign, |at| char::from(LETTERS[at]))).collect()
-}
 
 impl Mangler<'_> {
     pub(super) fn decl_ref(&mut self, DeclRef { decl, entry }: DeclRef) {
@@ -131,14 +73,14 @@ impl Mangler<'_> {
         }
     }
 
-    pub(super) fn module(&mut self, inside: DeclId) {
+    fn module(&mut self, inside: DeclId) {
         match self.module_name(inside) {
             name if name.as_str() == "Swift" => self.out.put("s"),
             name => self.out.identifier(name),
         }
     }
 
-    pub(super) fn module_name(&self, inside: DeclId) -> Symbol {
+    fn module_name(&self, inside: DeclId) -> Symbol {
         self.types.decl(self.types.ancestors(inside).last().unwrap_or(inside)).name
     }
 
@@ -168,11 +110,12 @@ impl Mangler<'_> {
         }
     }
 
+    /// Writes the abbreviation of one of Swift's own types, if it has one.
     fn standard_name(&mut self, id: DeclId) -> bool {
         let decl = self.types.decl(id);
         let parent = decl.parent.map(|parent| self.types.decl(parent));
         let is_swifts = parent.is_some_and(|it| it.kind == DeclKind::Module && it.name.as_str() == "Swift");
-        let letter = standard_letter(decl.name.as_str()).filter(|_| is_swifts);
+        let letter = is_swifts.then(|| standard_letter(decl.name.as_str())).flatten();
         letter.map(|letter| self.out.abbreviation(true, letter)).is_some()
     }
 

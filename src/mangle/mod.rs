@@ -6,6 +6,8 @@
 pub(crate) mod demangle;
 mod entities;
 mod generics;
+mod punycode;
+mod spelling;
 mod types;
 mod writer;
 

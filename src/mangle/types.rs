@@ -135,9 +135,7 @@ impl Mangler<'_> {
         if self.types.is_known(decl, Known::Optional) {
             return self.suffixed(args[0], "Sg");
         }
-        let signature = self.signature;
         self.nominal(decl);
-        self.signature = signature;
         self.arguments_by_level(decl, args);
         self.out.put("G");
     }

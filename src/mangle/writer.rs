@@ -6,11 +6,10 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
+use super::punycode;
+use super::spelling::{MAX_REPEATS, MAX_WORDS, is_symbol_character, words};
 use crate::base::Symbol;
 use crate::types::{DeclId, TypeId};
-
-const MAX_WORDS: usize = 26;
-const MAX_REPEATS: usize = 2048;
 
 /// Something that a later part of a name can refer back to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,9 +57,9 @@ impl Writer {
         self.text.push_str(text);
     }
 
-    pub(super) fn number(&mut self, number: usize) {
+    fn number(&mut self, number: usize) {
         // Writing to a `String` cannot fail.
-        let _ = write!(self.text, "{number}");
+        _ = write!(self.text, "{number}");
     }
 
     /// `_` for 0, `0_` for 1, and so on.
@@ -126,11 +125,10 @@ impl Writer {
         }
         self.remember(Entity::Identifier(name));
         let name = name.as_str();
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
-        if name.bytes().all(is_plain) && !name.starts_with(|first: char| first.is_ascii_digit()) {
+        if name.chars().all(is_symbol_character) && !name.starts_with(|first: char| first.is_ascii_digit()) {
             return self.identifier_with_words(name);
         }
-        let encoded = punycode(name);
+        let encoded = punycode::encode(name);
         self.put("00");
         self.number(encoded.len());
         if encoded.starts_with(|first: char| first.is_ascii_digit() || first == '_') {
@@ -167,64 +165,6 @@ impl Writer {
             self.put(part);
         }
     }
-}
-
-/// The words of an ASCII name, with their offsets. One ends at `_`, or where a capital follows a non-capital.
-fn words(name: &str) -> impl Iterator<Item = (usize, &str)> {
-    let bytes = name.as_bytes();
-    let ends_word =
-        |at: usize| bytes[at] == b'_' || (bytes[at].is_ascii_uppercase() && !bytes[at - 1].is_ascii_uppercase());
-    let mut from = 0;
-    std::iter::from_fn(move || {
-        let start = (from..bytes.len()).find(|&at| bytes[at] != b'_' && !bytes[at].is_ascii_digit())?;
-        from = (start + 1..bytes.len()).find(|&at| ends_word(at)).unwrap_or(bytes.len());
-        Some((start, &name[start..from]))
-    })
-}
-
-/// RFC 3492, with `_` for the delimiter and `A` to `J` for the digits.
-fn punycode(name: &str) -> String {
-    const BASE: u64 = 36;
-    /// ASCII that a symbol cannot hold is moved to the surrogates, which are otherwise unused.
-    const MOVED_ASCII: u64 = 0xD800;
-    let is_basic = |letter: &char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '$');
-    let code_of =
-        |letter: char| u64::from(letter) + if letter.is_ascii() && !is_basic(&letter) { MOVED_ASCII } else { 0 };
-    let digit = |value: u64| char::from(if value < 26 { b'a' + value as u8 } else { b'A' + value as u8 - 26 });
-    let codes: Vec<u64> = name.chars().map(code_of).collect();
-    let mut output: String = name.chars().filter(is_basic).collect();
-    let mut handled = output.len() as u64;
-    if handled > 0 {
-        output.push('_');
-    }
-    let (mut floor, mut delta, mut bias, mut damping) = (128, 0, 72, 700);
-    while let Some(&next) = codes.iter().filter(|&&code| code >= floor).min() {
-        delta += (next - floor) * (handled + 1);
-        for &code in &codes {
-            delta += u64::from(code < next);
-            if code != next {
-                continue;
-            }
-            let (mut rest, mut step) = (delta, BASE);
-            while let Some(threshold) = Some(step.saturating_sub(bias).clamp(1, 26)).filter(|&it| rest >= it) {
-                output.push(digit(threshold + (rest - threshold) % (BASE - threshold)));
-                (rest, step) = ((rest - threshold) / (BASE - threshold), step + BASE);
-            }
-            output.push(digit(rest));
-            handled += 1;
-            bias = adapted_bias(std::mem::take(&mut delta) / std::mem::replace(&mut damping, 2), handled);
-        }
-        (delta, floor) = (delta + 1, next + 1);
-    }
-    output
-}
-
-fn adapted_bias(damped: u64, handled: u64) -> u64 {
-    let (mut delta, mut bias) = (damped + damped / handled, 0);
-    while delta > 455 {
-        (delta, bias) = (delta / 35, bias + 36);
-    }
-    bias + 36 * delta / (delta + 38)
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use cranelift_entity::PrimaryMap;
 
 use crate::base::define_id;
+pub(super) use crate::mangle::spelling::NominalKind;
 
 define_id!(NodeId, "node");
 
@@ -79,15 +80,6 @@ pub(super) enum Node {
         template: &'static str,
         parts: Vec<NodeId>,
     },
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum NominalKind {
-    Struct,
-    Enum,
-    Class,
-    Protocol,
-    Alias,
 }
 
 /// Which operators may pop a phrase.

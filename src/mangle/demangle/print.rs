@@ -184,7 +184,10 @@ impl Printer<'_> {
         for (depth, &count) in counts.iter().enumerate() {
             self.put(if depth > 0 { "><" } else { "" })?;
             for index in 0..count {
-                let is_this = |&pack: &NodeId| matches!(self.tree[pack], Node::Parameter { depth: d, index: i } if (d, i) == (depth, index));
+                let is_this = |&pack: &NodeId| match self.tree[pack] {
+                    Node::Parameter { depth: level, index: position } => (level, position) == (depth, index),
+                    _ => false,
+                };
                 let each = if packs.iter().any(is_this) { "each " } else { "" };
                 self.put(&format!("{}{each}{}", if index > 0 { ", " } else { "" }, parameter_name(depth, index)))?;
             }
