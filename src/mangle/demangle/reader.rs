@@ -120,8 +120,12 @@ impl Reader<'_> {
         taken
     }
 
+    /// A number that is too large is left unread, so that it is not taken for a missing one.
     pub(super) fn natural(&mut self) -> Option<usize> {
-        self.take_while(|next| next.is_ascii_digit()).parse::<u32>().ok().map(|number| number as usize)
+        let rest = self.rest.trim_start_matches(|next: char| next.is_ascii_digit());
+        let number: u32 = self.rest[..self.rest.len() - rest.len()].parse().ok()?;
+        self.rest = rest;
+        Some(number as usize)
     }
 
     /// `_` is 0, and `N_` is N + 1.

@@ -17,6 +17,17 @@ fn a_name_that_doubles_at_each_step_is_refused() {
 }
 
 #[test]
+fn a_builtin_type_takes_no_number_among_the_substitutions() {
+    let text = demangle("$s4main1fyyBw_AA1SVADtF", Style::Full);
+    assert_eq!(text.as_deref(), Some("main.f(Builtin.Word, main.S, main.S) -> ()"));
+}
+
+#[test]
+fn an_index_that_is_too_large_is_refused() {
+    assert_eq!(demangle("$s4main1fyyFyycfU99999999999_", Style::Full), None);
+}
+
+#[test]
 fn macro_expansions_read_as_swift_demangle_prints_them() {
     let names = [
         ("$s4main1SV1x7TrackedfMp0_", "peer macro @Tracked expansion #2 of x in main.S"),

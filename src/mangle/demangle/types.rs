@@ -97,8 +97,7 @@ impl Reader<'_> {
             format!("Builtin.{family}{}", self.index()?.checked_sub(1)?)
         };
         let name = self.text(name);
-        let ty = self.phrase(Role::SimpleType, "{0}", [name]);
-        Some(self.substitutable(ty))
+        Some(self.phrase(Role::SimpleType, "{0}", [name]))
     }
 
     pub(super) fn integer_type(&mut self) -> Option<NodeId> {
