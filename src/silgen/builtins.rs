@@ -28,31 +28,48 @@ impl<'t> Emitter<'_, 't> {
                     return self.refuse("the message of 'condfail_message' must be a literal".into(), ty);
                 };
                 self.b.cond_fail(condition.id, Symbol::new(text));
+                self.void()
             }
             ("unreachable", []) => {
                 self.unreachable();
-                return Value::borrowed(self.b.body.undef(SilType::object(ty)));
+                Value::borrowed(self.b.body.undef(SilType::object(ty)))
             }
             ("addressof" | "isUnique", [storage]) => {
                 let place = self.place(storage, Intent::Write);
                 let address = self.address_as(&place, stored);
                 let op = if name == "isUnique" { Op::IsUnique } else { Op::AddressToPointer };
-                return Value::borrowed(self.b.convert(op, address, SilType::object(ty)));
+                Value::borrowed(self.b.convert(op, address, SilType::object(ty)))
             }
             (name, [function, arguments @ ..]) if name.starts_with("apply") => {
-                return self.apply_derivative(name, function, arguments, ty);
+                self.apply_derivative(name, function, arguments, ty)
             }
             (_, arguments) => {
                 let values: Vec<_> = arguments.iter().map(|argument| self.expr(argument)).collect();
-                if let Some(value) = self.builtin_instruction(name, subs, stored, &values, ty) {
-                    return value;
-                }
+                self.access_pointee(name.as_str(), stored, &values)
+                    .unwrap_or_else(|| self.builtin_instruction(name, subs, stored, &values, ty))
             }
         }
-        self.void()
     }
 
-    /// `None` if it gives no value.
+    /// The builtins that act on the value behind a raw pointer. `None` for any other.
+    fn access_pointee(&mut self, name: &str, stored: TypeId, values: &[Value]) -> Option<Value> {
+        let pointer = match (name, values) {
+            ("load" | "take", &[pointer])
+            | ("initialize" | "assign" | "destroy", &[_, pointer])
+            | ("yieldAt", &[pointer, _]) => pointer,
+            _ => return None,
+        };
+        let address = self.b.pointer_to_address(pointer.id, stored);
+        match name {
+            "load" => return Some(Value::borrowed(address)),
+            "take" => return Some(self.own(address)),
+            "destroy" => self.b.destroy_addr(address),
+            "yieldAt" => self.yield_value(address),
+            _ => self.write(values[0], address, name == "initialize"),
+        }
+        Some(self.void())
+    }
+
     fn builtin_instruction(
         &mut self,
         name: Symbol,
@@ -60,67 +77,52 @@ impl<'t> Emitter<'_, 't> {
         stored: TypeId,
         values: &[Value],
         ty: TypeId,
-    ) -> Option<Value> {
+    ) -> Value {
         let object = SilType::object(ty);
         let pointer_to =
             |this: &mut Self, address| Value::borrowed(this.b.convert(Op::AddressToPointer, address, object));
-        let tail_type = || self.types.lower_opaque(self.types.list(subs)[1]);
+        let second_type = || self.types.lower_opaque(self.types.list(subs)[1]);
         match (name.as_str(), values) {
-            ("load", &[pointer]) => return Some(Value::borrowed(self.b.pointer_to_address(pointer.id, stored))),
-            ("take", &[pointer]) => {
-                let address = self.b.pointer_to_address(pointer.id, stored);
-                return Some(self.own(address));
+            ("fixLifetime", &[value]) => {
+                self.b.effect(Op::FixLifetime, &[value.id], &[]);
+                self.void()
             }
-            ("initialize" | "assign", &[value, pointer]) => {
-                let address = self.b.pointer_to_address(pointer.id, stored);
-                self.write(value, address, name == "initialize");
-            }
-            ("destroy", &[_, pointer]) => {
-                let address = self.b.pointer_to_address(pointer.id, stored);
-                self.b.destroy_addr(address);
-            }
-            ("yieldAt", &[pointer, _]) => {
-                let address = self.b.pointer_to_address(pointer.id, stored);
-                self.yield_value(address);
-            }
-            ("fixLifetime", &[value]) => _ = self.b.effect(Op::FixLifetime, &[value.id], &[]),
             ("gep_Word", &[pointer, index, _]) => {
                 let base = self.b.pointer_to_address(pointer.id, stored);
                 let address = self.b.index_addr(base, index.id);
-                return Some(pointer_to(self, address));
+                pointer_to(self, address)
             }
             ("gepRaw_Word", &[pointer, offset]) => {
-                return Some(Value::borrowed(self.b.value(Op::IndexRawPointer, &[pointer.id, offset.id], &[], object)));
+                Value::borrowed(self.b.value(Op::IndexRawPointer, &[pointer.id, offset.id], &[], object))
+            }
+            ("castReference", &[value]) if !self.is_address(value) && !self.is_address_only(ty) => {
+                self.recast(Op::UncheckedRefCast, value, ty)
             }
             ("reinterpretCast" | "castReference", &[value]) => {
-                if name == "castReference" && !self.is_address(value) && !self.is_address_only(ty) {
-                    return Some(self.recast(Op::UncheckedRefCast, value, ty));
-                }
-                let (target, source) = (SilType::address(tail_type()), self.coerce(value, stored));
+                let (target, source) = (SilType::address(second_type()), self.coerce(value, stored));
                 let source = self.in_memory(source);
-                return Some(Value::borrowed(self.b.convert(Op::UncheckedAddrCast, source.id, target)));
+                Value::borrowed(self.b.convert(Op::UncheckedAddrCast, source.id, target))
             }
             ("allocWithTailElems_1", &[_, count, _]) => {
-                let element = [Imm::Type(SilType::object(tail_type()))];
+                let element = [Imm::Type(SilType::object(second_type()))];
                 let allocated = self.b.value(Op::AllocRef, &[count.id], &element, object);
-                return Some(self.own(allocated));
+                self.own(allocated)
             }
             ("projectTailElems", &[storage, _]) => {
-                let (element, storage) = (SilType::address(tail_type()), self.borrow(storage));
+                let (element, storage) = (SilType::address(second_type()), self.borrow(storage));
                 let address = self.b.convert(Op::RefTailAddr, storage.id, element);
-                return Some(pointer_to(self, address));
+                pointer_to(self, address)
             }
             ("bridgeToRawPointer", &[reference]) => {
-                return Some(Value::borrowed(self.b.convert(Op::RefToRawPointer, reference.id, object)));
+                Value::borrowed(self.b.convert(Op::RefToRawPointer, reference.id, object))
             }
             _ => {
                 let operand = |&value: &Value| self.coerce(value, self.thick(self.type_of(value))).id;
                 let operands: Vec<_> = values.iter().map(operand).collect();
                 let result = self.b.builtin(name, subs, &operands, ty);
-                return Some(self.own(result));
+                self.own(result)
             }
         }
-        None
     }
 
     /// A lowered metatype with a run-time value; any other type as it is.

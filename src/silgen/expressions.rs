@@ -5,7 +5,7 @@ use super::emitter::Emitter;
 use super::places::Intent;
 use super::values::Value;
 use crate::base::Span;
-use crate::sema::tree::{Expr, ExprKind, Node};
+use crate::sema::tree::{Expr, ExprKind, Node, Stmt};
 use crate::sil::ValueId;
 use crate::types::{Contents, Known, TypeId, TypeKind};
 
@@ -85,12 +85,8 @@ impl<'t> Emitter<'_, 't> {
                 let value = self.expr(operand);
                 self.type_of_value(value, ty)
             }
-            ExprKind::Force(optional) | ExprKind::BindOptional(optional) => {
-                let optional = self.expr(optional);
-                let if_nil = self.exits.nil.filter(|_| matches!(expr.kind, ExprKind::BindOptional(_)));
-                let payload = self.unwrap(optional, if_nil);
-                self.loaded(payload)
-            }
+            ExprKind::Force(optional) => self.unwrapped_expr(optional, false),
+            ExprKind::BindOptional(optional) => self.unwrapped_expr(optional, true),
             ExprKind::Local(_)
             | ExprKind::Global(_)
             | ExprKind::Member(_)
@@ -109,16 +105,8 @@ impl<'t> Emitter<'_, 't> {
             }
             ExprKind::Convert(operand) => self.conversion(operand, expr.ty, into),
             ExprKind::Cast { kind, operand, target } => self.cast(*kind, operand, *target, ty, into),
-            ExprKind::OptionalChain(operand) => self.unless_nil(ty, into, |this, if_nil, into| {
-                let outer = this.exits.nil.replace(if_nil);
-                let value = this.expr_to(operand, into);
-                this.exits.nil = outer;
-                value
-            }),
-            ExprKind::OptionalTry(operand) => self.unless_nil(ty, into, |this, if_nil, into| {
-                let exit = this.exits.failed.filter(|_| is_delegation(operand)).unwrap_or(if_nil);
-                this.catching(|this| this.expr_to(operand, into), |this, _| this.jump(exit, &[]))
-            }),
+            ExprKind::OptionalChain(operand) => self.optional_chain(operand, ty, into),
+            ExprKind::OptionalTry(operand) => self.optional_try(operand, ty, into),
             ExprKind::ForceTry(operand) => {
                 self.catching(|this| this.expr_to(operand, into), |this, error| this.die_of("_unexpectedError", error))
             }
@@ -126,34 +114,71 @@ impl<'t> Emitter<'_, 't> {
                 self.scope(|this| this.assignment(destination, value));
                 self.void()
             }
-            ExprKind::Ternary { condition, then, otherwise } => {
-                let (join, is_false) = (self.begin_join(ty, into), self.exit());
-                self.require_true(condition, is_false);
-                self.join_with(join, |this, into| this.expr_to(then, into));
-                self.resume(is_false.block);
-                self.join_with(join, |this, into| this.expr_to(otherwise, into));
-                self.end_join(join)
-            }
-            // A closure that may not escape needs its captures to stay.
-            ExprKind::Sequence(statements, value)
-                if self.types.as_sil_function(ty).is_some_and(|it| it.is_noescape) =>
-            {
-                self.statements(statements);
-                self.expr(value)
-            }
-            ExprKind::Sequence(statements, value) => self.scoped(ty, into, |this, into| {
-                this.statements(statements);
-                this.expr_to(value, into)
-            }),
-            ExprKind::Statement(statement) => {
-                let join = self.begin_join(ty, into);
-                let outer = self.exits.then.replace(join);
-                self.scope(|this| this.statement(statement));
-                self.exits.then = outer;
-                self.end_join(join)
-            }
+            ExprKind::Ternary { condition, then, otherwise } => self.ternary(condition, then, otherwise, ty, into),
+            ExprKind::Sequence(statements, value) => self.sequence(statements, value, ty, into),
+            ExprKind::Statement(statement) => self.statement_value(statement, ty, into),
             ExprKind::DefaultArgument | ExprKind::Discard => self.refuse("this expression has no value".into(), ty),
         }
+    }
+
+    /// `x!`, or with `is_chained` the `x?` that leaves its chain on nil.
+    fn unwrapped_expr(&mut self, optional: &'t Expr, is_chained: bool) -> Value {
+        let optional = self.expr(optional);
+        let payload = self.unwrap(optional, self.exits.nil.filter(|_| is_chained));
+        self.loaded(payload)
+    }
+
+    fn optional_chain(&mut self, operand: &'t Expr, ty: TypeId, into: Option<ValueId>) -> Value {
+        self.unless_nil(ty, into, |this, if_nil, into| {
+            let outer = this.exits.nil.replace(if_nil);
+            let value = this.expr_to(operand, into);
+            this.exits.nil = outer;
+            value
+        })
+    }
+
+    fn optional_try(&mut self, operand: &'t Expr, ty: TypeId, into: Option<ValueId>) -> Value {
+        self.unless_nil(ty, into, |this, if_nil, into| {
+            let exit = this.exits.failed.filter(|_| is_delegation(operand)).unwrap_or(if_nil);
+            this.catching(|this| this.expr_to(operand, into), |this, _| this.jump(exit, &[]))
+        })
+    }
+
+    fn ternary(
+        &mut self,
+        condition: &'t Expr,
+        then: &'t Expr,
+        otherwise: &'t Expr,
+        ty: TypeId,
+        into: Option<ValueId>,
+    ) -> Value {
+        let (join, is_false) = (self.begin_join(ty, into), self.exit());
+        self.require_true(condition, is_false);
+        self.join_with(join, |this, into| this.expr_to(then, into));
+        self.resume(is_false.block);
+        self.join_with(join, |this, into| this.expr_to(otherwise, into));
+        self.end_join(join)
+    }
+
+    fn sequence(&mut self, statements: &'t [Stmt], value: &'t Expr, ty: TypeId, into: Option<ValueId>) -> Value {
+        let emit = |this: &mut Self, into| {
+            this.statements(statements);
+            this.expr_to(value, into)
+        };
+        // A closure that may not escape needs its captures to stay.
+        if self.types.as_sil_function(ty).is_some_and(|it| it.is_noescape) {
+            return emit(self, None);
+        }
+        self.scoped(ty, into, emit)
+    }
+
+    /// An `if` or a `switch` that is used as an expression.
+    fn statement_value(&mut self, statement: &'t Stmt, ty: TypeId, into: Option<ValueId>) -> Value {
+        let join = self.begin_join(ty, into);
+        let outer = self.exits.then.replace(join);
+        self.scope(|this| this.statement(statement));
+        self.exits.then = outer;
+        self.end_join(join)
     }
 
     /// Reads a storage path. Part of a constant is only borrowed.
