@@ -83,7 +83,7 @@ impl Error {
         &self.diagnostics
     }
 
-    pub(super) fn of(diagnostics: Vec<base::Diagnostic>, sources: &SourceMap) -> Self {
+    pub(super) fn from_diagnostics(diagnostics: Vec<base::Diagnostic>, sources: &SourceMap) -> Self {
         Self { diagnostics: Diagnostic::convert(diagnostics, sources) }
     }
 
@@ -92,8 +92,8 @@ impl Error {
     }
 
     /// All that the compilation has reported, and why it stopped.
-    pub(super) fn new(compilation: &Compilation, stop: Stop) -> Self {
-        let mut error = Self::of(compilation.diagnostics.take(), &compilation.sources);
+    pub(super) fn from_stop(compilation: &Compilation, stop: Stop) -> Self {
+        let mut error = Self::from_diagnostics(compilation.diagnostics.take(), &compilation.sources);
         if let Stop::Failed(message) | Stop::Usage(message) | Stop::Internal(message) = stop {
             error.diagnostics.push(Diagnostic::new(Severity::Error, message, None));
         }

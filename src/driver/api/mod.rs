@@ -60,7 +60,7 @@ impl Context {
         let options = InputOptions::new(&options.module_name, options.opaque_values);
         let outcome =
             compilation.add(file_name.into(), text.into()).and_then(|source| read(compilation, source, &options));
-        let (sema, sil) = outcome.map_err(|stop| Error::new(compilation, stop))?;
+        let (sema, sil) = outcome.map_err(|stop| Error::from_stop(compilation, stop))?;
         Ok(Module { compilation, sema, sil })
     }
 }
@@ -103,7 +103,11 @@ impl Module<'_> {
     pub fn verify(&self) -> Result<(), Error> {
         let defects = crate::verify::module(&self.compilation.types, &self.sil).defects;
         let diagnostics: Vec<_> = defects.into_iter().map(|defect| defect.diagnostic).collect();
-        if diagnostics.is_empty() { Ok(()) } else { Err(Error::of(diagnostics, &self.compilation.sources)) }
+        if diagnostics.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::from_diagnostics(diagnostics, &self.compilation.sources))
+        }
     }
 
     /// Removes and returns the warnings that have been reported so far.
@@ -128,19 +132,19 @@ impl Module<'_> {
     /// Compiles the program that starts at `main` to an object file, to be linked with libc and libm.
     pub fn compile(mut self, options: &CompileOptions) -> Result<Vec<u8>, Error> {
         frontend::prepare_sil(self.compilation, &self.sema, &mut self.sil)
-            .map_err(|stop| Error::new(self.compilation, stop))?;
+            .map_err(|stop| Error::from_stop(self.compilation, stop))?;
         let lowered = self.transform(|context| context.run_pipeline(options.optimize, Goal::Codegen))?;
         let CompileOptions { optimize, target, debug_info } = options.clone();
         let options = codegen::Options { optimize, target, debug_info, ..Default::default() };
         let object =
             super::pipeline::generate(lowered.compilation, &lowered.sil, |input| codegen::emit_object(input, &options));
-        object.map_err(|stop| Error::new(lowered.compilation, stop))
+        object.map_err(|stop| Error::from_stop(lowered.compilation, stop))
     }
 
     /// A wrong derivative type is only a warning, as it is to `adc-sil-opt`.
     fn verified(self) -> Result<Self, Error> {
         Verifier::new(self.compilation).check_input(&self.sil, base::Severity::Warning);
-        self.compilation.check().map_err(|stop| Error::new(self.compilation, stop))?;
+        self.compilation.check().map_err(|stop| Error::from_stop(self.compilation, stop))?;
         Ok(self)
     }
 
@@ -148,7 +152,7 @@ impl Module<'_> {
         let (compilation, options) = (self.compilation, PassOptions::default());
         let mut controls = Controls::new(compilation, &options, Verifier::new(compilation));
         let outcome = controls.run(&mut self.sil, &SilGen::new(&self.sema), run);
-        outcome.map(|()| self).map_err(|stop| Error::new(compilation, stop))
+        outcome.map(|()| self).map_err(|stop| Error::from_stop(compilation, stop))
     }
 
     /// The module as text, in the dialect that it was read in.

@@ -5,21 +5,21 @@ use rustc_hash::FxHashMap;
 use super::outline::scan_line;
 use crate::sil::{BlockId, Body, InstId};
 
-pub(in crate::driver) struct Listing<'a> {
-    pub(in crate::driver) header: &'a str,
-    pub(in crate::driver) blocks: Vec<ListedBlock<'a>>,
-    pub(in crate::driver) numbers: FxHashMap<BlockId, usize>,
+pub(super) struct Listing<'a> {
+    pub(super) header: &'a str,
+    pub(super) blocks: Vec<ListedBlock<'a>>,
+    pub(super) numbers: FxHashMap<BlockId, usize>,
 }
 
-pub(in crate::driver) struct ListedBlock<'a> {
-    pub(in crate::driver) id: BlockId,
-    pub(in crate::driver) label: &'a str,
-    pub(in crate::driver) lines: Vec<(InstId, &'a str)>,
+pub(super) struct ListedBlock<'a> {
+    pub(super) id: BlockId,
+    pub(super) label: &'a str,
+    pub(super) lines: Vec<(InstId, &'a str)>,
 }
 
 impl<'a> Listing<'a> {
     /// `printed` has the blocks in the order of the body, and an indented line for each instruction.
-    pub(in crate::driver) fn new(body: &Body, printed: &'a str) -> Self {
+    pub(super) fn new(body: &Body, printed: &'a str) -> Self {
         let code = || printed.lines().map(|line| scan_line(line).0);
         let mut instructions = code().filter(|line| line.starts_with("  "));
         let labelled = body.blocks().zip(code().filter(|line| line.starts_with("bb")));

@@ -15,8 +15,9 @@ fn title_of(line: &str) -> Option<&str> {
 
 /// Whether a module could have the line at its top level.
 fn starts_item(line: &str) -> bool {
-    const WORDS: &str = "import struct class enum protocol actor extension func var let typealias operator precedencegroup \
-        public private fileprivate internal package open final indirect prefix postfix infix nonisolated distributed weak unowned";
+    const WORDS: &str = "import struct class enum protocol actor extension func var let typealias operator \
+        precedencegroup public private fileprivate internal package open final indirect prefix postfix infix \
+        nonisolated distributed weak unowned";
     let word = line.split(' ').next().unwrap_or_default();
     word == "sil"
         || word.starts_with("sil_")

@@ -49,24 +49,12 @@ impl Search<'_> {
 
     /// Removes functions, tables and declarations, and then the members of those that stay.
     pub(in crate::driver) fn remove_items(&mut self) -> Outcome {
-        let lines_of = |items: &[Item], is_site: &dyn Fn(&Item) -> bool, by_line: bool| {
-            let mut pieces = Vec::new();
-            for item in items {
-                if by_line {
-                    let is_member = |line: &str| is_site(item) && line.starts_with(' ');
-                    pieces.extend(item.text.split_inclusive('\n').map(|line| (line.to_owned(), is_member(line))));
-                } else {
-                    pieces.push((item.text.clone(), is_site(item)));
-                }
-            }
-            Pieces(pieces)
-        };
         let is_table =
             |item: &Item| item.keyword().starts_with("sil_") && !matches!(item.keyword(), "sil_stage" | "sil_global");
-        self.sweep(lines_of(&outline::split(&self.best), &is_table, false))?;
-        self.sweep(lines_of(&outline::split(&self.best), &|item| item.symbol().is_some(), false))?;
-        self.sweep(lines_of(&outline::split(&self.best), &|item| !item.keyword().starts_with("sil"), false))?;
-        self.sweep(lines_of(&outline::split(&self.best), &|item| item.symbol().is_none(), true))
+        self.sweep(Pieces::items(&self.best, is_table))?;
+        self.sweep(Pieces::items(&self.best, |item| item.symbol().is_some()))?;
+        self.sweep(Pieces::items(&self.best, |item| !item.keyword().starts_with("sil")))?;
+        self.sweep(Pieces::members(&self.best))
     }
 
     /// Edits the module that the best text so far was parsed into.
@@ -88,6 +76,24 @@ pub(in crate::driver) fn size(text: &str) -> (usize, usize, usize) {
 
 /// Pieces of text, each with whether it may be removed.
 struct Pieces(Vec<(String, bool)>);
+
+impl Pieces {
+    fn items(text: &str, is_site: impl Fn(&Item) -> bool) -> Self {
+        Self(outline::split(text).iter().map(|item| (item.text.clone(), is_site(item))).collect())
+    }
+
+    /// The sites are the indented lines of tables and declarations.
+    fn members(text: &str) -> Self {
+        let mut lines = Vec::new();
+        for item in outline::split(text) {
+            let has_members = item.symbol().is_none();
+            lines.extend(
+                item.text.split_inclusive('\n').map(|line| (line.to_owned(), has_members && line.starts_with(' '))),
+            );
+        }
+        Self(lines)
+    }
+}
 
 impl Sites for Pieces {
     fn count(&self) -> usize {

@@ -2,19 +2,15 @@
 
 use smallvec::SmallVec;
 
-use super::Builder;
+use super::{Builder, subs_imm};
 use crate::sil::{BlockId, Flag, FuncId, Imm, InstId, Module, Op, ValueId};
 use crate::types::{
-    DeclId, DeclRef, DerivativeConfig, DerivativeKind, Differentiability, SilFunctionType, SilType, SubsId, TypeId,
+    BuiltinType, DeclId, DeclRef, DerivativeConfig, DerivativeKind, Differentiability, SilFunctionType, SilType,
+    SubsId, TypeId,
 };
 
 fn callee_and_args(callee: ValueId, args: &[ValueId]) -> SmallVec<[ValueId; 8]> {
     std::iter::once(callee).chain(args.iter().copied()).collect()
-}
-
-/// Empty substitutions are left out.
-fn subs_imm(subs: SubsId) -> Option<Imm> {
-    (!subs.is_empty()).then_some(Imm::Subs(subs))
 }
 
 impl<'a> Builder<'a> {
@@ -63,7 +59,7 @@ impl<'a> Builder<'a> {
     /// Its results are the yielded values, then the token for `end_apply` or `abort_apply`.
     pub(crate) fn begin_apply(&mut self, callee: ValueId, subs: SubsId, args: &[ValueId]) -> InstId {
         let yields = self.callee_type(callee, subs).into_iter().flat_map(|it| &it.yields).map(|it| it.sil_type());
-        let token = self.types.builtin(crate::types::BuiltinType::from_name("SILToken"));
+        let token = self.types.builtin(BuiltinType::from_name("SILToken"));
         let results: Vec<_> = yields.chain([SilType::address(token)]).collect();
         self.emit(Op::BeginApply, &callee_and_args(callee, args), subs_imm(subs).as_slice(), &results)
     }

@@ -107,16 +107,20 @@ impl Builder<'_> {
         }
     }
 
+    fn can_be_borrowed(&self, value: ValueId) -> bool {
+        self.body.ownership_for(self.types, self.body.ty(value), Ownership::Guaranteed) != Ownership::None
+    }
+
     /// To be matched by `end_borrow`.
     pub(crate) fn begin_borrow(&mut self, value: ValueId) -> ValueId {
-        if self.body.ownership_for(self.types, self.body.ty(value), Ownership::Guaranteed) == Ownership::None {
+        if !self.can_be_borrowed(value) {
             return value;
         }
         self.value(Op::BeginBorrow, &[value], &[], self.body.ty(value))
     }
 
     pub(crate) fn end_borrow(&mut self, value: ValueId) {
-        if self.body.ownership_for(self.types, self.body.ty(value), Ownership::Guaranteed) != Ownership::None {
+        if self.can_be_borrowed(value) {
             self.effect(Op::EndBorrow, &[value], &[]);
         }
     }

@@ -10,7 +10,7 @@ mod scalars;
 
 use super::{BlockId, Body, Imm, InstId, Op, Ownership, Position, ValueId};
 use crate::base::Span;
-use crate::types::{SilFunctionType, SilType, TypeId, Types};
+use crate::types::{SignatureId, SilFunctionType, SilType, SubsId, TypeId, Types};
 
 pub(crate) struct Builder<'a> {
     pub(crate) types: &'a Types,
@@ -23,7 +23,7 @@ pub(crate) struct Builder<'a> {
 impl Body {
     /// A body with an entry block that has the arguments of a function of type `ty`.
     pub(crate) fn for_function(types: &Types, ty: TypeId, has_ownership: bool) -> Self {
-        let signature = types.as_sil_function(ty).map_or(crate::types::SignatureId::EMPTY, |it| it.signature);
+        let signature = types.as_sil_function(ty).map_or(SignatureId::EMPTY, |it| it.signature);
         let mut body = Self::new(signature, has_ownership);
         let entry = body.add_block();
         if let Some(function) = types.as_sil_function(types.body_type(ty)) {
@@ -115,4 +115,9 @@ impl<'a> Builder<'a> {
     pub(crate) fn convert(&mut self, op: Op, value: ValueId, to: SilType) -> ValueId {
         self.value(op, &[value], &[], to)
     }
+}
+
+/// Empty substitutions are left out.
+fn subs_imm(subs: SubsId) -> Option<Imm> {
+    (!subs.is_empty()).then_some(Imm::Subs(subs))
 }

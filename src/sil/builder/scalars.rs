@@ -1,6 +1,8 @@
 //! Literals, builtins and checks.
 
-use super::Builder;
+use smallvec::SmallVec;
+
+use super::{Builder, subs_imm};
 use crate::base::Symbol;
 use crate::sil::builtin::Builtin;
 use crate::sil::{Flag, Imm, Op, ValueId};
@@ -30,8 +32,8 @@ impl Builder<'_> {
     }
 
     pub(crate) fn builtin(&mut self, name: Symbol, subs: SubsId, operands: &[ValueId], result: TypeId) -> ValueId {
-        let imms = [Imm::Str(name), Imm::Subs(subs)];
-        self.value(Op::Builtin, operands, &imms[..if subs.is_empty() { 1 } else { 2 }], SilType::object(result))
+        let imms: SmallVec<[Imm; 2]> = [Imm::Str(name)].into_iter().chain(subs_imm(subs)).collect();
+        self.value(Op::Builtin, operands, &imms, SilType::object(result))
     }
 
     /// An operation whose result has the type of its first operand.
