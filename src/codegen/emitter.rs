@@ -7,9 +7,8 @@ use std::rc::Rc;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F64, I64, I128};
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, ExtFuncData, ExternalName, FuncRef, GlobalValue, GlobalValueData, InstBuilder,
-    InstructionData, MemFlagsData, Opcode, Signature, StackSlotData, StackSlotKind, TrapCode, Type, UserExternalName,
-    Value,
+    Block, BlockArg, ExtFuncData, ExternalName, FuncRef, GlobalValue, GlobalValueData, InstBuilder, InstructionData,
+    MemFlagsData, Opcode, Signature, SourceLoc, StackSlotData, StackSlotKind, TrapCode, Type, UserExternalName, Value,
 };
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder};
 use cranelift_module::{DataId, FuncId};
@@ -20,7 +19,7 @@ use super::Lowered;
 use super::routine::Routine;
 use super::unit::Unit;
 use super::values::Layout;
-use crate::base::Span;
+use crate::base::{OrderedMap, Span};
 use crate::types::TypeId;
 
 /// The machine values that make up one Swift value.
@@ -40,7 +39,7 @@ pub(super) struct Emitter<'e, 'a> {
     /// Whether a call in a cold block is to leave all registers as they were, for the sake of a loop around it.
     pub(super) keeps_registers: bool,
     /// The cold block that reports each message.
-    pub(super) traps: crate::base::OrderedMap<String, (Block, Span)>,
+    pub(super) traps: OrderedMap<String, (Block, Span)>,
 }
 
 impl<'e, 'a> Emitter<'e, 'a> {
@@ -64,6 +63,14 @@ impl<'e, 'a> Emitter<'e, 'a> {
 
     pub(super) fn ins(&mut self) -> FuncInstBuilder<'_, 'e> {
         self.builder.ins()
+    }
+
+    /// Says which source the code that follows comes from.
+    pub(super) fn enter_span(&mut self, span: Span) {
+        self.unit.span = span;
+        if self.unit.options.debug_info {
+            self.builder.set_srcloc(SourceLoc::new(span.start));
+        }
     }
 
     pub(super) fn layout(&mut self, ty: TypeId) -> Lowered<Rc<Layout>> {
@@ -331,9 +338,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
 
     /// Calls a C function whose signature follows from the arguments.
     pub(super) fn call_libc(&mut self, name: &str, arguments: &[Value], result: Option<Type>) -> Scalars {
-        let mut signature = Signature::new(self.unit.target.isa.default_call_conv());
-        signature.params.extend(arguments.iter().map(|&argument| AbiParam::new(self.type_of(argument))));
-        signature.returns.extend(result.map(AbiParam::new));
+        let params: Vec<_> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let signature = self.unit.c_signature(&params, result.as_slice());
         let id = self.unit.image.import(name, &signature, self.unit.span);
         self.call(id, Some(&signature), arguments)
     }

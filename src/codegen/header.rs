@@ -4,14 +4,13 @@ use std::fmt::Write;
 
 use super::Input;
 use crate::passes::specialize;
-use crate::sil::Function;
 use crate::types::{TypeId, Types};
 
 pub(super) fn write(input: Input<'_>) -> Option<String> {
     let mut declarations = String::new();
     let mut is_complete = true;
     for (_, function) in input.module.functions().filter(|(_, it)| specialize::is_exported(it, input.types)) {
-        match declaration(input.types, function) {
+        match declare_function(input.types, function.ty, function.name.as_str()) {
             Ok(text) => _ = writeln!(declarations, "{text};"),
             Err(ty) => {
                 input
@@ -30,10 +29,6 @@ pub(super) fn write(input: Input<'_>) -> Option<String> {
 }
 
 /// Fails with the type that C lacks.
-fn declaration(types: &Types, function: &Function) -> Result<String, TypeId> {
-    declare_function(types, function.ty, function.name.as_str())
-}
-
 fn declare_function(types: &Types, ty: TypeId, declarator: &str) -> Result<String, TypeId> {
     let function = types.as_sil_function(ty).ok_or(ty)?;
     let params = function.params.iter().map(|param| declare(types, param.ty, "")).collect::<Result<Vec<_>, _>>()?;

@@ -67,7 +67,7 @@ pub(crate) fn emit_object(input: Input<'_>, options: &Options) -> Option<Vec<u8>
     reported(input, machine::object::write(image, &target, options.debug_info.then_some(input.sources)))
 }
 
-/// The Cranelift IR of each function, as it is before Cranelift optimizes it.
+/// The Cranelift IR of each function, before it is compiled.
 pub(crate) fn emit_clif(input: Input<'_>, options: &Options) -> Option<String> {
     Some(translate(input, options, Placement::Object)?.image.to_text())
 }

@@ -48,8 +48,7 @@ impl Unit<'_> {
             Routine::Runtime(function) => return Ok(self.runtime(function)),
             Routine::KeepRegisters(callee) => return Ok(self.register_keeper(callee)),
             Routine::Main(main) => {
-                let call_conv = self.target.isa.default_call_conv();
-                let signature = Signature { call_conv, ..signature(&[I32, I64], &[I32]) };
+                let signature = self.c_signature(&[I32, I64], &[I32]);
                 return Ok(self.declare(routine, "main".to_owned(), Linkage::Export, signature, module[main].span));
             }
             Routine::Resume(function) => (format!("{}.resume", module[function].name), signature(&[I64, I8], &[])),

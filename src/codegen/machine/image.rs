@@ -47,7 +47,7 @@ impl Data {
         Self { name: name.to_owned(), is_writable: true, size, align: 16, ..Self::default() }
     }
 
-    pub(crate) fn linkage(&self) -> Linkage {
+    fn linkage(&self) -> Linkage {
         if self.is_imported { Linkage::Import } else { Linkage::Local }
     }
 }
@@ -85,11 +85,11 @@ impl Image {
 
     /// Renames local symbols that collide with another symbol, such as a Swift function called `free`.
     pub(crate) fn make_names_unique(&mut self) {
-        let code = self.code.values_mut().map(|code| (&mut code.name, code.linkage));
-        let data = self.data.values_mut().map(|data| (data.linkage(), &mut data.name)).map(|(a, b)| (b, a));
-        let (local, visible): (Vec<_>, Vec<_>) = code.chain(data).partition(|(_, linkage)| *linkage == Linkage::Local);
-        let mut name_uses: FxHashMap<_, _> = visible.into_iter().map(|(name, _)| (name.clone(), 1)).collect();
-        for (name, _) in local.into_iter().filter(|(name, _)| !name.is_empty()) {
+        let code = self.code.values_mut().map(|code| (code.linkage, &mut code.name));
+        let data = self.data.values_mut().map(|data| (data.linkage(), &mut data.name));
+        let (local, visible): (Vec<_>, Vec<_>) = code.chain(data).partition(|(linkage, _)| *linkage == Linkage::Local);
+        let mut name_uses: FxHashMap<_, _> = visible.into_iter().map(|(_, name)| (name.clone(), 1)).collect();
+        for (_, name) in local.into_iter().filter(|(_, name)| !name.is_empty()) {
             let uses = name_uses.entry(name.clone()).or_default();
             *uses += 1;
             if *uses > 1 {

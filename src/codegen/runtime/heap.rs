@@ -63,7 +63,7 @@ impl Emitter<'_, '_> {
     }
 
     /// An object for a value of the lowered type, which is left uninitialized.
-    pub(crate) fn allocate_box(&mut self, descriptor: Value, contents: TypeId) -> Lowered<Value> {
+    pub(super) fn allocate_box(&mut self, descriptor: Value, contents: TypeId) -> Lowered<Value> {
         let size = HEADER_BYTES + self.layout(contents)?.size;
         let size = self.word(size.into());
         Ok(self.allocate_object(descriptor, size))

@@ -6,6 +6,7 @@ mod descriptor;
 mod heap;
 mod pools;
 mod process;
+mod traps;
 mod type_name;
 
 use cranelift_codegen::ir::types::{I8, I32, I64};
@@ -69,7 +70,7 @@ pub(super) enum State {
 }
 
 impl Runtime {
-    pub(super) fn name(self) -> &'static str {
+    fn name(self) -> &'static str {
         match self {
             Self::Allocate => "adc_allocate",
             Self::TakeBlock => "adc_take_block",
@@ -89,13 +90,13 @@ impl Runtime {
         }
     }
 
-    pub(super) fn signature(self, c_convention: CallConv) -> Signature {
+    fn signature(self, unit: &Unit<'_>) -> Signature {
         match self {
             Self::Allocate | Self::TakeBlock | Self::CutBlock | Self::Strengthen => signature(&[I64], &[I64]),
             Self::CountReference(..) | Self::ReleaseLast | Self::Destroy | Self::ReturnBlock => signature(&[I64], &[]),
             Self::IsSubclass => signature(&[I64, I64], &[I8]),
             Self::Once | Self::Trap => signature(&[I64, I64], &[]),
-            Self::FaultHandler => Signature { call_conv: c_convention, ..signature(&[I32, I64, I64], &[]) },
+            Self::FaultHandler => unit.c_signature(&[I32, I64, I64], &[]),
         }
     }
 }
@@ -107,10 +108,14 @@ pub(super) fn signature(params: &[Type], returns: &[Type]) -> Signature {
 }
 
 impl Unit<'_> {
+    pub(super) fn c_signature(&self, params: &[Type], returns: &[Type]) -> Signature {
+        Signature { call_conv: self.target.isa.default_call_conv(), ..signature(params, returns) }
+    }
+
     pub(super) fn runtime(&mut self, function: Runtime) -> FuncId {
         let routine = Routine::Runtime(function);
         self.declared(&routine).unwrap_or_else(|| {
-            let signature = function.signature(self.target.isa.default_call_conv());
+            let signature = function.signature(self);
             self.declare_local(routine, function.name().to_owned(), signature)
         })
     }

@@ -1,8 +1,9 @@
 //! How a SIL function type is called.
 //!
-//! A Swift function takes the scalars of its arguments, then a context if it is called as a value. It returns the scalars of
-//! its direct results, through a buffer if they do not fit in registers, and then always one word that is null unless
-//! it threw. So types that differ only in throwing or escaping are called alike, as `convert_function` requires.
+//! A Swift function takes the scalars of its arguments, then a context if it is called as a value. It returns the
+//! scalars of its direct results, through a buffer if they do not fit in registers, and then always one word that is
+//! null unless it threw. So types that differ only in throwing or escaping are called alike, as `convert_function`
+//! requires.
 //!
 //! A coroutine returns what it yields, then the frame that resumes it.
 
