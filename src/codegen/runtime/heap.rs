@@ -130,7 +130,17 @@ impl Emitter<'_, '_> {
         let is_alive = self.ins().icmp_imm_s(IntCC::SignedGreaterThan, strong, 0);
         self.branch(is_alive, alive, gone);
         self.switch_to(alive);
-        self.count_object(Count::Retain, Strength::Strong, object);
+        if self.unit.is_threaded() {
+            // Another thread may have released the last reference since the count was read.
+            let (address, raised, retained) =
+                (self.offset(object, STRONG), self.ins().iadd_imm_u(strong, 1), self.block());
+            let found = self.ins().atomic_cas(MemFlagsData::trusted(), address, strong, raised);
+            let is_unchanged = self.ins().icmp(IntCC::Equal, found, strong);
+            self.branch(is_unchanged, retained, present);
+            self.switch_to(retained);
+        } else {
+            self.count_object(Count::Retain, Strength::Strong, object);
+        }
         self.return_(&[object]);
         self.switch_to(gone);
         let null = self.word(0);
