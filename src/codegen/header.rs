@@ -38,7 +38,7 @@ fn declare_function(types: &Types, ty: TypeId, declarator: &str) -> Result<Strin
 
 /// Declares `declarator` to be of the type, inside out as C does.
 fn declare(types: &Types, ty: TypeId, declarator: &str) -> Result<String, TypeId> {
-    let ty = types.lower_opaque(types.optional_payload(ty).unwrap_or(ty));
+    let ty = types.lower_opaque(types.optional_payload(ty).filter(|&it| has_null(types, it)).unwrap_or(ty));
     if types.as_sil_function(ty).is_some() {
         return declare_function(types, ty, &format!("(*{declarator})"));
     }
@@ -61,4 +61,10 @@ fn declare(types: &Types, ty: TypeId, declarator: &str) -> Result<String, TypeId
         }
         _ => Err(ty),
     }
+}
+
+/// Whether C can spell an optional of the type, as a pointer that may be null.
+fn has_null(types: &Types, ty: TypeId) -> bool {
+    types.as_sil_function(types.lower_opaque(ty)).is_some()
+        || types.as_nominal(ty).is_some_and(|(decl, _)| types.decl(decl).name.as_str().ends_with("Pointer"))
 }
