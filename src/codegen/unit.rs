@@ -91,6 +91,10 @@ impl<'a> Unit<'a> {
         }
         self.define_pending();
         self.report_missing();
+        for export in self.image.clashing_exports() {
+            let message = format!("cannot export '{}': the compiled code calls C's function of that name", export.name);
+            diagnostics.error(export.span, message);
+        }
         self.image.make_names_unique();
         (diagnostics.error_count() == errors).then_some(Program { image: self.image, target: self.target, main })
     }

@@ -83,6 +83,11 @@ impl Image {
         })
     }
 
+    /// The exported functions that have the name of an import. Neither can be renamed, so the image cannot be loaded.
+    pub(crate) fn clashing_exports(&self) -> impl Iterator<Item = &Code> {
+        self.code.values().filter(|code| code.linkage == Linkage::Export && self.imports.contains_key(&code.name))
+    }
+
     /// Renames local symbols that collide with another symbol, such as a Swift function called `free`.
     pub(crate) fn make_names_unique(&mut self) {
         let code = self.code.values_mut().map(|code| (code.linkage, &mut code.name));
