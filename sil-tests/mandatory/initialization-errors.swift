@@ -58,3 +58,23 @@ class Derived: Base {
 }
 let global: Int
 print(global) // ERROR: constant 'global' used before being initialized
+class Forgetful {
+    var first: Int
+    let second: [Int]
+    let report: () -> Void
+    init(first: Int) {
+        self.first = first
+        report = {}
+    } // ERROR: return from initializer without initializing all stored properties
+    init(second: [Int]) {
+        self.second = second
+        report = { print(self.first) } // ERROR: 'self' captured by a closure before all members were initialized
+    }
+}
+class Orphan: Base {
+    init(alone: Int) {} // ERROR: 'super.init' isn't called on all paths before returning from initializer
+}
+class Fallible { init?() {} }
+class Hopeful: Fallible {
+    init(alone: Int) {} // ERROR: 'super.init' isn't called on all paths before returning from initializer
+}

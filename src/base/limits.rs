@@ -24,6 +24,9 @@ pub(crate) const SPECIALIZATION_DEPTH: usize = 64;
 /// Parts of the type arguments of a specialization, which polymorphic recursion may double at each level.
 pub(crate) const SPECIALIZATION_SIZE: usize = 10_000;
 
+/// Specializations for deeply nested types, which generic functions that call each other may double at each call.
+pub(crate) const NESTED_SPECIALIZATIONS: usize = 20_000;
+
 /// Deeply nested types that one dynamic call chooses among, which wrapping existentials would multiply for ever.
 pub(crate) const NESTED_DYNAMIC_TYPES: usize = 1_000;
 

@@ -1,6 +1,7 @@
 //! Reads a command line with clap, after giving one-dash long flags their second dash.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use clap::{Arg, Command, value_parser};
 use clap_complete::Shell;
@@ -32,9 +33,11 @@ pub(super) fn parse<T: clap::Parser>() -> Outcome<T> {
 }
 
 fn usage_error(error: clap::Error) -> Stop {
-    // If the message cannot be printed, the status still tells.
-    let _ = error.print();
-    Stop::Status(error.exit_code() as u8)
+    match error.print() {
+        Err(cause) if !error.use_stderr() => files::failure("write", Path::new("<stdout>"), &cause),
+        // If an error cannot be printed, the status still tells.
+        _ => Stop::Status(error.exit_code() as u8),
+    }
 }
 
 fn normalize(mut command: &Command, mut words: impl Iterator<Item = OsString>) -> Vec<OsString> {

@@ -130,7 +130,14 @@ impl Compilation {
 
     fn show(&self, mut diagnostics: Vec<Diagnostic>) {
         diagnostics.retain(|diagnostic| !self.options.suppress_warnings || diagnostic.severity != Severity::Warning);
+        // A mistake of the user's may also break the code that is generated from it.
+        let is_in_library = |it: &Diagnostic| self.sources.file(it.span).is_some_and(|file| file.is_library);
+        if diagnostics.iter().any(|it| it.severity == Severity::Error && self.sources.is_user_code(it.span)) {
+            diagnostics.retain(|it| it.severity != Severity::Error || !is_in_library(it));
+        }
         diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+        diagnostics
+            .dedup_by(|one, other| (one.span, &one.message) == (other.span, &other.message) && !one.span.is_none());
         if diagnostics.len() > DIAGNOSTICS_SHOWN {
             // Errors must not be crowded out by warnings.
             diagnostics.sort_by_key(|diagnostic| diagnostic.severity != Severity::Error);

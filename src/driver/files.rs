@@ -17,7 +17,7 @@ pub(super) fn display_name(path: &Path) -> String {
     if is_stream(path) { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
-fn failure(action: &str, path: &Path, error: &io::Error) -> Stop {
+pub(super) fn failure(action: &str, path: &Path, error: &io::Error) -> Stop {
     let cause = error.to_string();
     let cause = cause.split(" (os error").next().unwrap_or_default().to_lowercase();
     Stop::Failed(format!("cannot {action} '{}': {cause}", path.display()))
@@ -61,6 +61,9 @@ fn decode(mut bytes: Vec<u8>, name: &str) -> Outcome<String> {
         decode_utf16(bytes, unit).ok_or_else(|| refuse("", "this starts as UTF-16, but is not valid UTF-16"))
     };
     match bytes[..] {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
+            return Err(refuse("", "this is UTF-32; save the file as UTF-8"));
+        }
         [0xff, 0xfe, ..] => return utf16(&bytes[2..], u16::from_le_bytes),
         [0xfe, 0xff, ..] => return utf16(&bytes[2..], u16::from_be_bytes),
         [1..=0x7f, 0, 1..=0x7f, 0, ..] => return utf16(&bytes, u16::from_le_bytes),

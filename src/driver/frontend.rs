@@ -1,8 +1,10 @@
-//! From text to a SIL module: loads the library, and runs the parsers, sema and silgen.
+//! From text to a SIL module: runs the parsers, sema and silgen.
 
-use rayon::prelude::*;
+use std::path::Path;
 
 use super::compilation::Compilation;
+use super::files;
+use super::library::Core;
 use super::process::{Outcome, Stop};
 use super::validity::Verifier;
 use super::workbench::log;
@@ -93,7 +95,7 @@ fn imports(compilation: &Compilation, files: &[ast::File]) -> Vec<&'static str> 
 
 /// `main.swift`, or else the only file if it exports nothing to C, or else the first that has a statement.
 fn script_file(sources: &[&SourceFile], files: &[ast::File]) -> Option<usize> {
-    let is_main = |source: &&SourceFile| std::path::Path::new(&source.name).ends_with("main.swift");
+    let is_main = |source: &&SourceFile| Path::new(&source.name).ends_with("main.swift");
     let has_statement = |file: &ast::File| file.items.iter().any(|item| !matches!(item.kind, ast::StmtKind::Decl(_)));
     let is_export = |item: &ast::Stmt| matches!(&item.kind, ast::StmtKind::Decl(decl) if decl.annotations.attribute("_cdecl").is_some());
     sources
@@ -101,29 +103,6 @@ fn script_file(sources: &[&SourceFile], files: &[ast::File]) -> Option<usize> {
         .position(is_main)
         .or(matches!(files, [only] if !only.items.iter().any(is_export)).then_some(0))
         .or_else(|| files.iter().position(has_statement))
-}
-
-/// Parses Builtin, Swift, and each module that one of the imports brings in.
-fn parse_library(compilation: &Compilation, imports: &[&str]) -> Outcome<Vec<(Symbol, ast::File)>> {
-    let is_needed = |name: &&str| matches!(*name, "Builtin" | "Swift") || imports.contains(name);
-    let checks_derivatives = imports.contains(&stdlib::DERIVATIVE_CHECKS);
-    let modules = stdlib::MODULES.iter().filter(|module| module.imported_as.iter().any(is_needed));
-    compilation.stage("parsing the library", || {
-        let Compilation { sources, diagnostics, .. } = compilation;
-        let mut files = Vec::new();
-        for module in modules {
-            for (path, text) in module.sources(checks_derivatives, library_override).map_err(Stop::Internal)? {
-                files.push((Symbol::new(module.name), sources.add_library(format!("<library>/{path}"), text)));
-            }
-        }
-        Ok(files.into_par_iter().map(|(module, source)| (module, syntax::parse_file(source, diagnostics))).collect())
-    })
-}
-
-/// A debug build reads the library from `$ADC_STDLIB_DIR`, so that editing it needs no rebuild.
-fn library_override(path: &str) -> Option<String> {
-    let folder = std::env::var_os("ADC_STDLIB_DIR").filter(|_| cfg!(debug_assertions))?;
-    std::fs::read_to_string(std::path::Path::new(&folder).join(path)).ok()
 }
 
 /// Checks the declarations and bodies of the user's module.
@@ -136,7 +115,7 @@ pub(super) fn check_swift<'c>(
     if options.check_derivatives && imports.contains(&"_Differentiation") {
         imports.push(stdlib::DERIVATIVE_CHECKS);
     }
-    let sema = declare_library(compilation, &imports)?;
+    let sema = Core::parse(compilation)?.declare_with(compilation, &imports)?;
     if options.check_library {
         sema.check_library();
         sema.check_library_bodies();
@@ -145,13 +124,6 @@ pub(super) fn check_swift<'c>(
     let script = parsed.script.filter(|_| !options.parse_as_library);
     compilation.stage("checking declarations", || sema.declare_module(name, parsed.files, script));
     compilation.stage("checking bodies", || sema.check_user_bodies());
-    compilation.check().map(|()| sema)
-}
-
-fn declare_library<'c>(compilation: &'c Compilation, imports: &[&str]) -> Outcome<Sema<'c>> {
-    let library = parse_library(compilation, imports)?;
-    let sema = Sema::new(&compilation.types, &compilation.sources, &compilation.diagnostics);
-    compilation.stage("declaring the library", || sema.declare_library(library));
     compilation.check().map(|()| sema)
 }
 
@@ -207,34 +179,56 @@ pub(super) fn read_sil<'c>(
     source: &'c SourceFile,
     options: &InputOptions,
 ) -> Outcome<(Sema<'c>, Module)> {
-    read_sound_parts(compilation, source, options).and_then(|read| compilation.check().map(|()| read))
+    let (core, imports) = alongside(|| Core::parse(compilation), || parse::imports(&source.text));
+    let read = parse_sil(compilation, core?, &imports, source, options)?;
+    compilation.check().map(|()| read)
 }
 
-/// Parses a SIL file. After syntax errors, it still gives the rest of the module if that is worth verifying.
+/// Reads a SIL file. After syntax errors, it still gives the rest of the module if that is worth verifying.
 pub(super) fn read_sound_parts<'c>(
     compilation: &'c Compilation,
+    path: &Path,
+    options: &InputOptions,
+) -> Outcome<(Sema<'c>, Module)> {
+    let read = || files::read_text(path).map(|text| (parse::imports(&text), text));
+    let (core, input) = alongside(|| Core::parse(compilation), read);
+    let (imports, text) = input?;
+    parse_sil(compilation, core?, &imports, compilation.add(files::display_name(path), text)?, options)
+}
+
+fn parse_sil<'c>(
+    compilation: &'c Compilation,
+    core: Core,
+    imports: &[&str],
     source: &'c SourceFile,
     options: &InputOptions,
 ) -> Outcome<(Sema<'c>, Module)> {
-    if let Some(offset) = log::foreign_line(&source.text) {
-        let error =
-            Diagnostic::error(source.span(offset, offset), "this is a log with SIL in it, and not a SIL module");
-        let advice = format!("extract the SIL with: adc-sil-extract --from-log {}", source.name);
-        compilation.diagnostics.report(error.with_note(Span::NONE, advice));
-        return Err(Stop::Reported);
-    }
-    let mut outline = None;
-    let sema = rayon::in_place_scope(|scope| {
-        scope.spawn(|_| outline = Some(parse::outline(source)));
-        declare_library(compilation, &parse::imports(&source.text))
-    })?;
-    let outline = outline.expect("the scope waits for its task");
+    let outline = || log::foreign_line(&source.text).map_or_else(|| Ok(parse::outline(source)), Err);
+    let (sema, outline) = alongside(|| core.declare_with(compilation, imports), outline);
+    let (sema, outline) = (sema?, outline.map_err(|offset| refuse_log(compilation, source, offset))?);
     let options = ParseOptions {
         module_name: Symbol::new(&options.module_name),
         opaque_values: options.enable_sil_opaque_values,
     };
     let module = compilation.stage("parsing SIL", || parse::read_module(outline, &sema, &options));
     if module.text.lacks_declarations { Err(Stop::Reported) } else { Ok((sema, module)) }
+}
+
+fn refuse_log(compilation: &Compilation, source: &SourceFile, offset: usize) -> Stop {
+    let error = Diagnostic::error(source.span(offset, offset), "this is a log with SIL in it, and not a SIL module");
+    let advice = format!("extract the SIL with: adc-sil-extract --from-log {}", source.name);
+    compilation.diagnostics.report(error.with_note(Span::NONE, advice));
+    Stop::Reported
+}
+
+/// Like `rayon::join`, where the first task must stay on this thread.
+fn alongside<A, B: Send>(here: impl FnOnce() -> A, elsewhere: impl FnOnce() -> B + Send) -> (A, B) {
+    let mut second = None;
+    let first = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| second = Some(elsewhere()));
+        here()
+    });
+    (first, second.expect("the scope waits for its task"))
 }
 
 /// Verifies a module that was read, and makes it ready to be compiled with the library.

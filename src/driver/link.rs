@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
-use std::path::Path;
 use std::process::Command;
 
 use super::files;
@@ -16,8 +15,15 @@ pub(super) enum Linked {
     StaticLibrary,
 }
 
+impl Linked {
+    /// The permissions of its file.
+    pub(super) fn mode(self) -> u32 {
+        if self == Self::StaticLibrary { 0o666 } else { 0o777 }
+    }
+}
+
 /// Links in a scratch folder, so that a failure leaves the output as it was. `extra` goes to `cc`.
-pub(super) fn link(object: &[u8], product: Linked, extra: &[OsString], output: &Path) -> Outcome {
+pub(super) fn link(object: &[u8], product: Linked, extra: &[OsString]) -> Outcome<Vec<u8>> {
     let scratch = files::scratch_folder()?;
     files::write_file(&scratch.path().join("main.o"), object, 0o666)?;
     let (input, result) = (scratch.path().join("main.o"), scratch.path().join("linked"));
@@ -27,8 +33,7 @@ pub(super) fn link(object: &[u8], product: Linked, extra: &[OsString], output: &
         let shared = (product == Linked::SharedLibrary).then_some("-shared");
         run(tool("CC", "cc").args(shared).arg(&input).args(extra).args(["-lm", "-o"]).arg(&result))?;
     }
-    let bytes = std::fs::read(&result).map_err(|error| Stop::Failed(format!("the linker wrote no output: {error}")))?;
-    files::write_file(output, &bytes, if product == Linked::StaticLibrary { 0o666 } else { 0o777 })
+    std::fs::read(&result).map_err(|error| Stop::Failed(format!("the linker wrote no output: {error}")))
 }
 
 /// The command that an environment variable names, with its arguments, or else the usual one.

@@ -9,6 +9,7 @@ mod expectations;
 mod filecheck;
 mod files;
 mod frontend;
+mod library;
 mod link;
 mod pipeline;
 mod process;

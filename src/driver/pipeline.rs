@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
+
 use super::compilation::Compilation;
 use super::controls::{Controls, PassOptions};
 use super::frontend::{self, InputOptions};
@@ -52,6 +54,10 @@ impl Unit<'_, '_> {
 
 impl Build {
     pub(super) fn read<'c>(&self, compilation: &'c Compilation) -> Outcome<Vec<&'c SourceFile>> {
+        let mut seen = FxHashSet::default();
+        if let Some(path) = self.files.iter().find(|&path| !seen.insert(path.canonicalize().unwrap_or(path.clone()))) {
+            return Err(Stop::Usage(format!("the file '{}' is given twice", path.display())));
+        }
         let sources = self.files.iter().map(|path| compilation.read(path)).collect::<Outcome<Vec<_>>>()?;
         if sources.len() > 1 && sources.iter().any(|source| frontend::is_sil(source)) {
             return Err(Stop::Usage("a SIL file is a whole module, and cannot be compiled with other files".into()));

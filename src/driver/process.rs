@@ -50,9 +50,12 @@ pub(super) fn main(command: fn() -> Outcome) -> ExitCode {
     // SAFETY: no other thread exists yet. With the default action, a closed pipe ends the process quietly.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
     std::panic::set_hook(Box::new(report_panic));
-    // Without a pool of ours, rayon makes one with smaller stacks.
-    let _ = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES).build_global();
-    let outcome = match std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(command) {
+    let run = move || {
+        // Without a pool of ours, rayon makes one with smaller stacks. As one of it, this thread works where it would wait.
+        let _ = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES).use_current_thread().build_global();
+        command()
+    };
+    let outcome = match std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(run) {
         Ok(thread) => thread.join().unwrap_or(Err(Stop::Status(INTERNAL_ERROR))),
         Err(error) => Err(Stop::Failed(format!("cannot start a thread: {error}"))),
     };

@@ -23,7 +23,12 @@ fn fuse(editor: &mut Editor<'_>, sum: InstId) -> Option<()> {
     let (_, a, b) = on_right.or(on_left)?;
     // On x86-64 the result takes the register of the first factor.
     let (mut a, b) = if ends_here(b) && !ends_here(a) { (b, a) } else { (a, b) };
-    let (mut addend, mut builder) = (if on_right.is_some() { left } else { right }, editor.before(sum));
+    let mut addend = if on_right.is_some() { left } else { right };
+    // Fused, a loop's running sum would change registers, at the cost of a move and a second jump in each turn.
+    if editor.body.uses(editor.body.result(sum)).any(|operand| editor.body.branch_target(operand) == Some(addend)) {
+        return None;
+    }
+    let mut builder = editor.before(sum);
     if builtin == FSub {
         let negated = if on_right.is_some() { &mut a } else { &mut addend };
         *negated = builder.arithmetic(FNeg, &[*negated]);

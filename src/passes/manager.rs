@@ -79,7 +79,13 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn program(&mut self) -> Program<'_> {
-        Program { module: self.module, types: self.types, library: self.library, diagnostics: self.diagnostics }
+        Program {
+            module: self.module,
+            types: self.types,
+            library: self.library,
+            sources: self.sources,
+            diagnostics: self.diagnostics,
+        }
     }
 
     /// Whether an error, or the observer, has ended the work.

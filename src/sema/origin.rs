@@ -208,6 +208,12 @@ impl Sema<'_> {
         }
     }
 
+    /// The `E` of a function's `throws(E)`.
+    pub(super) fn written_thrown_type(&self, decl: DeclId) -> Option<&ast::TypeExpr> {
+        let ast::DeclKind::Function(function) = self.syntax(decl)? else { return None };
+        function.effects.thrown_type.as_deref()
+    }
+
     /// The names that a body knows its parameters by, in the order of the function type.
     pub(crate) fn parameters(&self, decl: DeclId) -> Vec<ast::Ident> {
         let listed = self.written_parameters(self.storage_of(decl).unwrap_or(decl));

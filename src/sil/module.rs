@@ -234,6 +234,11 @@ impl Module {
         id
     }
 
+    pub(crate) fn reserve_functions(&mut self, count: usize) {
+        self.functions.reserve(count);
+        self.function_names.reserve(count);
+    }
+
     /// References to it are the caller's to remove.
     pub(crate) fn remove_function(&mut self, id: FuncId) {
         self.function_names.remove(&self.functions[id].name);

@@ -59,11 +59,16 @@ impl<'t> Captures<'t> {
             captures.captured.extend(&mentions.locals);
             captures.lists.insert(key, mentions.locals.iter().copied().collect());
         }
+        let is_noescape =
+            |local: &Local| silgen.types.as_function(local.ty).is_some_and(|function| function.is_noescape);
         for (key, span) in analysis.escaping {
             for &local in &captures.lists[&key] {
                 match body.locals[local].kind {
-                    LocalKind::Let => {}
-                    LocalKind::InOut => report_escaping_inout(silgen, &body.locals[local], span),
+                    LocalKind::Let if !is_noescape(&body.locals[local]) || !silgen.sema.sources.is_user_code(span) => {}
+                    LocalKind::Let | LocalKind::InOut => report_escape(silgen, &body.locals[local], span),
+                    LocalKind::Var if body.function.self_parameter == Some(local) => {
+                        report_escape(silgen, &body.locals[local], span)
+                    }
                     _ => _ = captures.boxed.insert(local),
                 }
             }
@@ -97,8 +102,9 @@ impl<'t> Captures<'t> {
     }
 }
 
-fn report_escaping_inout(silgen: &SilGen<'_>, local: &Local, span: Span) {
+fn report_escape(silgen: &SilGen<'_>, local: &Local, span: Span) {
     let what = match local.name.as_str() {
+        name if local.kind == LocalKind::Let => format!("non-escaping parameter '{name}'"),
         "self" => "mutating 'self' parameter".to_owned(),
         name => format!("'inout' parameter '{name}'"),
     };

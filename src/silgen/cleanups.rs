@@ -20,6 +20,34 @@ pub(super) enum Cleanup<'t> {
     Defer(&'t Block),
 }
 
+/// Jumps share their cleanups in stretches of this many, or a long function's code would grow with the square of its
+/// length. Fewer are repeated, which keeps the paths of ordinary code apart.
+const STRETCH_LENGTH: usize = 16;
+
+/// What tells a cleanup from the others.
+#[derive(PartialEq, Eq)]
+enum Identity {
+    Of(Op, ValueId),
+    Defer(*const Block),
+}
+
+/// A block that runs some cleanups, and goes on to the stretch before it or to the exit.
+pub(super) struct Stretch {
+    cleanups: Vec<Identity>,
+    block: BlockId,
+}
+
+impl Cleanup<'_> {
+    fn identity(&self) -> Identity {
+        match *self {
+            Self::Destroy(value) => Identity::Of(Op::DestroyValue, value),
+            Self::End(op, value) => Identity::Of(op, value),
+            Self::WriteBack(_, address) => Identity::Of(Op::Assign, address),
+            Self::Defer(block) => Identity::Defer(block),
+        }
+    }
+}
+
 /// A block outside some of the current scopes.
 #[derive(Clone, Copy)]
 pub(super) struct Exit {
@@ -68,9 +96,44 @@ impl<'t> Emitter<'_, 't> {
 
     /// Runs the cleanups on the way to an exit, and jumps there.
     pub(super) fn jump(&mut self, exit: Exit, args: &[ValueId]) {
-        self.run_cleanups(exit.depth);
-        self.b.br(exit.block, args);
+        let pending: Vec<_> = (exit.depth..self.cleanups.len()).filter(|&it| self.cleanups[it].is_some()).collect();
+        let (stretches, rest) = pending.as_chunks::<STRETCH_LENGTH>();
+        let target = if self.is_reached() { self.share_cleanups(exit.block, stretches) } else { exit.block };
+        self.run_cleanups(rest.first().copied().unwrap_or(self.cleanups.len()));
+        self.b.br(target, args);
         self.enter_dead_block();
+    }
+
+    /// The block that runs the cleanups with these indices, from the last to the first, and then goes to `exit`.
+    fn share_cleanups(&mut self, exit: BlockId, stretches: &[[usize; STRETCH_LENGTH]]) -> BlockId {
+        if stretches.is_empty() {
+            return exit;
+        }
+        let (mut made, mut target) = (self.shared_cleanups.remove(&exit).unwrap_or_default(), exit);
+        for (position, indices) in stretches.iter().enumerate() {
+            let cleanups: Vec<_> = indices.iter().flat_map(|&it| &self.cleanups[it]).map(Cleanup::identity).collect();
+            if made.get(position).is_none_or(|stretch| stretch.cleanups != cleanups) {
+                made.truncate(position);
+                made.push(Stretch { cleanups, block: self.emit_stretch(indices, target) });
+            }
+            target = made[position].block;
+        }
+        self.shared_cleanups.insert(exit, made);
+        target
+    }
+
+    fn emit_stretch(&mut self, indices: &[usize], target: BlockId) -> BlockId {
+        let (block, current) = (self.new_block(), self.b.block());
+        let types: Vec<_> = self.b.body.args(target).iter().map(|&arg| self.b.type_of(arg)).collect();
+        let args: Vec<_> = types.into_iter().map(|ty| self.b.owned_arg(block, ty)).collect();
+        // Until a jump comes, this makes the block count as reached.
+        let placeholder = self.b.br(block, &args);
+        self.enter(block);
+        indices.iter().rev().for_each(|&index| self.run_cleanup(index));
+        self.b.br(target, &args);
+        self.b.body.remove(placeholder);
+        self.b.move_to_end(current);
+        block
     }
 
     /// Jumps to an exit that the checker has made sure of, if the code can run at all.
@@ -120,27 +183,32 @@ impl<'t> Emitter<'_, 't> {
         self.cleanups.extend(pending);
     }
 
-    fn run_cleanups(&mut self, depth: usize) {
-        // Nothing reaches the block after a jump, and a `defer` there would only be thrown away.
+    /// Nothing reaches the block after a jump, and a `defer` there would only be thrown away.
+    fn is_reached(&self) -> bool {
         let block = self.b.block();
-        if block != self.b.body.entry() && self.b.body.incoming(block).is_empty() {
-            return;
+        block == self.b.body.entry() || !self.b.body.incoming(block).is_empty()
+    }
+
+    fn run_cleanups(&mut self, depth: usize) {
+        if self.is_reached() {
+            (depth..self.cleanups.len()).rev().for_each(|index| self.run_cleanup(index));
         }
-        for index in (depth..self.cleanups.len()).rev() {
-            match self.cleanups[index].clone() {
-                None => {}
-                Some(Cleanup::Destroy(value)) if self.b.body.ty(value).is_address => {
-                    self.b.effect(Op::DestroyAddr, &[value], &[]);
-                }
-                Some(Cleanup::Destroy(value)) => self.b.destroy_value(value),
-                Some(Cleanup::End(op, value)) => _ = self.b.effect(op, &[value], &[]),
-                Some(Cleanup::WriteBack(place, address)) => self.scope(|this| {
-                    let value = this.own(address);
-                    let value = this.loaded(value);
-                    this.assign(&place, value);
-                }),
-                Some(Cleanup::Defer(block)) => self.block(block),
+    }
+
+    fn run_cleanup(&mut self, index: usize) {
+        match self.cleanups[index].clone() {
+            None => {}
+            Some(Cleanup::Destroy(value)) if self.b.body.ty(value).is_address => {
+                self.b.effect(Op::DestroyAddr, &[value], &[]);
             }
+            Some(Cleanup::Destroy(value)) => self.b.destroy_value(value),
+            Some(Cleanup::End(op, value)) => _ = self.b.effect(op, &[value], &[]),
+            Some(Cleanup::WriteBack(place, address)) => self.scope(|this| {
+                let value = this.own(address);
+                let value = this.loaded(value);
+                this.assign(&place, value);
+            }),
+            Some(Cleanup::Defer(block)) => self.block(block),
         }
     }
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::SilGen;
 use super::apply::Argument;
 use super::captures::Captures;
-use super::cleanups::{Cleanup, Exit};
+use super::cleanups::{Cleanup, Exit, Stretch};
 use super::joins::Join;
 use super::places::Place;
 use super::values::Value;
@@ -31,6 +31,8 @@ pub(super) struct Emitter<'e, 't> {
     /// The body that this function is, or is nested in.
     pub(super) source: &'t Captures<'t>,
     pub(super) cleanups: Vec<Option<Cleanup<'t>>>,
+    /// For each exit, the cleanups that have been emitted on the way there for later jumps to share.
+    pub(super) shared_cleanups: FxHashMap<BlockId, Vec<Stretch>>,
     pub(super) variables: FxHashMap<LocalId, Variable>,
     /// Variables of top-level code that are declared without a value.
     pub(super) unset_globals: FxHashMap<DeclId, ValueId>,
@@ -87,6 +89,7 @@ impl<'t> SilGen<'t> {
             ty,
             source,
             cleanups: Vec::new(),
+            shared_cleanups: FxHashMap::default(),
             variables: FxHashMap::default(),
             unset_globals: FxHashMap::default(),
             opened: FxHashMap::default(),
@@ -103,6 +106,11 @@ impl<'t> SilGen<'t> {
         body.remove_unreachable_blocks();
         for (_, diagnostic) in dead_ends.into_iter().filter(|&(block, _)| body.is_block_live(block)) {
             self.sema.diagnostics.report(diagnostic);
+        }
+        if !ty.yields.is_empty()
+            && let Some(fault) = super::yields::fault(&body, span)
+        {
+            self.sema.diagnostics.report(fault);
         }
         tidy(&mut body);
         self.unlinked.borrow_mut().insert(function, body);

@@ -5,18 +5,9 @@ use super::emitter::Emitter;
 use super::places::Intent;
 use super::values::Value;
 use crate::base::Span;
-use crate::sema::tree::{Expr, ExprKind, Node, Stmt};
+use crate::sema::tree::{Expr, ExprKind, Stmt, StmtKind};
 use crate::sil::ValueId;
 use crate::types::{Contents, Known, TypeId, TypeKind};
-
-impl Node<'_> {
-    /// Whether the node, or one inside it, passes a test.
-    pub(super) fn any(self, test: &mut dyn FnMut(Node<'_>) -> bool) -> bool {
-        let mut found = test(self);
-        self.for_each_child(&mut |child| found = found || child.any(test));
-        found
-    }
-}
 
 /// Whether it is `self.init` or `super.init`, whose error under `try?` fails the initializer.
 fn is_delegation(expr: &Expr) -> bool {
@@ -165,8 +156,9 @@ impl<'t> Emitter<'_, 't> {
             this.statements(statements);
             this.expr_to(value, into)
         };
-        // A closure that may not escape needs its captures to stay.
-        if self.types.as_sil_function(ty).is_some_and(|it| it.is_noescape) {
+        // A closure that may not escape needs its captures to stay, and a pointer argument what it points into.
+        let lends = statements.last().is_some_and(|last| matches!(last.kind, StmtKind::Defer(_)));
+        if lends || self.types.as_sil_function(ty).is_some_and(|it| it.is_noescape) {
             return emit(self, None);
         }
         self.scoped(ty, into, emit)

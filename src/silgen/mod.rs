@@ -42,6 +42,7 @@ mod variables;
 mod vtables;
 mod witnesses;
 mod wrappers;
+mod yields;
 
 use std::cell::{Cell, OnceCell, RefCell};
 

@@ -27,7 +27,8 @@ const SWIFT: Files = embed! {
     "Swift/Collections/Flatten" "Swift/Collections/Subsequences"
     "Swift/Core/Assertions" "Swift/Core/Basics" "Swift/Core/Bool" "Swift/Core/Comparison"
     "Swift/Core/Exclusivity" "Swift/Core/KeyPaths" "Swift/Core/Literals" "Swift/Core/Operators" "Swift/Core/Optional"
-    "Swift/Numbers/FloatingPointProtocols" "Swift/Numbers/Floats" "Swift/Numbers/IntegerProtocols"
+    "Swift/Numbers/FloatingPointProtocols" "Swift/Numbers/Floats" "Swift/Numbers/BinaryInteger"
+    "Swift/Numbers/FixedWidthInteger"
     "Swift/Numbers/Integers" "Swift/Numbers/Numeric" "Swift/Numbers/SIMD" "Swift/Numbers/Vectors"
     "Swift/System/Buffers" "Swift/System/Clocks" "Swift/System/Pointers" "Swift/System/Process"
     "Swift/System/Random"
@@ -41,7 +42,7 @@ const FOUNDATION: Files = embed!("Foundation/Files" "Foundation/Format" "Foundat
 /// What the driver imports for `-check-derivatives`. It is no identifier, so a program cannot.
 pub(crate) const DERIVATIVE_CHECKS: &str = "derivative checks";
 
-/// The first two are always needed; the rest only when imported. Entries of one name are one module.
+/// Entries of one name are one module.
 pub(crate) const MODULES: &[Module] = &[
     Module { name: "Builtin", imported_as: &["Builtin"], files: embed!("Builtin") },
     Module { name: "Swift", imported_as: &["Swift"], files: SWIFT },
@@ -55,6 +56,11 @@ pub(crate) const MODULES: &[Module] = &[
 ];
 
 impl Module {
+    /// Whether every program has it, imported or not.
+    pub(crate) fn is_core(&self) -> bool {
+        matches!(self.imported_as, ["Builtin" | "Swift"])
+    }
+
     /// The path (relative to this folder) and the expanded text of each file.
     ///
     /// `replacement` may give other text for a path, so that the library can be edited without a rebuild.

@@ -40,6 +40,11 @@ impl Types {
         &self.conformances[id]
     }
 
+    /// The nominal types that are declared to conform to the protocol.
+    pub(crate) fn conformers(&self, protocol: DeclId) -> impl Iterator<Item = DeclId> {
+        self.conformances.iter().map(|it| it.1).filter(move |it| it.protocol == protocol).map(|it| it.nominal)
+    }
+
     pub(crate) fn conformances_of(&self, nominal: DeclId) -> Vec<ConformanceId> {
         self.decl(nominal).conformances.read().unwrap_or_else(PoisonError::into_inner).clone()
     }

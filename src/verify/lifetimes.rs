@@ -296,6 +296,9 @@ impl Walk<'_, '_> {
         let body = self.body;
         let mut ended = SmallVec::<[ValueId; 4]>::new();
         for (index, &operand) in body.operands(inst).iter().enumerate() {
+            if self.is_inert(operand) && body.op(inst) != Op::EndBorrow {
+                continue;
+            }
             // Swift lets an address outlive its access.
             let is_free = self.kinds[operand] == Kind::Access && body.op(inst) != Op::EndAccess;
             let is_tracked = self.kinds[operand] != Kind::Untracked || !self.enclosing.is_empty();
@@ -332,6 +335,13 @@ impl Walk<'_, '_> {
             self.loaded.insert(body.operand(inst, 0), inst);
         }
         body.results(inst).for_each(|result| self.define(result));
+    }
+
+    /// Most values are trivial, and depend on no lifetime.
+    fn is_inert(&self, value: ValueId) -> bool {
+        self.checker.ownerships[value] == Ownership::None
+            && self.kinds[value] == Kind::Untracked
+            && !self.body.ty(value).is_address
     }
 
     fn check_write(&mut self, operand: Use) {

@@ -10,7 +10,7 @@ use super::marks::Origin;
 use crate::autodiff::context::Context;
 use crate::base::OrderedMap;
 use crate::sil::{Body, Flag, FuncId, InstId, Op, Use, ValueId};
-use crate::types::{DeclKind, SilFunctionType, TypeId, TypeKind, Types};
+use crate::types::{DeclKind, Known, SilFunctionType, TypeId, TypeKind, Types};
 
 /// The types of a function's parameters and results, whatever its conventions.
 type Outline = Vec<TypeId>;
@@ -153,7 +153,7 @@ impl Context<'_> {
 
     fn outside(&self, mut pending: Vec<TypeId>) -> Outside {
         let (types, mut outside, mut seen) = (self.types, Outside::default(), FxHashSet::default());
-        let is_key_path = |ty| types.as_nominal(ty).is_some_and(|(decl, _)| types.decl(decl).name == "AnyKeyPath");
+        let is_key_path = |ty| types.as_known(ty, Known::AnyKeyPath).is_some();
         while let Some(ty) = pending.pop() {
             let ty = types.lower_opaque(types.canonical(ty));
             if !seen.insert(ty) {

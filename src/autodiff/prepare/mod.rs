@@ -180,10 +180,11 @@ impl Context<'_> {
         }
         let callee = &self.module[instance.function];
         let ty = self.types.callee_type(callee.ty, instance.subs).filter(|_| !callee.is_barrier())?;
-        let is_required = callee.is_transparent || !ty.yields.is_empty() || self.mentions(ty, |it| self.is_closure(it));
+        let is_required = !ty.yields.is_empty() || self.mentions(ty, |it| self.is_closure(it));
         let is_text = |ty| self.types.as_known(ty, Known::String).is_some();
         let limit = match () {
             () if is_required => usize::MAX,
+            () if callee.is_transparent => CALLER_SIZE,
             () if callee.inlining == Inlining::Never || caller_size > CALLER_SIZE => return None,
             () if is_in_thunk => CALLER_SIZE,
             () if self.mentions(ty, |it| self.shapes.has_leaves(it, instance.signature)) => NUMERIC_CALLEE_SIZE,

@@ -92,7 +92,13 @@ impl Problem<'_> {
         }
         let inst = body.defining_inst(value)?;
         let (operands, cost) = match body.op(inst) {
-            Op::Builtin => match body.builtin(inst).filter(|builtin| builtin.effects() == Effects::PURE)? {
+            Op::Builtin => match body.builtin(inst)? {
+                // An index that is recomputed stays a known function of the counters, which a saved one does not.
+                Builtin::SDiv | Builtin::UDiv | Builtin::SRem | Builtin::URem => {
+                    body.int_constant(body.operand(inst, 1)).filter(|&divisor| divisor > 0)?;
+                    (body.operands(inst), 2)
+                }
+                builtin if builtin.effects() != Effects::PURE => return None,
                 Builtin::FDiv | Builtin::Sqrt | Builtin::FRem => (body.operands(inst), WORD_COST + 2),
                 _ => (body.operands(inst), 1),
             },

@@ -11,7 +11,8 @@ use super::image::Code;
 use super::{Image, Target};
 
 /// Address space reserved for code and data. One range keeps every symbol within reach of a 32-bit offset.
-const ARENA_BYTES: usize = 1 << 30;
+/// The smaller sizes are for a process whose address space is limited.
+const ARENA_BYTES: [usize; 3] = [1 << 30, 1 << 27, 1 << 24];
 
 /// The imports that neither this process nor the maths library defines.
 pub(crate) fn unresolved(image: &Image) -> impl Iterator<Item = &Code> {
@@ -28,8 +29,8 @@ fn is_loaded(name: &str) -> bool {
 /// Calls `main` as the C runtime would, and gives its status. No import may be [`unresolved`].
 pub(crate) fn run(mut image: Image, target: &Target, main: FuncId, arguments: &[OsString]) -> Result<i32, String> {
     let mut builder = JITBuilder::with_isa(target.isa.clone(), default_libcall_names());
-    let arena = ArenaMemoryProvider::new_with_size(ARENA_BYTES).map_err(|error| error.to_string())?;
-    builder.memory_provider(Box::new(arena));
+    let arena = ARENA_BYTES.into_iter().find_map(|size| ArenaMemoryProvider::new_with_size(size).ok());
+    builder.memory_provider(Box::new(arena.ok_or("there is no memory left to load the program into")?));
     let mut module = JITModule::new(builder);
     compile_into(&mut image, target, &mut module)?;
     module.finalize_definitions().map_err(|error| error.to_string())?;

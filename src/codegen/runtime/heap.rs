@@ -76,6 +76,10 @@ impl Emitter<'_, '_> {
 
     /// Frees an instance whose fields are destroyed, once nothing refers to it weakly.
     pub(crate) fn deallocate_instance(&mut self, object: Value) {
+        let strong = self.load(I32, object, STRONG);
+        let gained = self.ins().iadd_imm_s(strong, -DYING - 1);
+        let is_kept = self.ins().icmp_imm_s(IntCC::UnsignedLessThan, gained, -DYING / 2);
+        self.trap_if(is_kept, "an object is still referred to at the end of its deinit");
         self.store_integer(I32, DYING, object, STRONG);
         self.count_object(Count::Release, Strength::Weak, object);
     }

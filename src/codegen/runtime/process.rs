@@ -71,7 +71,13 @@ impl Emitter<'_, '_> {
 
     pub(super) fn define_once(&mut self, token: Value, initializer: Value) {
         let (run, taken) = (self.block(), self.block());
-        let [untouched, initializing, initialized] = [0, INITIALIZING, INITIALIZED].map(|state| self.word(state));
+        let [untouched, initialized] = [0, INITIALIZED].map(|state| self.word(state));
+        // The token names the thread that is at work, so that one which comes back to it does not wait for itself.
+        let initializing = if self.unit.is_threaded() {
+            self.call_libc("pthread_self", &[], Some(I64))[0]
+        } else {
+            self.word(INITIALIZING)
+        };
         let previous = self.ins().atomic_cas(MemFlagsData::trusted(), token, untouched, initializing);
         self.branch(previous, taken, run);
 
@@ -81,18 +87,21 @@ impl Emitter<'_, '_> {
         self.return_(&[]);
 
         self.switch_to(taken);
-        if self.unit.is_threaded() {
-            let done = self.block();
-            self.call_libc("sched_yield", &[], Some(I32));
-            let state = self.load_token(token);
-            let is_done = self.ins().icmp(IntCC::Equal, state, initialized);
-            self.branch(is_done, done, taken);
-            self.switch_to(done);
-            self.return_(&[]);
-        } else {
-            let cycle = self.trap_block("a global variable is used in its own initialization");
-            self.jump(cycle, &[]);
+        let cycle = self.trap_block("a global variable is used in its own initialization");
+        if !self.unit.is_threaded() {
+            return self.jump(cycle, &[]);
         }
+        let (wait, done) = (self.block(), self.block());
+        let is_own = self.ins().icmp(IntCC::Equal, previous, initializing);
+        self.branch(is_own, cycle, wait);
+
+        self.switch_to(wait);
+        self.call_libc("sched_yield", &[], Some(I32));
+        let state = self.load_token(token);
+        let is_done = self.ins().icmp(IntCC::Equal, state, initialized);
+        self.branch(is_done, done, wait);
+        self.switch_to(done);
+        self.return_(&[]);
     }
 
     // Start and end.

@@ -3,9 +3,9 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use cranelift_entity::SecondaryMap;
-use cranelift_frontend::Switch;
 
 use super::{Translator, malformed, nothing, unsupported};
+use crate::base::OrderedMap;
 use crate::codegen::emitter::{Scalars, block_arguments};
 use crate::codegen::{Lowered, refuse};
 use crate::sil::{BlockId, Body, InstId, Op};
@@ -128,12 +128,11 @@ impl Translator<'_, '_, '_> {
             Some(&default) => self.destination(default, &[])?,
             None => self.out.trap_block("unexpected value in a switch"),
         };
-        let (mut switch, mask) = (Switch::new(), u128::MAX >> (128 - self.out.type_of(value).bits()));
+        let (mut cases, mask) = (OrderedMap::default(), u128::MAX >> (128 - self.out.type_of(value).bits()));
         for (index, &successor) in successors.iter().take(case_count).enumerate() {
             let (case, target) = (self.scalar(inst, index + 1)?, self.destination(successor, &[])?);
             match self.out.constant(case).map(|constant| constant as u128 & mask) {
-                Some(constant) if switch.entries().contains_key(&constant) => {}
-                Some(constant) => switch.set_entry(constant, target),
+                Some(constant) => _ = cases.entry(constant).or_insert(target),
                 None if self.out.type_of(case) != self.out.type_of(value) => return malformed(Op::SwitchValue),
                 None => {
                     let (is_match, next) = (self.out.ins().icmp(IntCC::Equal, value, case), self.out.continuation());
@@ -142,7 +141,7 @@ impl Translator<'_, '_, '_> {
                 }
             }
         }
-        switch.emit(&mut self.out.builder, value, default);
+        self.out.branch_on_constant(value, cases, default);
         Ok(())
     }
 

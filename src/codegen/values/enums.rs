@@ -7,6 +7,7 @@ use cranelift_frontend::Switch;
 
 use super::layout::Tag;
 use super::{Layout, Scalar};
+use crate::base::OrderedMap;
 use crate::codegen::emitter::{Emitter, Scalars};
 
 impl Layout {
@@ -31,6 +32,9 @@ impl Layout {
         }
     }
 }
+
+/// Up to this many comparisons cost less than the indirect jump of a table, which is predicted worse.
+const COMPARED_CASES: usize = 6;
 
 impl Emitter<'_, '_> {
     pub(crate) fn make_enum(&mut self, layout: &Layout, case: usize, payload: &[Value]) -> Scalars {
@@ -83,12 +87,29 @@ impl Emitter<'_, '_> {
             [] => self.unreachable(),
             [only] => self.jump(only, &[]),
             [first, second] => self.branch(case, second, first),
-            [ref others @ .., last] => {
-                let mut switch = Switch::new();
-                others.iter().enumerate().for_each(|(index, &target)| switch.set_entry(index as u128, target));
+            [.., last] => {
+                let default = targets.windows(2).find(|pair| pair[0] == pair[1]).map_or(last, |pair| pair[0]);
+                let others = (0..).zip(targets.iter().copied()).filter(|&(_, target)| target != default);
                 let case = self.resize(case, I64, false);
-                switch.emit(&mut self.builder, case, last);
+                self.branch_on_constant(case, others.collect(), default);
             }
         }
+    }
+
+    /// Ends the block by going to the one for the constant, read without a sign, that `value` equals.
+    pub(crate) fn branch_on_constant(&mut self, value: Value, cases: OrderedMap<u128, Block>, default: Block) {
+        if cases.len() > COMPARED_CASES || self.type_of(value).bits() > 64 {
+            let mut switch = Switch::new();
+            cases.into_iter().for_each(|(constant, target)| switch.set_entry(constant, target));
+            return switch.emit(&mut self.builder, value, default);
+        }
+        let value = self.resize(value, I64, false);
+        for (constant, target) in cases {
+            let (constant, next) = (self.ins().iconst(I64, constant as i64), self.continuation());
+            let is_match = self.ins().icmp(IntCC::Equal, value, constant);
+            self.branch(is_match, target, next);
+            self.switch_to(next);
+        }
+        self.jump(default, &[]);
     }
 }

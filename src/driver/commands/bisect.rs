@@ -78,7 +78,7 @@ impl Bisect {
                 (attempt.runs, attempt.last) = (unit.controls.optional_runs, unit.controls.last_optional_run);
                 let object =
                     generate(compilation, &unit.module, |input| codegen::emit_object(input, &build.codegen_options()))?;
-                link::link(&object, Linked::Executable, &[], program)
+                files::write_file(program, &link::link(&object, Linked::Executable, &[])?, Linked::Executable.mode())
             })
         })?;
         attempt.passed = self.trial.passes(program)?;

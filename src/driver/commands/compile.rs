@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use super::graphs::{self, GraphOptions};
 use crate::codegen::{self, Product};
 use crate::driver::compilation::{Compilation, ReportOptions};
@@ -144,15 +146,17 @@ impl Compile {
         let header =
             header_path.map(|path| Ok((path, generate(compilation, module, codegen::emit_header)?))).transpose()?;
         let object = generate(compilation, module, |input| codegen::emit_object(input, &options))?;
-        match (emit.emit_object, emit.emit_library, emit.is_static) {
-            (true, ..) => files::write_output(Some(&output), &object)?,
-            (_, is_library, is_static) => {
-                let library = if is_static { Linked::StaticLibrary } else { Linked::SharedLibrary };
-                let linked = if is_library { library } else { Linked::Executable };
-                compilation.stage("linking", || link::link(&object, linked, &self.link_with, &output))?;
-            }
+        // The header is written once only the product's own file can fail.
+        let write_header =
+            || header.map_or(Ok(()), |(path, header)| files::write_output(Some(&path), header.as_bytes()));
+        if emit.emit_object {
+            return write_header().and_then(|()| files::write_output(Some(&output), &object));
         }
-        header.map_or(Ok(()), |(path, header)| files::write_output(Some(&path), header.as_bytes()))
+        let library = if emit.is_static { Linked::StaticLibrary } else { Linked::SharedLibrary };
+        let linked = if emit.emit_library { library } else { Linked::Executable };
+        let bytes = compilation.stage("linking", || link::link(&object, linked, &self.link_with));
+        let bytes = bytes.inspect_err(|stop| locate_undefined(compilation, module, stop))?;
+        write_header().and_then(|()| files::write_file(&output, &bytes, linked.mode()))
     }
 
     fn default_output(&self) -> PathBuf {
@@ -174,5 +178,16 @@ impl Compile {
             return Err(Stop::Usage(format!("the output '{}' would overwrite an input", output.display())));
         }
         Ok(())
+    }
+}
+
+/// Points to the declaration of each function that the linker has missed.
+fn locate_undefined(compilation: &Compilation, module: &Module, stop: &Stop) {
+    let Stop::Failed(complaint) = stop else { return };
+    let lines = complaint.lines().filter(|line| line.contains("undefined"));
+    let words: FxHashSet<_> =
+        lines.filter_map(|line| line.rsplit([' ', '`', '\'']).find(|it| !it.is_empty())).collect();
+    for (_, function) in module.functions().filter(|(_, it)| !it.is_definition() && words.contains(it.name.as_str())) {
+        compilation.diagnostics.error(function.span, format!("undefined function '{}'", function.name));
     }
 }

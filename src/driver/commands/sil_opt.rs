@@ -73,7 +73,7 @@ impl SilOpt {
         }
         self.controls.enable_sil_verify_all &= !self.sil_verify_none;
         Compilation::run(&self.report, |compilation| {
-            let read = frontend::read_sound_parts(compilation, compilation.read(&self.file)?, &self.input)?;
+            let read = frontend::read_sound_parts(compilation, &self.file, &self.input)?;
             // The process is about to end, and freeing a large module takes a good part of the run.
             let (sema, module) = &mut *std::mem::ManuallyDrop::new(read);
             self.transform(compilation, module, &SilGen::new(sema))?;

@@ -37,7 +37,7 @@ impl SilVerify {
         let mut status = 0;
         for path in files::expand_folders(&self.paths, "sil")? {
             let outcome = Compilation::run(&self.report, |compilation| {
-                let (_, module) = frontend::read_sound_parts(compilation, compilation.read(&path)?, &self.input)?;
+                let (_, module) = frontend::read_sound_parts(compilation, &path, &self.input)?;
                 for (ty, count) in Verifier::new(compilation).check_input(&module, Severity::Error) {
                     *skipped.entry(ty).or_default() += count;
                 }

@@ -12,6 +12,8 @@ use crate::sil::{Body, FuncId, Inlining, InstId};
 
 /// Past this size a function takes in only what must be inlined, or what makes it no larger.
 const CALLER_LIMIT: usize = 12_000;
+/// A larger transparent function is an ordinary one, as a chain of them may double in size at each link.
+const TRANSPARENT_LIMIT: usize = 2_000;
 
 /// Inlines each direct call that `wants` accepts, given the call, its callee and the callee's body.
 pub(super) fn inline_where(
@@ -53,7 +55,9 @@ fn is_opaque(editor: &Editor<'_>, callee: FuncId) -> bool {
 fn is_mandatory(editor: &Editor<'_>, callee: FuncId) -> bool {
     let function = &editor.module[callee];
     let is_coroutine = editor.types.as_sil_function(function.ty).is_some_and(|it| !it.yields.is_empty());
-    (function.is_transparent || is_coroutine) && function.inlining != Inlining::Never && !is_recursive(editor, callee)
+    let is_transparent =
+        function.is_transparent && function.body().is_some_and(|body| body.size() <= TRANSPARENT_LIMIT);
+    (is_transparent || is_coroutine) && function.inlining != Inlining::Never && !is_recursive(editor, callee)
 }
 
 fn is_recursive(editor: &Editor<'_>, callee: FuncId) -> bool {

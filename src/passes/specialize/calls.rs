@@ -1,6 +1,5 @@
 //! Makes specializations, and points calls and `partial_apply`s with known type arguments at them.
 
-use super::growth::excess_of_arguments;
 use super::{Run, Scope};
 use crate::base::Span;
 use crate::mangle;
@@ -85,9 +84,11 @@ impl Run<'_> {
         if is_unavailable || self.is_endless || types.list(subs).iter().any(|&ty| types.has(ty, UNSETTLED)) {
             return None;
         }
-        if let Some(excess) = excess_of_arguments(types, subs) {
+        let excess = self.excess_of_specialization(subs);
+        let generic = &self.module[function];
+        if let Some(excess) = excess {
             let name = mangle::demangle::display_name(generic.name.as_str());
-            self.give_up(span.or(generic.span), format!("specializing '{name}' never ends: {excess}"));
+            self.give_up(span.or(generic.span), format!("cannot specialize '{name}': {excess}"));
             return None;
         }
         let mut ty = types.callee_type(generic.ty, subs)?.clone();

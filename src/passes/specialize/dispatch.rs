@@ -83,7 +83,7 @@ impl Run<'_> {
             {
                 self.module[function].set_body(body);
                 self.state.dispatchers.all[index].cases = Some(cases.len());
-                self.is_reached[function] = false;
+                self.reached_from[function] = None;
                 self.reach(function);
             }
         }

@@ -2,11 +2,13 @@
 
 use super::Run;
 use crate::base::Span;
-use crate::base::limits::{NESTED_DYNAMIC_TYPES, SPECIALIZATION_DEPTH, SPECIALIZATION_SIZE};
+use crate::base::limits::{NESTED_DYNAMIC_TYPES, NESTED_SPECIALIZATIONS, SPECIALIZATION_DEPTH, SPECIALIZATION_SIZE};
 use crate::types::{SubsId, TypeId, Types};
 
 /// From this depth on, a type counts against `NESTED_DYNAMIC_TYPES`.
 const NESTED_DEPTH: usize = 3;
+/// The same for `NESTED_SPECIALIZATIONS`.
+const DEEPLY_NESTED_DEPTH: usize = 10;
 
 impl Run<'_> {
     /// Reports a limit. Nothing more is specialized or reported after this.
@@ -14,10 +16,22 @@ impl Run<'_> {
         self.fail::<()>(span, || message);
         self.is_endless = true;
     }
+
+    /// Counts a new specialization. Gives the limit that it is past, in words.
+    pub(super) fn excess_of_specialization(&mut self, subs: SubsId) -> Option<String> {
+        let is_nested = self.types.list(subs).iter().any(|&ty| self.types.depth(ty) >= DEEPLY_NESTED_DEPTH);
+        self.state.nested_count += usize::from(is_nested);
+        if self.state.nested_count > NESTED_SPECIALIZATIONS {
+            return Some(format!(
+                "the program needs more than the limit of {NESTED_SPECIALIZATIONS} specializations for deeply nested types"
+            ));
+        }
+        excess_of_arguments(self.types, subs)
+    }
 }
 
 /// The limit that the type arguments of a specialization are past, in words.
-pub(super) fn excess_of_arguments(types: &Types, subs: SubsId) -> Option<String> {
+fn excess_of_arguments(types: &Types, subs: SubsId) -> Option<String> {
     if types.list(subs).iter().any(|&ty| types.depth(ty) > SPECIALIZATION_DEPTH) {
         return Some(format!("its type arguments nest more than the limit of {SPECIALIZATION_DEPTH} levels"));
     }

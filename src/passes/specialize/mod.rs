@@ -33,7 +33,7 @@ pub(crate) use reachability::{
     deallocators, eliminate_dead_functions, entry_points, is_exported, keep_only_reachable, reachable_functions,
 };
 
-use crate::base::{Diagnostics, Span};
+use crate::base::{Diagnostic, Diagnostics, SourceMap, Span};
 use crate::passes::mandatory;
 use crate::sil::{Body, Callee, FuncId, Imm, Inlining, InstId, Library, Module, Op};
 use crate::types::{DeclId, SignatureId, TypeId, Types};
@@ -43,6 +43,7 @@ pub(crate) struct Program<'a> {
     pub(crate) module: &'a mut Module,
     pub(crate) types: &'a Types,
     pub(crate) library: &'a dyn Library,
+    pub(crate) sources: &'a SourceMap,
     pub(crate) diagnostics: &'a Diagnostics,
 }
 
@@ -50,6 +51,8 @@ pub(crate) struct Program<'a> {
 #[derive(Default)]
 pub(crate) struct Specializer {
     specializations: FxHashMap<Callee, FuncId>,
+    /// How many of them are for deeply nested types.
+    nested_count: usize,
     world: world::World,
     dispatchers: dispatch::Dispatchers,
     witnesses: methods::WitnessIndex,
@@ -104,25 +107,42 @@ struct Run<'a> {
     module: &'a mut Module,
     types: &'a Types,
     library: &'a dyn Library,
+    sources: &'a SourceMap,
     diagnostics: &'a Diagnostics,
     scope: Scope,
     /// A stack, so that endless specialization meets the limit on depth before it has spread.
     pending: Vec<FuncId>,
-    is_reached: SecondaryMap<FuncId, bool>,
+    /// For each function that is reached, the last place in the user's code on the way to it.
+    reached_from: SecondaryMap<FuncId, Option<Span>>,
+    /// That place for what is being worked on.
+    cause: Span,
     is_endless: bool,
 }
 
 impl<'a> Run<'a> {
     fn new<'p: 'a>(state: &'a mut Specializer, program: Program<'p>, scope: Scope) -> Self {
-        let Program { module, types, library, diagnostics } = program;
-        let (pending, is_reached) = Default::default();
-        Self { state, module, types, library, diagnostics, scope, pending, is_reached, is_endless: false }
+        let Program { module, types, library, sources, diagnostics } = program;
+        let (pending, reached_from, cause) = Default::default();
+        Self {
+            state,
+            module,
+            types,
+            library,
+            sources,
+            diagnostics,
+            scope,
+            pending,
+            reached_from,
+            cause,
+            is_endless: false,
+        }
     }
 
     fn reach_all(&mut self, roots: &[FuncId]) {
         roots.iter().rev().for_each(|&root| self.reach(root));
         while !self.pending.is_empty() && !self.is_endless {
             while let Some(function) = self.pending.pop() {
+                self.cause = self.reached_from[function].unwrap_or_default();
                 self.define(function);
                 self.edit_body(function, Self::process);
             }
@@ -133,7 +153,8 @@ impl<'a> Run<'a> {
 
     fn reach(&mut self, function: FuncId) {
         let is_generic = self.types.as_sil_function(self.module[function].ty).is_none_or(|it| !it.signature.is_empty());
-        if (self.scope == Scope::Module || !is_generic) && !std::mem::replace(&mut self.is_reached[function], true) {
+        if (self.scope == Scope::Module || !is_generic) && self.reached_from[function].is_none() {
+            self.reached_from[function] = Some(self.cause);
             self.pending.push(function);
         }
     }
@@ -163,15 +184,27 @@ impl<'a> Run<'a> {
         for inst in body.all_insts() {
             self.state.world.observe(self.types, body, inst);
             if body.op(inst) == Op::FunctionRef {
+                self.cause = self.blamed(body.span(inst));
                 body.function_imm(inst).into_iter().for_each(|function| self.reach(function));
             }
         }
     }
 
+    /// The span itself, unless it is in the library, where the user can mend nothing.
+    fn blamed(&self, span: Span) -> Span {
+        if self.sources.is_user_code(span) { span } else { self.cause.or(span) }
+    }
+
     /// Reports what a whole program cannot do without.
     fn fail<T>(&self, span: Span, message: impl FnOnce() -> String) -> Option<T> {
         if self.scope == Scope::WholeProgram && !self.is_endless {
-            self.diagnostics.error(span, message());
+            let error = Diagnostic::error(self.blamed(span), message());
+            let is_elsewhere = error.span != span && !span.is_none();
+            self.diagnostics.report(if is_elsewhere {
+                error.with_note(span, "this is reached from there")
+            } else {
+                error
+            });
         }
         None
     }

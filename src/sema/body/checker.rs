@@ -35,7 +35,7 @@ pub(super) struct Checker<'a> {
     pub(super) thrown_types: FxHashMap<LocalId, TypeId>,
     /// Constants that are declared without a value.
     pub(super) late_constants: FxHashSet<LocalId>,
-    /// Those that a `let` or `var` statement declares, which another in the same block may not.
+    /// Those that a `let`, `var` or `guard` statement declares, which another in the same block may not.
     pub(super) declared_locals: FxHashSet<LocalId>,
     pub(super) local_functions: Vec<(DeclId, Function)>,
     /// Innermost last.
@@ -67,6 +67,8 @@ pub(super) struct Frame {
     pub(super) effects: Effects,
     /// The errors thrown so far that no `catch` has taken, each with its type if that is declared.
     pub(super) thrown: Vec<Option<TypeId>>,
+    /// Whether one of them is of the code's own making, and not a parameter's.
+    pub(super) throws_own_error: bool,
     pub(super) targets: Vec<JumpTarget>,
     pub(super) is_in_defer: bool,
     pub(super) has_delegated: bool,
@@ -89,6 +91,7 @@ impl Frame {
             values: Vec::new(),
             effects,
             thrown: Vec::new(),
+            throws_own_error: false,
             targets: Vec::new(),
             is_in_defer: false,
             has_delegated: false,

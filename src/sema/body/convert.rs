@@ -1,10 +1,27 @@
 //! Writes out a conversion that the solver has found possible.
 
+use rustc_hash::FxHashMap;
+
 use super::solver::Operand;
 use super::{Checker, Purpose, local_kind};
 use crate::base::{Span, Symbol};
 use crate::sema::tree::{Expr, ExprKind, Function, Literal, LocalKind, Stmt, StmtKind};
 use crate::types::{Contents, Differentiability, FunctionParam, FunctionType, Known, TupleElement, TypeId, TypeKind};
+
+/// For each element of `to`, the element of `from` that it gets: the one with its label, or else the next that is left.
+pub(super) fn tuple_sources(from: &[TupleElement], to: &[TupleElement]) -> Option<Vec<usize>> {
+    if from.len() != to.len() {
+        return None;
+    }
+    let labelled = from.iter().enumerate().filter(|(_, element)| !element.label.is_empty());
+    let mut by_label: FxHashMap<_, _> = labelled.map(|(at, element)| (element.label, at)).collect();
+    let named: Vec<_> = to.iter().map(|element| by_label.remove(&element.label)).collect();
+    let mut left = (0..from.len()).filter(|&at| from[at].label.is_empty() || by_label.contains_key(&from[at].label));
+    let source = |(named, wanted): (Option<usize>, &TupleElement)| {
+        named.or_else(|| left.next().filter(|&at| from[at].label.is_empty() || wanted.label.is_empty()))
+    };
+    named.into_iter().zip(to).map(source).collect()
+}
 
 impl Checker<'_> {
     pub(super) fn coerce(&mut self, value: Expr, to: TypeId) -> Expr {
@@ -51,25 +68,32 @@ impl Checker<'_> {
 
     fn coerce_tuple(&mut self, value: Expr, ty: TypeId) -> Expr {
         let (span, mut bindings) = (value.span, Vec::new());
+        let [own, wanted] = [value.ty, ty].map(|ty| self.types.as_tuple(ty).unwrap_or_default());
+        let sources = tuple_sources(own, wanted).unwrap_or_else(|| (0..own.len()).collect());
         let elements = match value.kind {
-            ExprKind::Tuple(elements) => elements,
+            ExprKind::Tuple(elements) if sources.is_sorted() => elements,
             _ => {
                 let whole = self.hold(value, &mut bindings);
-                let part = |(index, element): (usize, &TupleElement)| Expr {
+                let part = |index: usize| Expr {
                     kind: ExprKind::TupleElement(Box::new(whole.clone()), index),
-                    ty: element.ty,
+                    ty: own[index].ty,
                     span,
                 };
-                self.types.as_tuple(whole.ty).unwrap_or_default().iter().enumerate().map(part).collect()
+                sources.into_iter().map(part).collect()
             }
         };
-        let wanted = self.types.as_tuple(ty).unwrap_or_default();
         let elements =
             elements.into_iter().zip(wanted).map(|(element, wanted)| self.coerce(element, wanted.ty)).collect();
         Expr { kind: ExprKind::Tuple(elements), ty, span }.after(bindings)
     }
 
     fn check_function_conversion(&mut self, value: &Expr, from: &FunctionType, to: &FunctionType) {
+        let mut pairs = to.params.iter().zip(&from.params).filter(|_| self.sema.sources.is_user_code(value.span));
+        if let Some((_, taken)) = pairs.find(|(given, taken)| self.sema.lets_escape(given.ty, taken.ty)) {
+            let message =
+                format!("converting non-escaping value to '{}' may allow it to escape", self.display(taken.ty));
+            self.error(value.span, message);
+        }
         let literal = if let ExprKind::Sequence(_, last) = &value.kind { last } else { value };
         let is_literal = matches!(literal.kind, ExprKind::Closure(_) | ExprKind::Function(_));
         if from.differentiability == Differentiability::None

@@ -47,8 +47,8 @@ impl Effects {
 
 const ONLY_RETHROWS: &str = "a function declared 'rethrows' may only throw if its parameter does";
 
-/// The effects around a `try`, its kind, and how many errors were noted before it.
-pub(super) struct EnclosingTry(Effects, TryKind, usize);
+/// The effects around a `try`, its kind, how many errors were noted before it, and whether one was the code's own.
+pub(super) struct EnclosingTry(Effects, TryKind, usize, bool);
 
 impl<'a> Checker<'a> {
     pub(super) fn declared_effects(&self, decl: DeclId, throws: bool) -> Effects {
@@ -59,6 +59,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn check_thrown(&mut self, error: &'a ast::Expr, span: Span) -> Expr {
         self.frame_mut().thrown.push(None);
+        self.frame_mut().throws_own_error = true;
         let wanted = self
             .frame()
             .effects
@@ -84,12 +85,13 @@ impl<'a> Checker<'a> {
         if catches.is_empty() {
             return StmtKind::Do { target, body: self.check_block(body), catches: Vec::new() };
         }
+        let is_exhaustive = catches_all(catches);
         let handling = match self.frame().effects.handling {
-            _ if catches_all(catches) => Handling::Handled,
+            _ if is_exhaustive => Handling::Handled,
             Handling::Unhandled => Handling::PartlyCaught,
             outer => outer,
         };
-        let earlier = self.frame().thrown.len();
+        let (earlier, threw_own) = (self.frame().thrown.len(), std::mem::take(&mut self.frame_mut().throws_own_error));
         let written = thrown_type.and_then(|it| self.specific_error(it, self.context));
         let body = self.with_handling(handling, |this| {
             this.frame_mut().effects.error_type = written;
@@ -98,14 +100,18 @@ impl<'a> Checker<'a> {
         let thrown = self.frame_mut().thrown.split_off(earlier);
         let declared =
             written.or(thrown.first().copied().flatten().filter(|&ty| thrown.iter().all(|&it| it == Some(ty))));
-        self.frame_mut().thrown.extend((!catches_all(catches)).then_some(declared));
+        self.frame_mut().thrown.extend((!is_exhaustive).then_some(declared));
         let ty = self.types.any_error();
         // A `rethrows` function may answer its parameter's error with one of its own.
-        let outer = self.frame().effects.handling;
-        self.frame_mut().effects.handling = if outer == Handling::Rethrown { Handling::Handled } else { outer };
+        let (outer, catches_own) = (self.frame().effects.handling, self.frame().throws_own_error);
+        self.frame_mut().throws_own_error = false;
+        self.frame_mut().effects.handling =
+            if outer == Handling::Rethrown && !catches_own { Handling::Handled } else { outer };
         let mut catches: Vec<Case> =
             catches.iter().map(|case| self.check_case(case, declared.unwrap_or(ty), Tail::None)).collect();
         self.frame_mut().effects.handling = outer;
+        let escapes = catches_own && (self.frame().throws_own_error || !is_exhaustive);
+        self.frame_mut().throws_own_error = threw_own || escapes;
         for label in catches.iter_mut().flat_map(|case| &mut case.labels).filter(|_| declared.is_some()) {
             label.pattern =
                 Pattern { kind: PatternKind::Cast(Box::new(label.pattern.clone())), ty, span: label.pattern.span };
@@ -117,8 +123,11 @@ impl<'a> Checker<'a> {
     pub(super) fn note_throwing_call(&mut self, callee: Option<&Callee>, span: Span) {
         let (error, callee) = (callee.and_then(|it| self.error_of(it)), callee.and_then(Callee::declaration));
         self.frame_mut().thrown.push(error);
-        let is_own_error =
-            callee.is_some_and(|it| !self.types.decl(it.decl).modifiers.rethrows && !self.sema.is_local(it.decl));
+        let is_own_error = callee.is_some_and(|it| {
+            !self.types.decl(it.decl).modifiers.rethrows
+                && (!self.sema.is_local(it.decl) || self.sema.bodies.local_throwers.borrow().contains(&it.decl))
+        });
+        self.frame_mut().throws_own_error |= is_own_error;
         let Effects { error_type, is_in_try, .. } = self.frame().effects;
         if let Some(wanted) = error_type.filter(|&wanted| is_own_error && is_in_try && error != Some(wanted)) {
             let thrown = error.unwrap_or_else(|| self.types.any_error());
@@ -165,12 +174,13 @@ impl<'a> Checker<'a> {
         let outer = self.frame().effects;
         let inner = if kind == TryKind::Plain { outer } else { Effects::new(Handling::Handled) };
         self.frame_mut().effects = Effects { is_in_try: true, has_thrown: false, ..inner };
-        EnclosingTry(outer, kind, self.frame().thrown.len())
+        EnclosingTry(outer, kind, self.frame().thrown.len(), self.frame().throws_own_error)
     }
 
-    pub(super) fn leave_try(&mut self, EnclosingTry(outer, kind, earlier): EnclosingTry, span: Span) {
+    pub(super) fn leave_try(&mut self, EnclosingTry(outer, kind, earlier, threw_own): EnclosingTry, span: Span) {
         if kind != TryKind::Plain {
             self.frame_mut().thrown.truncate(earlier);
+            self.frame_mut().throws_own_error = threw_own;
         }
         let has_thrown = self.frame().effects.has_thrown;
         self.frame_mut().effects =

@@ -36,22 +36,14 @@ fn any_part(pattern: &Pattern, test: &dyn Fn(&Pattern) -> bool) -> bool {
     is_found
 }
 
-/// Whether the pattern may fail for a reason that types do not show.
-fn is_opaque(pattern: &Pattern) -> bool {
-    match &pattern.kind {
-        PatternKind::Test { .. } => true,
-        PatternKind::Cast(inner) => inner.ty != pattern.ty || !matches!(inner.kind, PatternKind::Wildcard),
-        _ => false,
-    }
-}
-
 impl Checker<'_> {
     pub(super) fn check_exhaustive(&mut self, subject: TypeId, cases: &[Case], span: Span) {
         let labels = || cases.iter().flat_map(|case| &case.labels);
         if self.is_error(subject) || labels().any(|label| any_part(&label.pattern, &|part| self.is_error(part.ty))) {
             return;
         }
-        let certain = labels().filter(|label| label.guard.is_none() && !any_part(&label.pattern, &is_opaque));
+        let certain =
+            labels().filter(|label| label.guard.is_none() && !any_part(&label.pattern, &|part| self.is_opaque(part)));
         let mut steps = 0;
         let Some(missing) =
             self.missing(certain.map(|label| vec![Some(&label.pattern)]).collect(), vec![subject], &mut steps)
@@ -68,6 +60,18 @@ impl Checker<'_> {
                 .with_note(span, format!("add missing case: '{value}'")),
         };
         self.report(diagnostic);
+    }
+
+    /// Whether the pattern may fail for a reason that types do not show.
+    fn is_opaque(&self, pattern: &Pattern) -> bool {
+        match &pattern.kind {
+            PatternKind::Test { .. } => true,
+            PatternKind::Cast(inner) => {
+                let always_casts = inner.ty == pattern.ty || self.is_any(inner.ty);
+                !always_casts || !matches!(inner.kind, PatternKind::Wildcard | PatternKind::Local(_))
+            }
+            _ => false,
+        }
     }
 
     /// Values for the columns, first column last, that no row matches.

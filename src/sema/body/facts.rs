@@ -10,7 +10,8 @@ use crate::base::Symbol;
 use crate::sema::tree::DeclRef;
 use crate::syntax::ast;
 use crate::types::{
-    BuiltinType, Contents, Decl, DeclId, DeclKind, Existential, Known, MetatypeRepr, TypeId, TypeKind, Types,
+    BuiltinType, ConformanceId, Contents, Decl, DeclId, DeclKind, Existential, Known, MetatypeRepr, TypeId, TypeKind,
+    Types,
 };
 
 /// Resolves a type, with a numbered variable for each `_` and each generic argument that is left out.
@@ -96,6 +97,10 @@ impl Checker<'_> {
         )
     }
 
+    pub(super) fn is_constant_pointer(&self, ty: TypeId) -> bool {
+        matches!(self.library_name(ty), Some("UnsafePointer" | "UnsafeRawPointer"))
+    }
+
     /// Whether an argument of one pointer type may be passed for another.
     pub(super) fn pointer_converts(&self, from: TypeId, to: TypeId) -> bool {
         matches!(
@@ -138,6 +143,26 @@ impl Checker<'_> {
         self.types.find_conformance(self.types.optional(TypeId::VOID), protocol).is_none()
             && !self.conforms_in(TypeId::VOID, protocol, self.context)
             && !self.types.is_known(protocol, Known::Error)
+    }
+
+    /// Whether some type that conforms to the protocol can be written as such a literal.
+    pub(super) fn has_literal_conformer(&self, protocol: DeclId, kind: LiteralKind) -> bool {
+        let Some(literal) = self.literal_protocol(kind) else { return true };
+        let search = || {
+            let is_literal = |&id: &ConformanceId| self.types.conformance(id).protocol == literal;
+            protocol == literal
+                || !self.excludes_wrappers(protocol)
+                || self.types.inherited_protocols(protocol).contains(&literal)
+                || self.types.conformers(protocol).any(|it| self.types.conformances_of(it).iter().any(is_literal))
+        };
+        let known = self.sema.bodies.literal_conformers.borrow().get(&(protocol, kind)).copied();
+        let found = known.unwrap_or_else(search);
+        self.sema.bodies.literal_conformers.borrow_mut().insert((protocol, kind), found);
+        found
+    }
+
+    pub(super) fn lacks_superclass(&self, ty: TypeId) -> bool {
+        self.types.as_nominal(ty).is_some_and(|(decl, _)| self.sema.lacks_superclass(decl))
     }
 
     pub(super) fn literal_protocol(&self, kind: LiteralKind) -> Option<DeclId> {
@@ -205,7 +230,7 @@ impl Checker<'_> {
         match types.kind(ty) {
             _ if !types.has(ty, Contents::OPENED) => ty,
             TypeKind::Opened { existential, .. } => *existential,
-            TypeKind::Member { .. } => self.upper_bound(ty),
+            TypeKind::Member { .. } | TypeKind::Opaque { .. } => self.upper_bound(ty),
             &TypeKind::Metatype { instance, repr } => {
                 let instance = self.erased(instance);
                 types.intern(if self.is_box(instance) {

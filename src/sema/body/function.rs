@@ -73,6 +73,7 @@ impl<'a> Checker<'a> {
             _ => self.check_block_as(body, if result == TypeId::VOID { Tail::None } else { Tail::Return }),
         };
         block.statements.extend(self.implicit_super_init(decl, body.span));
+        self.sema.bodies.local_throwers.borrow_mut().extend(self.frame().throws_own_error.then_some(decl));
         let found = self.frames.pop().map_or(result, |frame| frame.result);
         if self.types.has(found, Contents::VARIABLE) && !self.has_failed() {
             let message = "function declares an opaque return type, but has no return statements in its \
@@ -162,8 +163,15 @@ impl<'a> Checker<'a> {
         let span = Span::new(body.end.saturating_sub(1), body.end);
         let superclass =
             Expr { kind: ExprKind::Metatype, ty: self.metatype(self.types.superclass(self.self_type()?)?), span };
-        let (call, trial) = self.on_trial(|this| this.call_member(&superclass, "init", &[], span));
-        if trial.has_failed || called_declaration(&call).is_some_and(|it| self.types.decl(it).modifiers.is_convenience)
+        let (call, trial) = self.on_trial(|this| {
+            let outer = this.enter_try(ast::TryKind::Plain);
+            let call = this.call_member(&superclass, "init", &[], span);
+            this.leave_try(outer, span);
+            call
+        });
+        if trial.has_failed
+            || self.types.optional_payload(call.ty).is_some()
+            || called_declaration(&call).is_some_and(|it| self.types.decl(it).modifiers.is_convenience)
         {
             return None;
         }

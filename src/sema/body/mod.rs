@@ -6,6 +6,7 @@ mod arguments;
 mod binding;
 mod checker;
 mod closure_effects;
+mod constants;
 mod convert;
 mod effects;
 mod escape;
@@ -31,7 +32,7 @@ use std::sync::Arc;
 
 use checker::{Checker, Frame, local_kind};
 use purpose::Purpose;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Sema;
 use super::tree::{Body, Function};
@@ -65,6 +66,10 @@ pub(crate) struct State {
     outer_variables: RefCell<Vec<Symbol>>,
     /// Each `some` type that has been defined.
     opaque_types: RefCell<Vec<TypeId>>,
+    /// The local functions that throw more than what they capture does.
+    local_throwers: RefCell<FxHashSet<DeclId>>,
+    /// Whether a type that conforms to a protocol can be written as a kind of literal.
+    literal_conformers: Memo<(DeclId, solver::LiteralKind), bool>,
     opened_existentials: Cell<u64>,
     comparisons: Memo<solver::Comparison, bool>,
     conformances: Memo<(TypeId, DeclId), bool>,
@@ -105,7 +110,7 @@ impl Sema<'_> {
         if let Some(module) = self.user_module() {
             self.checked_body(module);
             self.check_bodies_in(module);
-            self.check_opaque_sizes();
+            self.check_opaque_sizes(&self.bodies.opaque_types.take());
         }
     }
 

@@ -58,6 +58,8 @@ impl Checker<'_> {
                 let decl = member.storage.decl;
                 let is_unset = self.types.decl(decl).modifiers.is_stored && self.sema.initial_value(decl).is_none();
                 self.initializer().is_some()
+                    && !self.frame().has_delegated
+                    && !self.frame().is_in_defer
                     && self.is_own_property(decl, &member.base)
                     && (is_unset || self.sema.is_wrapped(decl))
             }

@@ -3,23 +3,9 @@
 use super::facts::with_holes;
 use super::{Checker, Purpose};
 use crate::base::Span;
-use crate::sema::Sema;
 use crate::sema::tree::Expr;
 use crate::syntax::ast;
 use crate::types::{Contents, DeclKind, TypeId, TypeKind};
-
-impl Sema<'_> {
-    /// A `some` type hides the size of the one behind it from all other checks.
-    pub(super) fn check_opaque_sizes(&self) {
-        for ty in self.bodies.opaque_types.take() {
-            if let (&TypeKind::Opaque { decl, .. }, Some(message)) =
-                (self.types.kind(ty), self.types.excess(self.types.reveal(ty, false)))
-            {
-                return self.error(self.decl(decl).span, message);
-            }
-        }
-    }
-}
 
 impl<'a> Checker<'a> {
     /// Checks a returned value. The first one fills the holes in the frame's result.

@@ -96,7 +96,11 @@ impl<'a> Checker<'a> {
             }
             ast::StmtKind::Guard { conditions, otherwise } => {
                 let otherwise = self.check_block(otherwise);
-                StmtKind::Guard { conditions: self.check_conditions(conditions), otherwise }
+                let mark = self.enter_scope();
+                let conditions = self.check_conditions(conditions);
+                let bound: Vec<_> = self.revealed[mark..].iter().filter_map(|&name| self.find_local(name)).collect();
+                self.declared_locals.extend(bound);
+                StmtKind::Guard { conditions, otherwise }
             }
             ast::StmtKind::While { conditions, body } => self.with_target(label, TargetKind::Loop, |this, target| {
                 this.in_scope(|this| StmtKind::While {
@@ -152,17 +156,30 @@ impl<'a> Checker<'a> {
                 StmtKind::Then(value)
             }
             Tail::None => {
-                self.warn_if_unused(&value);
+                self.check_unused(&value);
                 StmtKind::Expr(value)
             }
         }
     }
 
-    fn warn_if_unused(&mut self, value: &Expr) {
+    fn check_unused(&mut self, value: &Expr) {
         let is_nothing =
             self.types.optional_payload(value.ty).unwrap_or(value.ty) == TypeId::VOID || self.is_never(value.ty);
         let message = match &value.kind {
             _ if is_nothing || self.is_error(value.ty) => return,
+            ExprKind::Closure(_) if self.sema.sources.text(value.span).starts_with('{') => {
+                return self.report(Diagnostic::error(value.span, "closure expression is unused"));
+            }
+            ExprKind::Function(_)
+            | ExprKind::Closure(_)
+            | ExprKind::Sequence(..)
+            | ExprKind::Local(_)
+            | ExprKind::Global(_)
+            | ExprKind::Member(_)
+                if self.types.as_function(value.ty).is_some() =>
+            {
+                return self.report(Diagnostic::error(value.span, "function is unused"));
+            }
             ExprKind::Call(call) => match &call.callee {
                 Callee::Function(callee) | Callee::Method { method: callee, .. }
                     if !self.sema.has_attribute(callee.decl, "discardableResult") =>

@@ -8,8 +8,7 @@ use crate::types::{DeclId, TypeId};
 impl Checker<'_> {
     /// The `E` of a declaration's `throws(E)`.
     pub(super) fn thrown_type(&self, decl: DeclId) -> Option<TypeId> {
-        let ast::DeclKind::Function(function) = self.sema.syntax(decl)? else { return None };
-        self.specific_error(function.effects.thrown_type.as_ref()?, decl)
+        self.specific_error(self.sema.written_thrown_type(decl)?, decl)
     }
 
     /// Remembers what a variable of this written type throws when it is called.

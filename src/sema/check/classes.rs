@@ -22,6 +22,7 @@ impl Sema<'_> {
                 self.inherit_differentiability(id, base);
             }
             None if !says_override || self.is_requirement(id) => {}
+            None if self.member_owner(id).is_some_and(|owner| self.lacks_superclass(owner)) => {}
             None if !in_class => self.error(decl.span, "'override' can only be specified on class members"),
             None => {
                 let message = match decl.kind {
@@ -83,6 +84,8 @@ impl Sema<'_> {
             format!("overriding {kind} must be as accessible as the declaration it overrides")
         } else if self.throws(id) && !self.throws(base) {
             format!("cannot override non-throwing {kind} with throwing {kind}")
+        } else if overridden.modifiers.rethrows && self.throws(id) && !decl.modifiers.rethrows {
+            format!("override of 'rethrows' {} should also be 'rethrows'", self.kind_name(id))
         } else if decl.modifiers.is_failable && !overridden.modifiers.is_failable {
             format!("failable initializer '{}' cannot override a non-failable initializer", self.full_name(id))
         } else {

@@ -131,10 +131,14 @@ impl Sema<'_> {
             .collect()
     }
 
-    /// Whether a class's method gives a fixed class where the requirement gives `Self`.
+    /// Whether a class's member gives a fixed class where the requirement gives `Self`.
     fn forgets_subclasses(&self, requirement: DeclId, witness: DeclId) -> bool {
-        let result = |decl| Some(self.types.as_function(self.interface_type(decl))?.result);
-        self.decl(witness).kind == DeclKind::Func
+        let result = |decl| {
+            let ty = self.interface_type(decl);
+            let result = self.types.as_function(ty).map_or(ty, |function| function.result);
+            Some(self.types.optional_payload(result).unwrap_or(result))
+        };
+        self.decl(witness).kind != DeclKind::Init
             && self.decl(witness).modifiers.fixity.is_none()
             && result(requirement) == Some(self.types.param(0, 0))
             && result(witness).is_some_and(|ty| self.types.as_nominal(ty).is_some())
@@ -165,8 +169,11 @@ impl Sema<'_> {
             ));
         }
         self.forgets_subclasses(requirement, witness).then(|| {
+            let (name, duty) =
+                if decl.kind == DeclKind::Var { (decl.name.to_string(), "specify type") } else { (name, "return") };
+            let kind = self.kind_name(witness);
             format!(
-                "method '{name}' in non-final class '{class}' must return 'Self' to conform to protocol '{protocol}'"
+                "{kind} '{name}' in non-final class '{class}' must {duty} 'Self' to conform to protocol '{protocol}'"
             )
         })
     }

@@ -178,6 +178,18 @@ impl Sema<'_> {
                 format!("property '{}' with a wrapper cannot also be lazy", decl.name)
             }
             Modifier::Lazy if decl.modifiers.is_static => "'lazy' cannot be used on an already-lazy global".into(),
+            Modifier::Access(_) if decl.kind == DeclKind::Extension && !self.inheritance_clause(id).is_empty() => {
+                format!(
+                    "'{}' modifier cannot be used with extensions that declare protocol conformances",
+                    self.sources.text(span)
+                )
+            }
+            Modifier::Access(ast::AccessLevel::Open)
+                if !in_class && !matches!(decl.kind, DeclKind::Class | DeclKind::Extension) =>
+            {
+                "only classes and overridable class members can be declared 'open'; use 'public'".into()
+            }
+            Modifier::Optional => "'optional' can only be applied to members of an @objc protocol".into(),
             Modifier::Access(_) if parent == DeclKind::Protocol => {
                 format!("'{}' modifier cannot be used in protocols", self.sources.text(span))
             }

@@ -57,8 +57,7 @@ impl Sema<'_> {
     }
 
     fn check_thrown_type(&self, id: DeclId) {
-        let Some(ast::DeclKind::Function(function)) = self.syntax(id) else { return };
-        let Some(written) = &function.effects.thrown_type else { return };
+        let Some(written) = self.written_thrown_type(id) else { return };
         let ty = self.resolve_type(written, id);
         if !self.conforms_to_known(ty, Known::Error, self.generic_signature(id)) {
             self.error(

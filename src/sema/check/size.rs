@@ -63,6 +63,23 @@ impl Sema<'_> {
         }
     }
 
+    /// A `some` type hides the size of the one behind it from all other checks.
+    pub(in crate::sema) fn check_opaque_sizes(&self, opaque_types: &[TypeId]) {
+        self.checks.extents.take();
+        for &ty in opaque_types {
+            let TypeKind::Opaque { decl, .. } = *self.types.kind(ty) else { continue };
+            let mut survey = Survey { sema: self, container: decl, open: Vec::new(), generic: FxHashMap::default() };
+            let message = self.types.excess(self.types.reveal(ty, false)).or_else(|| {
+                let is_endless = matches!(survey.measure(ty), Err(Fault::Elsewhere | Fault::Endless));
+                (is_endless && !self.diagnostics.has_errors())
+                    .then(|| "the type behind this opaque type contains itself, and has infinite size".to_owned())
+            });
+            if let Some(message) = message {
+                return self.error(self.decl(decl).span, message);
+            }
+        }
+    }
+
     fn inline_type(&self, field: DeclId) -> Option<TypeId> {
         self.complete(field);
         self.decl(field).ty.get().copied().filter(|_| !self.decl(field).modifiers.is_indirect)
@@ -123,6 +140,7 @@ impl Survey<'_> {
                     |ty| sema.reduce(sema.types.subst(ty, sema.parameter_signature(decl), args), self.container);
                 sema.decl(decl).fields().iter().filter_map(|&field| sema.inline_type(field)).map(applied).collect()
             }
+            TypeKind::Opaque { .. } => Some(sema.types.reveal(ty, false)).filter(|&it| it != ty).into_iter().collect(),
             _ => Vec::new(),
         }
     }

@@ -90,6 +90,8 @@ impl Sema<'_> {
             is_computed.then_some("'lazy' cannot be used on a computed property")?
         } else if has([WillSet, DidSet]) {
             has([Get, Read]).then_some("a variable with an observer cannot also have a getter")?
+        } else if has([Set, Modify]) && accessors.iter().any(|it| it.effects.throws != ast::Throws::No) {
+            "'set' accessor is not allowed on property with 'get' accessor that is 'async' or 'throws'"
         } else if has([Set, Modify]) && !has([Get, Read]) {
             "variable with a setter must also have a getter"
         } else {

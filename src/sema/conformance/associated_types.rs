@@ -7,7 +7,7 @@ use crate::base::Symbol;
 use crate::sema::resolve::walk_type;
 use crate::sema::{Request, Sema};
 use crate::syntax::ast;
-use crate::types::{ConformanceId, Contents, DeclId, DeclKind, Requirement, TypeId, TypeKind};
+use crate::types::{ConformanceId, Contents, DeclId, DeclKind, Known, Requirement, TypeId, TypeKind};
 
 /// How weak the evidence may be.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,7 +106,9 @@ impl Sema<'_> {
 impl Inference<'_> {
     fn run(&self, evidence: Evidence) -> Option<TypeId> {
         let declared = || self.declared().or_else(|| self.sema.derive_type_witness(self.nominal, self.name));
-        let inferred = || self.by_own_members().or_else(|| self.by_equations(Evidence::Declared));
+        let inferred = || {
+            self.by_own_members().or_else(|| self.by_thrown_types()).or_else(|| self.by_equations(Evidence::Declared))
+        };
         let guessed = || {
             let found = self.by_protocol_aliases().or_else(|| self.by_protocol_extensions());
             found.or_else(|| self.default()).or_else(|| self.by_equations(Evidence::Any))
@@ -196,6 +198,24 @@ impl Inference<'_> {
             }
         }
         self.generic_parameter().filter(|param| agreed.contains(param)).or(agreed.first().copied())
+    }
+
+    /// From what the witness of a requirement that `throws(Name)` throws.
+    fn by_thrown_types(&self) -> Option<TypeId> {
+        let (sema, types) = (self.sema, self.sema.types);
+        let this = types.member(types.param(0, 0), self.name);
+        let thrown = |decl| Some(sema.resolve_type(sema.written_thrown_type(decl)?, decl));
+        let members = self.protocols.iter().flat_map(|&protocol| sema.decl(protocol).members());
+        let requirements = members.filter(|&it| !sema.is_library(it) && thrown(it) == Some(this));
+        let witness = requirements
+            .flat_map(|it| sema.own_candidates(self.nominal, it, self.context))
+            .find(|&it| sema.written_thrown_type(it).is_none_or(|written| written.name() != Some(self.name)))?;
+        let ast::DeclKind::Function(function) = sema.syntax(witness)? else { return None };
+        self.known(match thrown(witness) {
+            Some(ty) => self.as_member(witness, ty),
+            None if function.effects.throws == ast::Throws::No => types.known_type(Known::Never, &[]),
+            None => types.any_error(),
+        })
     }
 
     fn offered_by_own_members(&self, requirement: DeclId) -> Vec<TypeId> {

@@ -201,6 +201,15 @@ impl Sema<'_> {
         *origin.base.get_or_init(|| found)
     }
 
+    /// Whether a class may inherit from a name that was not found, so that nothing can be said of its members.
+    pub(in crate::sema) fn lacks_superclass(&self, nominal: DeclId) -> bool {
+        let root = self.class_ancestry(nominal).last().filter(|&root| self.decl(root).kind == DeclKind::Class);
+        root.is_some_and(|root| {
+            let first = self.inheritance_clause(root).first();
+            self.diagnostics.has_errors() && first.is_some_and(|entry| self.inherited_referents(entry, root).is_empty())
+        })
+    }
+
     /// A nominal type, then its superclasses.
     pub(in crate::sema) fn class_ancestry(&self, nominal: DeclId) -> impl Iterator<Item = DeclId> {
         std::iter::successors(Some(nominal), |&class| self.superclass_declaration(class))

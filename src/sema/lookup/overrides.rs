@@ -64,6 +64,7 @@ impl Sema<'_> {
         let accepts = |(own, inherited): (&FunctionParam, &FunctionParam)| {
             let is_inout = own.ownership == ParamOwnership::Inout;
             is_inout == (inherited.ownership == ParamOwnership::Inout)
+                && !self.lets_escape(inherited.ty, own.ty)
                 && (self.escaping(own.ty) == self.escaping(inherited.ty)
                     || (!is_inout && kind != DeclKind::Init && self.is_substitutable(inherited.ty, own.ty, decl)))
         };
@@ -83,6 +84,12 @@ impl Sema<'_> {
                 .into_iter()
                 .any(|it| !self.conforms(inherited, it, base))
         })
+    }
+
+    /// Whether a function that may not escape would become one that may.
+    pub(in crate::sema) fn lets_escape(&self, given: TypeId, taken: TypeId) -> bool {
+        let is_noescape = |ty| self.types.as_function(ty).map(|function| function.is_noescape);
+        (is_noescape(given), is_noescape(taken)) == (Some(true), Some(false))
     }
 
     /// Whether `ty` is `general`, a subclass of it, or its payload.

@@ -112,7 +112,7 @@ pub(crate) enum ExprKind {
         then: Box<Expr>,
         otherwise: Box<Expr>,
     },
-    /// Runs the statements, then gives the value, in one scope.
+    /// Runs the statements, then gives the value, in one scope. If the last is a `defer`, that is the call's around it.
     Sequence(Vec<Stmt>, Box<Expr>),
     /// An `if` or `switch` as a value. Each branch ends in `StmtKind::Then`, or does not end.
     Statement(Box<Stmt>),

@@ -22,6 +22,13 @@ impl<'t> Node<'t> {
             Self::Block(block) => block.statements.iter().map(Node::Stmt).for_each(visit),
         }
     }
+
+    /// Whether the node, or one inside it, passes a test.
+    pub(crate) fn any(self, test: &mut dyn FnMut(Node<'_>) -> bool) -> bool {
+        let mut found = test(self);
+        self.for_each_child(&mut |child| found = found || child.any(test));
+        found
+    }
 }
 
 fn exprs<'t>(list: impl IntoIterator<Item = &'t Expr>, visit: Visit<'_, 't>) {

@@ -56,7 +56,12 @@ impl<'a> Parser<'a> {
             let read = body::read(file, types, Names::Recalled(module, glossary), pending, workspace);
             Some(read).filter(|read| read.body.is_some())
         };
-        round.par_iter().with_min_len(BODIES_PER_TASK).map_init(Workspace::default, attempt).collect()
+        round
+            .par_iter()
+            .with_min_len(BODIES_PER_TASK)
+            .with_max_len(8 * BODIES_PER_TASK)
+            .map_init(Workspace::default, attempt)
+            .collect()
     }
 
     fn install(&mut self, owner: Owner, ReadBody { body, diagnostics, spelling }: ReadBody) {

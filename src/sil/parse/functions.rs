@@ -3,6 +3,7 @@
 use super::Parser;
 use super::bodies::{Owner, PendingBody};
 use super::cursor::{Fault, Parsed};
+use super::types::TypeReader;
 use super::types::differs;
 use crate::base::{Diagnostic, Span, Symbol};
 use crate::sil::{FuncId, Function, Global, GlobalId, Inlining, Linkage};

@@ -2,6 +2,7 @@
 
 use super::Parser;
 use super::cursor::{Parsed, Reader};
+use super::types::TypeReader;
 use crate::base::Symbol;
 use crate::sil::Imm;
 use crate::sil::text::Mixed;

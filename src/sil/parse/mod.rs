@@ -112,31 +112,37 @@ impl<'a> Parser<'a> {
     }
 
     fn items(&mut self, items: &[Item]) {
-        let mut bodies = Vec::new();
-        self.pass(items, |parser, kind| {
+        let functions = items.iter().filter(|item| item.kind == ItemKind::Function).count();
+        self.module.reserve_functions(functions);
+        self.glossary.functions.reserve(functions);
+        let mut bodies = Vec::with_capacity(functions);
+        self.pass(items, ItemKind::is_heading, |parser, kind| {
             match kind {
                 ItemKind::Function => bodies.extend(parser.function()?),
                 ItemKind::Global => bodies.extend(parser.global()?),
                 ItemKind::Stage => parser.stage()?,
-                ItemKind::Scope => parser.scope()?,
-                _ => parser.cursor.skip_rest(),
+                _ => parser.scope()?,
             }
             Ok(())
         });
         self.bodies(&bodies);
-        self.pass(items, |parser, kind| {
+        self.pass(items, ItemKind::is_trailing, |parser, kind| {
             match kind {
                 ItemKind::Swift { end } => parser.swift_declaration(end),
-                ItemKind::Table => parser.table()?,
-                _ => parser.cursor.skip_rest(),
+                _ => parser.table()?,
             }
             Ok(())
         });
     }
 
-    /// Runs `read` on each item, with a cursor that ends where the item does.
-    fn pass(&mut self, items: &[Item], mut read: impl FnMut(&mut Self, ItemKind) -> Parsed<()>) {
-        for (index, item) in items.iter().enumerate() {
+    /// Runs `read` on each item that is wanted, with a cursor that ends where the item does.
+    fn pass(
+        &mut self,
+        items: &[Item],
+        is_wanted: fn(ItemKind) -> bool,
+        mut read: impl FnMut(&mut Self, ItemKind) -> Parsed<()>,
+    ) {
+        for (index, item) in items.iter().enumerate().filter(|(_, item)| is_wanted(item.kind)) {
             let end = items.get(index + 1).map_or(self.file.text.len(), |next| next.start);
             self.cursor = Cursor::within(&self.file.text, item.start..end);
             self.enter_generic_scope(SignatureId::EMPTY);

@@ -36,6 +36,18 @@ pub(super) enum ItemKind {
     Skipped,
 }
 
+impl ItemKind {
+    /// Whether bodies may refer to it, so that it is read before them.
+    pub(super) fn is_heading(self) -> bool {
+        matches!(self, Self::Function | Self::Global | Self::Stage | Self::Scope)
+    }
+
+    /// Whether it is read after the bodies.
+    pub(super) fn is_trailing(self) -> bool {
+        matches!(self, Self::Swift { .. } | Self::Table)
+    }
+}
+
 pub(super) struct Item {
     pub(super) start: usize,
     pub(super) kind: ItemKind,
@@ -78,11 +90,11 @@ impl<'a> SpecialNames<'a> {
 }
 
 /// The modules that the text imports.
-pub(crate) fn imports(text: &str) -> Vec<&str> {
+pub(crate) fn imports(text: &str) -> Vec<&'static str> {
     let imported = |at: usize| {
         let before = text[..at].bytes().rev().find(|&byte| byte != b' ');
         let starts_declaration = matches!(before, None | Some(b'\n' | b';')) || text[..at].ends_with("@_exported ");
-        starts_declaration.then(|| Cursor::new(text, at + "import".len()).peek_word())
+        starts_declaration.then(|| Symbol::new(Cursor::new(text, at + "import".len()).peek_word()).as_str())
     };
     memchr::memmem::find_iter(text.as_bytes(), "import ").filter_map(imported).collect()
 }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Parser;
 use super::cursor::{Cursor, Parsed};
 use super::types::LOCAL_CONTEXTS;
+use super::types::TypeReader;
 use crate::base::{Span, Symbol};
 use crate::sil::members::{ACCESSOR_NAMES, ENTRY_NAMES, formal_type};
 use crate::types::{Decl, DeclId, DeclKind, DeclRef, Entry, Requirement, SignatureId, TypeId, TypeKind, Types};

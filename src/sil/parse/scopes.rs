@@ -3,6 +3,7 @@
 use super::Parser;
 use super::cursor::{Cursor, Parsed};
 use super::glossary::Symbols;
+use super::types::TypeReader;
 use crate::base::Symbol;
 use crate::sil::text::{Scope, ScopeParent, SourcePlace};
 

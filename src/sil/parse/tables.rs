@@ -3,6 +3,7 @@
 use super::Parser;
 use super::cursor::Parsed;
 use super::key_paths::words;
+use super::types::TypeReader;
 use crate::base::{Span, Symbol};
 use crate::sil::text::Mixed;
 use crate::sil::{DifferentiabilityWitness, FuncId, Imm, Linkage, VTable, VTableEntry, WitnessEntry, WitnessTable};

@@ -53,6 +53,9 @@ impl Use<'_> {
 
     fn use_of_self(&self) -> String {
         match (self.memory.role, self.is_return()) {
+            _ if self.body.op(self.access.inst) == Op::PartialApply => {
+                "'self' captured by a closure before all members were initialized".into()
+            }
             (Role::Delegating, true) => {
                 "'self.init' isn't called on all paths before returning from initializer".into()
             }

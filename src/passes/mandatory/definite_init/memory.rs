@@ -160,6 +160,10 @@ impl Memory {
                     self.record(user, Kind::Destroy, &[])
                 }
                 (Op::DestroyValue | Op::EndBorrow | Op::DebugValue | Op::ValueMetatype, _) => {}
+                // A copy is returned only after `self` itself is released, where the paths are no longer followed.
+                (Op::Return | Op::Br, _) if object != body.result(self.mark) => {
+                    self.record(body.defining_inst(object).unwrap_or(user), Kind::Read, &[])
+                }
                 _ if is_wrapper_setter(body, user) => {}
                 _ => self.record(user, Kind::Read, &[]),
             }

@@ -9,7 +9,7 @@ mod rewrite;
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::faults::Use;
 use self::memory::{Access, Kind, Memory};
@@ -36,14 +36,19 @@ pub(crate) fn check_initialization(module: &Module, types: &Types, diagnostics: 
     for &mark in &marks {
         let memory = Memory::of(module, types, body, mark);
         let facts = flow(body, &memory);
-        let mut is_valid = true;
-        for (access, states) in &facts {
-            if let Some(message) = (Use { module, types, body, memory: &memory, access }).fault(states) {
-                diagnostics.error(body.span(access.inst), message);
-                is_valid = false;
-            }
-        }
-        if is_valid {
+        let fault = |(access, states): &(Access, Vec<State>)| {
+            Some((
+                access.inst,
+                (Use { module, types, body, memory: &memory, access }).fault(states)?,
+                access.range.clone(),
+            ))
+        };
+        let mut faults: Vec<_> = facts.iter().filter_map(fault).collect();
+        // Later uses of the same parts follow from the same mistake.
+        let mut reported = FxHashSet::default();
+        faults.retain(|(_, _, range)| reported.insert(range.clone()));
+        faults.iter().for_each(|(inst, message, _)| diagnostics.error(body.span(*inst), message));
+        if faults.is_empty() {
             rewrite::rewrite(types, body, &mut frame, &memory, &facts);
         }
         body.replace(mark, body.operand(mark, 0));

@@ -238,10 +238,12 @@ impl<'a> Solver<'_, 'a> {
         let to = self.argument_type(param);
         let reason = Reason::Argument { call, from, to, may_open };
         let has_ampersand = matches!(self.drafts[value].kind, DraftKind::InOut(_));
-        if let Some(holds) = self.pass_pointer(value, to, has_ampersand && !is_inout(param)) {
+        let is_operator = matches!(self.uses[call].target, Target::Operator(_));
+        if !is_inout(param)
+            && let Some(holds) = self.pass_pointer(value, to, is_operator)
+        {
             return holds || self.fail(Origin { span, reason });
         }
-        let is_operator = matches!(self.uses[call].target, Target::Operator(_));
         if has_ampersand != is_inout(param) && (has_ampersand || !is_operator) {
             return self.fail_with(span, |this| match has_ampersand {
                 false if matches!(this.drafts[value].kind, DraftKind::Literal(_)) => {
@@ -261,23 +263,5 @@ impl<'a> Solver<'_, 'a> {
             span,
             reason,
         )
-    }
-
-    /// `&variable`, `&array` or a mutable pointer where a pointer is wanted. `None` for any other argument.
-    fn pass_pointer(&mut self, value: DraftId, to: TypeId, is_address: bool) -> Option<bool> {
-        let to = self.head(to);
-        if !self.checker.is_pointer(to) {
-            return None;
-        }
-        let from = self.head(self.drafts[value].ty);
-        let given = if is_address {
-            self.types.array_element(from).unwrap_or(from)
-        } else if self.checker.pointer_converts(from, to) {
-            self.types.as_nominal(from)?.1.first().copied().unwrap_or(TypeId::VOID)
-        } else {
-            return None;
-        };
-        self.penalize(Score::TO_OPTIONAL);
-        Some(self.types.as_nominal(to)?.1.first().is_none_or(|&pointee| self.unify(given, pointee)))
     }
 }

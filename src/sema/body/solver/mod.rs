@@ -16,6 +16,7 @@ mod implicit_calls;
 mod key_path;
 mod names;
 mod overload;
+mod pointers;
 mod rank;
 mod relate;
 mod search;

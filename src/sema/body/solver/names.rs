@@ -137,6 +137,9 @@ impl<'a> Solver<'_, 'a> {
         }
         let superclass = self.checker.self_type().and_then(|class| self.types.superclass(class));
         let (Some(this), Some(superclass)) = (self.local("self".into(), base.span), superclass) else {
+            if self.checker.self_type().is_some_and(|ty| self.checker.lacks_superclass(ty)) {
+                return (self.add(DraftKind::Discard, TypeId::ERROR, base.span), MemberStyle::Super);
+            }
             let in_class = self.checker.self_type().is_some_and(|ty| self.checker.is_class(ty));
             let message = if in_class {
                 "'super' members cannot be referenced in a root class"
@@ -292,6 +295,9 @@ impl<'a> Solver<'_, 'a> {
             }
             Found::Nothing if let Some(&global) = sema.bodies.guarded_constants.borrow().get(&ident.name) => {
                 Ok(Target::Free([global].into()))
+            }
+            Found::Nothing if self.checker.self_type().is_some_and(|ty| self.checker.lacks_superclass(ty)) => {
+                Err(self.add(DraftKind::Discard, TypeId::ERROR, ident.span))
             }
             Found::Nothing | Found::Type => {
                 let in_scope = self.scope_entries(self.scope).map(|entry| self.checker.locals[entry.local].name);

@@ -9,12 +9,12 @@ use smallvec::SmallVec;
 
 use super::Solver;
 use super::constraint::{Constraint, Score};
-use super::draft::{Candidate, DraftId, MemberStyle, Resolution, Target, Use, UseId};
+use super::draft::{Candidate, DraftId, LiteralKind, MemberStyle, Resolution, Target, Use, UseId};
 use super::rank::Rank;
 use super::state::{Change, Flags};
 use crate::base::Symbol;
 use crate::sema::body::arguments::{Matching, Slot, Source, match_arguments};
-use crate::types::{DeclId, DeclKind, FunctionParam, TypeId, TypeKind};
+use crate::types::{DeclId, DeclKind, FunctionParam, Requirement, TypeId, TypeKind};
 
 /// A candidate that survived a probe.
 pub(super) struct Viable {
@@ -59,6 +59,10 @@ impl<'a> Solver<'_, 'a> {
             && let Some(global) = self.global_instead(&used)
         {
             return self.forward(id, global);
+        }
+        if candidates.is_empty() && self.base_of(&used, 0).is_some_and(|it| self.checker.lacks_superclass(it.instance))
+        {
+            self.mistakes.get_or_insert_default();
         }
         self.narrow_among(id, &candidates)
     }
@@ -267,7 +271,9 @@ impl<'a> Solver<'_, 'a> {
         }
         let hashable_box = self.checker.library("AnyHashable");
         params.iter().zip(&arguments.values).any(|(param, &value)| {
-            let Some((wanted, args)) = self.types.as_nominal(param.ty) else { return false };
+            let Some((wanted, args)) = self.types.as_nominal(param.ty) else {
+                return self.excludes_literal(decl, param.ty, value);
+            };
             // Only generic types, classes and `AnyHashable` take values of other types.
             let is_struct = self.types.decl(wanted).kind == DeclKind::Struct;
             if !args.is_empty() || !is_struct || Some(wanted) == hashable_box {
@@ -280,10 +286,25 @@ impl<'a> Solver<'_, 'a> {
                 }
                 TypeKind::Variable(_) => {
                     self.flags(given).literal_kinds().any(|kind| !self.checker.is_expressible_by(param.ty, kind))
+                        && !self.checker.is_constant_pointer(param.ty)
                 }
                 _ => false,
             }
         })
+    }
+
+    /// Whether the value is a literal, and none of the types that the generic parameter may be can be written as one.
+    fn excludes_literal(&self, decl: DeclId, parameter: TypeId, value: DraftId) -> bool {
+        let requirements = &self.types.signature(self.types.decl(decl).signature()).requirements;
+        let is_excluded = |kind| {
+            requirements.iter().any(|&requirement| {
+                matches!(requirement, Requirement::Conforms { subject, protocol }
+                    if subject == parameter && !self.checker.has_literal_conformer(protocol, kind))
+            })
+        };
+        let mut kinds = self.flags(self.drafts[value].ty).literal_kinds();
+        !self.is_lenient
+            && kinds.any(|kind| matches!(kind, LiteralKind::Integer | LiteralKind::Float) && is_excluded(kind))
     }
 
     fn is_literal(&self, value: DraftId) -> bool {
@@ -333,7 +354,7 @@ impl<'a> Solver<'_, 'a> {
     }
 
     pub(super) fn has_collection_literal(&self, id: UseId) -> bool {
-        use super::LiteralKind::{Array, Dictionary};
+        use LiteralKind::{Array, Dictionary};
         let collection = Flags::literal(Array).and(Flags::literal(Dictionary));
         self.uses[id].argument_values().iter().any(|&value| self.flags(self.drafts[value].ty).has(collection))
     }

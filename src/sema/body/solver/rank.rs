@@ -67,21 +67,26 @@ impl Solver<'_, '_> {
         let doubts =
             [self.is_generic(decl) && !self.has_collection_literal(id), has_typed_operand && !viable.is_certain];
         let params = self.declared_parameters(decl);
-        let is_mixed = self.unwraps_optional_default(id, decl)
+        let is_mixed = self.gives_optional_for_payload(id, decl)
             || (!self.is_generic(decl) && params.windows(2).any(|pair| pair[0].ty != pair[1].ty));
         let is_float = params.first().is_some_and(|param| self.types.as_known(param.ty, Known::Float).is_some());
         (viable.score.without_literals(), doubts, viable.score, [is_mixed, is_float])
     }
 
-    /// Whether it is the `??` that wants a plain default, and the default is optional.
-    fn unwraps_optional_default(&self, id: UseId, decl: DeclId) -> bool {
-        let is_optional = |ty| self.types.optional_payload(self.head(ty)).is_some();
-        let (&[_, default], [_, param]) = (self.uses[id].argument_values(), self.declared_parameters(decl)) else {
-            return false;
-        };
-        self.uses[id].name.name == "??"
-            && is_optional(self.drafts[default].ty)
-            && !is_optional(self.argument_type(param))
+    /// For an operator that takes both a `T?` and a `T`, as `??` does: which operand is the `T`.
+    pub(super) fn payload_operand(&self, decl: DeclId) -> Option<usize> {
+        let [left, right] = self.declared_parameters(decl) else { return None };
+        let operands = [left, right].map(|param| self.argument_type(param));
+        (0..2).find(|&index| {
+            self.types.is_type_parameter(operands[index])
+                && self.types.optional_payload(operands[1 - index]) == Some(operands[index])
+        })
+    }
+
+    /// Such an operator then fits only if the other operand is wrapped once more.
+    fn gives_optional_for_payload(&self, id: UseId, decl: DeclId) -> bool {
+        let operand = self.payload_operand(decl).and_then(|index| self.uses[id].argument_values().get(index));
+        operand.is_some_and(|&operand| self.types.optional_payload(self.head(self.drafts[operand].ty)).is_some())
     }
 
     fn declared_parameters(&self, decl: DeclId) -> &[FunctionParam] {

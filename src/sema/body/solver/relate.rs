@@ -8,6 +8,7 @@ use super::constraint::{Constraint, Reason, Score};
 use super::draft::LiteralKind;
 use super::state::Flags;
 use crate::base::Symbol;
+use crate::sema::body::convert::tuple_sources;
 use crate::types::{
     Contents, DeclId, DeclKind, Differentiability, Existential, FunctionParam, FunctionType, Known, ParamOwnership,
     SignatureId, SubsId, TupleElement, TypeId, TypeKind,
@@ -191,8 +192,8 @@ impl Solver<'_, '_> {
     }
 
     fn convert_tuple(&mut self, from: &[TupleElement], to: &[TupleElement]) -> bool {
-        let fits = |from: Symbol, to: Symbol| from == to || from.is_empty() || to.is_empty();
-        from.len() == to.len() && from.iter().zip(to).all(|(a, b)| fits(a.label, b.label) && self.convert(a.ty, b.ty))
+        tuple_sources(from, to)
+            .is_some_and(|sources| sources.into_iter().zip(to).all(|(at, to)| self.convert(from[at].ty, to.ty)))
     }
 
     fn convert_function(&mut self, from: &FunctionType, to: &FunctionType) -> bool {
@@ -261,6 +262,9 @@ impl Solver<'_, '_> {
         }
         if !self.types.has(ty, Contents::VARIABLE) {
             return self.checker.conforms_in(ty, protocol, self.context);
+        }
+        if matches!(self.types.kind(ty), TypeKind::Opaque { .. }) {
+            return self.defer(Constraint::Conforms { ty, protocol });
         }
         let Some((conformance, args)) = self.types.find_conformance(ty, protocol) else {
             return self.checker.conforms_in(TypeId::VOID, protocol, self.context);

@@ -226,14 +226,13 @@ impl Solver<'_, '_> {
             return false;
         }
         let is_outranked = self.rank(id, &best.candidate, other) == Rank::Better;
-        // Either `??` may fit, and only the cost of its solution shows that one has to wrap an operand.
-        if self.uses[id].name.name == "??"
-            && other.score.without_literals().0 + Score::TO_OPTIONAL.0 <= best.score.without_literals().0
-        {
-            return true;
-        }
         if matches!(self.uses[id].target, Target::Operator(_)) {
-            return !is_outranked && other.score == best.candidate.score && self.is_users(other, &best.candidate);
+            // Overloads that differ in a level of optional may both fit, and only a solution shows which has to wrap.
+            let may_wrap_less = other.score.without_literals().0 + Score::TO_OPTIONAL.0
+                <= best.score.without_literals().0
+                && [other, &best.candidate].iter().any(|it| self.payload_operand(it.candidate.decl).is_some());
+            return may_wrap_less
+                || (!is_outranked && other.score == best.candidate.score && self.is_users(other, &best.candidate));
         }
         !is_outranked || other.score.without_literals() < best.score.without_literals()
     }

@@ -5,6 +5,7 @@ use super::instruction::Draft;
 use crate::base::Span;
 use crate::sil::parse::cursor::Parsed;
 use crate::sil::parse::scopes::place;
+use crate::sil::parse::types::TypeReader;
 use crate::sil::text::DebugLocation;
 use crate::sil::{Flag, Imm};
 

@@ -13,6 +13,7 @@ use crate::sil::op::TypeRule;
 use crate::sil::parse::Parser;
 use crate::sil::parse::cursor::{Fault, Parsed, Reader};
 use crate::sil::parse::functions::mismatched_type;
+use crate::sil::parse::types::TypeReader;
 use crate::sil::syntax::{EXPLICIT_MARK, Hole, Piece};
 use crate::sil::{BlockId, Flag, Imm, Op, Position, ValueId};
 use crate::types::{SilType, TypeId};

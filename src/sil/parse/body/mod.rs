@@ -18,6 +18,7 @@ use super::cursor::{Cursor, Fault, Parsed, Reader};
 use super::glossary::Symbols;
 use crate::base::{Diagnostic, SourceFile, Span};
 use crate::sil::body::ARGUMENT_ATTRIBUTES;
+use crate::sil::parse::types::TypeReader;
 use crate::sil::text::DebugLocation;
 use crate::sil::{BlockId, Body, Ownership};
 use crate::types::{SignatureId, TypeId, Types};

@@ -2,11 +2,12 @@
 
 use super::BodyParser;
 use crate::sil::parse::Parser;
-use crate::sil::parse::cursor::{Cursor, Fault, Parsed, Reader};
+use crate::sil::parse::cursor::{Cursor, Fault, Parsed};
 use crate::sil::parse::glossary::{Glossary, Site};
 use crate::sil::parse::references::Path;
+use crate::sil::parse::types::TypeReader;
 use crate::sil::{FuncId, GlobalId, Module};
-use crate::types::{DeclRef, SilType, SubsId, TypeId};
+use crate::types::{DeclRef, SilType, TypeId, Types};
 
 /// Where a body gets the meaning of a name.
 pub(in crate::sil::parse) enum Names<'p, 'a> {
@@ -34,14 +35,9 @@ impl<'a> Names<'_, 'a> {
     }
 }
 
-impl<'a> BodyParser<'_, 'a> {
-    /// Has the module's parser read what comes next.
-    pub(super) fn ask<T>(&mut self, read: impl FnOnce(&mut Parser<'a>) -> Parsed<T>) -> Parsed<T> {
-        let Names::Resolved(parser) = &mut self.names else { return Err(Fault::silent()) };
-        parser.cursor = self.cursor;
-        let result = read(parser);
-        self.cursor = parser.cursor;
-        result
+impl<'a> TypeReader<'a> for BodyParser<'_, 'a> {
+    fn types(&self) -> &'a Types {
+        self.types
     }
 
     fn whole_type(&mut self, site: Site) -> Parsed<TypeId> {
@@ -50,10 +46,16 @@ impl<'a> BodyParser<'_, 'a> {
             None => self.ask(|parser| parser.whole_type(site)),
         }
     }
+}
 
-    pub(super) fn sil_type(&mut self) -> Parsed<SilType> {
-        let is_address = self.cursor.type_sigil()?;
-        Ok(SilType { ty: self.whole_type(Site::Value)?, is_address })
+impl<'a> BodyParser<'_, 'a> {
+    /// Has the module's parser read what comes next.
+    pub(super) fn ask<T>(&mut self, read: impl FnOnce(&mut Parser<'a>) -> Parsed<T>) -> Parsed<T> {
+        let Names::Resolved(parser) = &mut self.names else { return Err(Fault::silent()) };
+        parser.cursor = self.cursor;
+        let result = read(parser);
+        self.cursor = parser.cursor;
+        result
     }
 
     /// The type after an operand, which is nearly always written as the last operand of that type had it.
@@ -69,18 +71,6 @@ impl<'a> BodyParser<'_, 'a> {
         let (start, ty) = (self.cursor.at, self.whole_type(Site::Value)?);
         self.operand_texts.insert(ty, (scope, self.cursor.since(start)));
         Ok(SilType { ty, is_address })
-    }
-
-    pub(super) fn formal_type(&mut self) -> Parsed<TypeId> {
-        self.whole_type(Site::Formal)
-    }
-
-    /// `<A, B>`, if it comes next.
-    pub(super) fn substitutions(&mut self) -> Parsed<SubsId> {
-        if !self.cursor.eat(b'<') {
-            return Ok(SubsId::EMPTY);
-        }
-        Ok(self.types.subs(&self.list_until(b'>', Self::formal_type)?))
     }
 
     fn resolve_member(&mut self, path: Path<'a>, ty: Option<TypeId>) -> Parsed<DeclRef> {

@@ -46,6 +46,51 @@ impl Cursor<'_> {
     }
 }
 
+/// What reads whole types: the module's parser, or a body's.
+pub(super) trait TypeReader<'a>: Reader<'a> {
+    fn types(&self) -> &'a Types;
+
+    fn whole_type(&mut self, site: Site) -> Parsed<TypeId>;
+
+    /// `$T` or `$*T`.
+    fn sil_type(&mut self) -> Parsed<SilType> {
+        let is_address = self.cursor().type_sigil()?;
+        Ok(SilType { ty: self.whole_type(Site::Value)?, is_address })
+    }
+
+    /// A type of the source language.
+    fn formal_type(&mut self) -> Parsed<TypeId> {
+        self.whole_type(Site::Formal)
+    }
+
+    /// `<A, B>`, if it comes next.
+    fn substitutions(&mut self) -> Parsed<SubsId> {
+        if !self.cursor().eat(b'<') {
+            return Ok(SubsId::EMPTY);
+        }
+        Ok(self.types().subs(&self.list_until(b'>', Self::formal_type)?))
+    }
+}
+
+impl<'a> TypeReader<'a> for Parser<'a> {
+    fn types(&self) -> &'a Types {
+        self.types
+    }
+
+    fn whole_type(&mut self, site: Site) -> Parsed<TypeId> {
+        let (start, rest, scope) = (self.cursor.at, self.cursor.rest(), self.generic_scope());
+        if let Some(ty) = self.glossary.recall_type(&mut self.cursor, site, scope) {
+            return Ok(ty);
+        }
+        let mut ty = self.ty(if site == Site::Formal { Level::Formal } else { Level::Lowered })?;
+        if self.glossary.is_dump {
+            ty = self.as_written(ty, start, site);
+        }
+        self.glossary.add_type(rest, self.cursor.previous_end - start, site, scope, ty);
+        Ok(ty)
+    }
+}
+
 impl Parser<'_> {
     /// Makes the parameters of `signature` the ones that types can name.
     pub(super) fn enter_generic_scope(&mut self, signature: SignatureId) {
@@ -55,12 +100,6 @@ impl Parser<'_> {
 
     pub(super) fn generic_scope(&self) -> SignatureId {
         self.type_state.signature.unwrap_or(SignatureId::EMPTY)
-    }
-
-    /// `$T` or `$*T`.
-    pub(super) fn sil_type(&mut self) -> Parsed<SilType> {
-        let is_address = self.cursor.type_sigil()?;
-        Ok(SilType { ty: self.whole_type(Site::Value)?, is_address })
     }
 
     /// The type in a function's declaration, whose generic parameters have names.
@@ -77,32 +116,6 @@ impl Parser<'_> {
         } else {
             ty
         })
-    }
-
-    /// A type of the source language.
-    pub(super) fn formal_type(&mut self) -> Parsed<TypeId> {
-        self.whole_type(Site::Formal)
-    }
-
-    /// `<A, B>`, if it comes next.
-    pub(super) fn substitutions(&mut self) -> Parsed<SubsId> {
-        if !self.cursor.eat(b'<') {
-            return Ok(SubsId::EMPTY);
-        }
-        Ok(self.types.subs(&self.list_until(b'>', Self::formal_type)?))
-    }
-
-    pub(super) fn whole_type(&mut self, site: Site) -> Parsed<TypeId> {
-        let (start, rest, scope) = (self.cursor.at, self.cursor.rest(), self.generic_scope());
-        if let Some(ty) = self.glossary.recall_type(&mut self.cursor, site, scope) {
-            return Ok(ty);
-        }
-        let mut ty = self.ty(if site == Site::Formal { Level::Formal } else { Level::Lowered })?;
-        if self.glossary.is_dump {
-            ty = self.as_written(ty, start, site);
-        }
-        self.glossary.add_type(rest, self.cursor.previous_end - start, site, scope, ty);
-        Ok(ty)
     }
 
     /// Keeps the spelling of a type that would print otherwise, as an alias or the syntax of Swift 5 would.

@@ -23,6 +23,8 @@ extension Comparable {
 }
 
 /// Gives `x[...]` a type: its argument is this operator.
+typealias UnboundedRange = (UnboundedRange_) -> Void
+
 enum UnboundedRange_ {
     static postfix func ... (_: UnboundedRange_) {}
 }

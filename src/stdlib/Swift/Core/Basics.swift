@@ -12,6 +12,7 @@ extension Never: Error, Hashable, Comparable {
 }
 
 @_marker protocol Sendable {}
+@_marker protocol BitwiseCopyable {}
 
 protocol Error {}
 
@@ -68,6 +69,12 @@ func unsafeBitCast<T, U>(_ x: T, to type: U.Type) -> U {
     Builtin.condfail_message(differ._value, "Can't unsafeBitCast between types of different sizes")
     return Builtin.reinterpretCast(x)
 }
+
+func unsafeDowncast<T: AnyObject>(_ x: AnyObject, to type: T.Type) -> T { x as! T }
+
+@_transparent func _fastPath(_ x: Bool) -> Bool { x }
+@_transparent func _slowPath(_ x: Bool) -> Bool { x }
+@_transparent func _fixLifetime<T>(_ x: T) { Builtin.fixLifetime(x) }
 
 func withExtendedLifetime<T, Result>(_ x: T, _ body: () throws -> Result) rethrows -> Result {
     defer { Builtin.fixLifetime(x) }

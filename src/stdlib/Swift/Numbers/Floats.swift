@@ -52,8 +52,15 @@ extension ${F}: BinaryFloatingPoint, _ExpressibleByBuiltinIntegerLiteral, _Expre
 
     init<Source: BinaryInteger>(_ value: Source) {
         let bits = value._bits._value
-        self = ${F}(_value: Source.isSigned
-            ? Builtin.sitofp_Int64_${F.builtin}(bits) : Builtin.uitofp_Int64_${F.builtin}(bits))
+        if value._isWide._or(Source.isSigned._and(value._exceedsInt)) {
+            let (leading, exponent) = value._leadingBits
+            let power: Int32 = exponent > 2048 ? 2048 : Int32(_bits: exponent)
+            let size = _ldexp${F.bits}(${F}(_value: Builtin.uitofp_Int64_${F.builtin}(leading._value)), power)
+            self = value._isNegative ? -size : size
+        } else {
+            self = ${F}(_value: Source.isSigned
+                ? Builtin.sitofp_Int64_${F.builtin}(bits) : Builtin.uitofp_Int64_${F.builtin}(bits))
+        }
     }
 
     init?<Source: BinaryInteger>(exactly value: Source) {

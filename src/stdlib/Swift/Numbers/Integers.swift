@@ -13,6 +13,7 @@ extension ${T}: FixedWidthInteger, UnsignedInteger, _ExpressibleByBuiltinInteger
     typealias IntegerLiteralType = ${T}
     typealias Magnitude = ${T.magnitude}
     typealias Stride = Int
+    typealias Words = CollectionOfOne<UInt>
 
     @_transparent init(_builtinIntegerLiteral value: Builtin.IntLiteral) {
         self = ${T}(_value: Builtin.s_to_${T.sign}_checked_trunc_IntLiteral_Int${T.bits}(value).0)
@@ -27,6 +28,10 @@ extension ${T}: FixedWidthInteger, UnsignedInteger, _ExpressibleByBuiltinInteger
     @_transparent init(_bits: Int) { self = ${T}(_value: Builtin.trunc_Int64_Int${T.bits}(_bits._value)) }
     @_transparent var _bits: Int { Int(_value: Builtin.${T.extend}_Int${T.bits}_Int64(_value)) }
 %end
+
+    static var _isSizedInteger: Bool { true }
+    @_transparent var _isWide: Bool { false }
+    var words: Words { CollectionOfOne<UInt>(UInt(_bits: _bits)) }
 
     @_transparent init(_ source: Double) {
         let low: Bool = source <= ${T.below}
@@ -113,11 +118,13 @@ extension ${T}: FixedWidthInteger, UnsignedInteger, _ExpressibleByBuiltinInteger
 
 %if ${T.sign} == s
     @_transparent static var isSigned: Bool { true }
+    @_transparent var _isNegative: Bool { self < ${T}.zero }
     @_transparent static prefix func - (operand: ${T}) -> ${T} { ${T}.zero - operand }
     var magnitude: ${T.magnitude} { ${T.magnitude}(bitPattern: self < ${T}.zero ? ${T}.zero &- self : self) }
     func signum() -> ${T} { self < ${T}.zero ? -1 : (self == ${T}.zero ? 0 : 1) }
 %else
     @_transparent static var isSigned: Bool { false }
+    @_transparent var _isNegative: Bool { false }
     @_transparent var magnitude: ${T} { self }
 %end
 

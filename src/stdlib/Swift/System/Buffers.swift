@@ -146,6 +146,22 @@ extension UnsafeMutableRawBufferPointer {
     }
 }
 
+func withUnsafeTemporaryAllocation<T, R>(
+    of type: T.Type, capacity: Int, _ body: (UnsafeMutableBufferPointer<T>) throws -> R
+) rethrows -> R {
+    let buffer = UnsafeMutableBufferPointer<T>.allocate(capacity: capacity)
+    defer { buffer.deallocate() }
+    return try body(buffer)
+}
+
+func withUnsafeTemporaryAllocation<R>(
+    byteCount: Int, alignment: Int, _ body: (UnsafeMutableRawBufferPointer) throws -> R
+) rethrows -> R {
+    let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: byteCount, alignment: alignment)
+    defer { buffer.deallocate() }
+    return try body(buffer)
+}
+
 extension Array {
     var _base: [Element] {
         @_transparent get { self }
@@ -210,11 +226,19 @@ extension ${A} {
     ${P}(_rawValue: pointer._rawValue)
 }
 
+func _pointerArgument<T>(_ pointer: UnsafeMutablePointer<T>?) -> ${P}? { pointer.map { ${P}(_rawValue: $0._rawValue) } }
+
 func _pointerArgument<T>(_ array: inout [T]) -> ${P} {
     array._makeMutable()
     return ${P}(_rawValue: array._firstSlot)
 }
 
 %end
-func _pointerArgument<T>(_ pointer: UnsafePointer<T>) -> UnsafeRawPointer { UnsafeRawPointer(pointer) }
-func _pointerArgument(_ pointer: UnsafeMutableRawPointer) -> UnsafeRawPointer { UnsafeRawPointer(pointer) }
+%for P in <T>:UnsafePointer<T> :UnsafeMutableRawPointer
+func _pointerArgument${P}(_ pointer: ${P.1}) -> UnsafeRawPointer { UnsafeRawPointer(pointer) }
+func _pointerArgument${P}(_ pointer: ${P.1}?) -> UnsafeRawPointer? { pointer.map { UnsafeRawPointer($0) } }
+%end
+
+func _pointerArgument<T, U>(elementsOf array: [T]) -> UnsafePointer<U> { UnsafePointer<U>(_rawValue: array._firstSlot) }
+func _pointerArgument<T>(elementsOf array: [T]) -> UnsafeRawPointer { UnsafeRawPointer(_rawValue: array._firstSlot) }
+func _terminatedBytes(_ text: String) -> [UInt8] { Array(text.utf8) + [0] }

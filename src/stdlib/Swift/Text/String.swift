@@ -68,7 +68,7 @@ extension String: _ExpressibleByBuiltinStringLiteral {
     @_disfavoredOverload
     init<T: BinaryInteger>(_ value: T, radix: Int = 10, uppercase: Bool = false) {
         Builtin.condfail_message((radix < 2 || radix > 36)._value, "Radix must be between 2 and 36")
-        self = _integerText(value._bits, isNegative: value._isNegative, radix: radix, uppercase: uppercase)
+        self = value._text(radix: radix, uppercase: uppercase)
     }
 
     init<S: Sequence>(_ characters: S) where S.Element == Character {

@@ -32,14 +32,6 @@ impl<'a> Checker<'a> {
         Expr { kind: ExprKind::Literal(literal), ty, span }
     }
 
-    /// The signedness and width of one of the library's integer types.
-    fn integer_format(&self, ty: TypeId) -> Option<(bool, u64)> {
-        let (decl, _) = self.types.as_nominal(ty).filter(|&(decl, _)| self.sema.is_library(decl))?;
-        let name = self.types.decl(decl).name.as_str();
-        let width = name.trim_start_matches('U').strip_prefix("Int")?;
-        Some((!name.starts_with('U'), if width.is_empty() { 64 } else { width.parse().ok()? }))
-    }
-
     /// Calls the initializer that the literal's protocol requires.
     pub(super) fn initialize_from_literal(&mut self, kind: LiteralKind, ty: TypeId, argument: Expr) -> Expr {
         let span = argument.span;

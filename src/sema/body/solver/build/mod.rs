@@ -145,7 +145,11 @@ impl Solver<'_, '_> {
         let outer = self.checker.enter_try(kind);
         let value = self.build_as(operand, ty);
         self.checker.leave_try(outer, span);
+        let may_fail = self.checker.initializer().is_some_and(|it| self.types.decl(it).modifiers.is_failable);
         match kind {
+            TryKind::Optional if !may_fail && matches!(self.drafts[operand].kind, DraftKind::Delegate { .. }) => self
+                .checker
+                .error(span, "a non-failable initializer cannot use 'try?' to delegate to another initializer"),
             TryKind::Plain => value,
             TryKind::Optional => Expr { kind: ExprKind::OptionalTry(Box::new(value)), ty, span },
             TryKind::Forced => Expr { kind: ExprKind::ForceTry(Box::new(value)), ty, span },

@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
-use crate::base::{Diagnostic, Severity, Span, Symbol};
+use crate::base::{Diagnostic, Severity, Span};
 use crate::sema::body::arguments::{Matching, Source};
 use crate::sema::body::closure_effects::closure_throws;
 use crate::sema::body::mutability::Write;
+use crate::sema::body::solver::Solver;
 use crate::sema::body::solver::draft::{
     Application, Choice, ClosureSyntax, DraftId, DraftKind, MemberStyle, Resolution, Target, Use, UseId,
 };
 use crate::sema::body::solver::relate::is_inout;
-use crate::sema::body::solver::{Operand, Solver};
 use crate::sema::body::{Checker, Purpose};
 use crate::sema::tree::{Call, Callee, DeclRef, Expr, ExprKind, Member};
 use crate::syntax::ast;
@@ -118,7 +118,10 @@ impl<'a> Solver<'_, 'a> {
         }
         let can_throw = function.throws && (passes_throwing || !self.checker.only_rethrows(choice.decl));
         let callee = self.checker.callee(&reference, base);
-        self.checker.finish_call(callee, arguments, can_throw, function.result, used.span)
+        let can_throw = can_throw && !self.checker.error_of(&callee).is_some_and(|error| self.checker.is_never(error));
+        let call = self.checker.finish_call(callee, arguments, can_throw, function.result, used.span);
+        self.checker.check_constant_arithmetic(&call);
+        call
     }
 
     pub(super) fn build_unapplied(&mut self, id: UseId, ty: TypeId) -> Expr {
@@ -217,9 +220,8 @@ impl<'a> Solver<'_, 'a> {
             _ if is_operator && is_inout(param) => (value, Write::Operator),
             _ => {
                 let value = self.build(value);
-                let is_pointer_conversion = value.ty != param.ty && self.checker.is_pointer(param.ty);
-                return if is_pointer_conversion {
-                    self.checker.pointer_to(&value, param.ty)
+                return if self.checker.is_pointer_conversion(value.ty, param.ty) {
+                    self.checker.pointer_to(value, param.ty)
                 } else {
                     self.checker.coerce_for(Purpose::Argument, value, param.ty)
                 };
@@ -230,7 +232,7 @@ impl<'a> Solver<'_, 'a> {
         let place =
             if is_inout(param) && self.checker.is_box(place.ty) { self.checker.coerce(place, param.ty) } else { place };
         let argument = Expr { ty: place.ty, span: self.drafts[value].span, kind: ExprKind::InOut(Box::new(place)) };
-        if is_inout(param) { argument } else { self.checker.pointer_to(&argument, param.ty) }
+        if is_inout(param) { argument } else { self.checker.pointer_to(argument, param.ty) }
     }
 }
 
@@ -318,11 +320,6 @@ impl Checker<'_> {
             }
             _ => Expr { kind: ExprKind::DefaultArgument, ty, span },
         }
-    }
-
-    fn pointer_to(&mut self, value: &Expr, pointer: TypeId) -> Expr {
-        let expected = Some((pointer, Purpose::Argument));
-        self.call_library("_pointerArgument", &[(Symbol::EMPTY, Operand::Checked(value))], expected, value.span)
     }
 
     /// Heeds `@available(*, deprecated)` and `@available(*, unavailable)`.

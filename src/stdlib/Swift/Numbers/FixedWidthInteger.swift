@@ -1,82 +1,9 @@
-// What all integers share. No integer is wider than 64 bits, so conversions pass through `Int`.
-
-protocol BinaryInteger: Hashable, Numeric, CustomStringConvertible, Strideable
-where Magnitude: BinaryInteger, Magnitude.Magnitude == Magnitude {
-    /// The value extended to 64 bits, by its sign if it has one.
-    var _bits: Int { get }
-    /// Keeps the low bits.
-    init(_bits: Int)
-
-    static var isSigned: Bool { get }
-    init<T: BinaryInteger>(_ source: T)
-    init<T: BinaryInteger>(truncatingIfNeeded source: T)
-    init<T: BinaryInteger>(clamping source: T)
-    init<T: BinaryFloatingPoint>(_ source: T)
-    init?<T: BinaryFloatingPoint>(exactly source: T)
-    var bitWidth: Int { get }
-    var trailingZeroBitCount: Int { get }
-%for op in / % & | ^
-    static func ${op} (lhs: Self, rhs: Self) -> Self
-    static func ${op}= (lhs: inout Self, rhs: Self)
-%end
-%for op in << >>
-    static func ${op} <RHS: BinaryInteger>(lhs: Self, rhs: RHS) -> Self
-%end
-    static prefix func ~ (x: Self) -> Self
-    func signum() -> Self
-    func quotientAndRemainder(dividingBy rhs: Self) -> (quotient: Self, remainder: Self)
-    func isMultiple(of other: Self) -> Bool
-    static func <<= <RHS: BinaryInteger>(lhs: inout Self, rhs: RHS)
-    static func >>= <RHS: BinaryInteger>(lhs: inout Self, rhs: RHS)
-}
-
-extension BinaryInteger {
-    init() { self.init(_bits: 0) }
-
-    /// Whether the value is at least 2^63, so that `_bits` reads as negative.
-    @_transparent var _exceedsInt: Bool { (!Self.isSigned)._and(_bits < 0) }
-    @_transparent var _isNegative: Bool { Self.isSigned._and(_bits < 0) }
-    @_transparent var _clampedToInt: Int { _exceedsInt ? Int.max : _bits }
-
-    var words: CollectionOfOne<UInt> { CollectionOfOne<UInt>(UInt(_bits: _bits)) }
-    func signum() -> Self { Self(_bits: _isNegative ? -1 : (_bits == 0 ? 0 : 1)) }
-    func quotientAndRemainder(dividingBy rhs: Self) -> (quotient: Self, remainder: Self) { (self / rhs, self % rhs) }
-
-    func isMultiple(of other: Self) -> Bool {
-        if other._bits == 0 { return _bits == 0 }
-        return (magnitude % other.magnitude)._bits == 0
-    }
-
-    func distance(to other: Self) -> Int {
-        if Self.isSigned { return other._bits - _bits }
-        return other >= self ? Int(other - self) : 0 - Int(self - other)
-    }
-
-    func advanced(by n: Int) -> Self {
-        if Self.isSigned { return Self(_bits + n) }
-        return n >= 0 ? self + Self(n) : self - Self(n.magnitude)
-    }
-
-    var description: String { _decimal(_bits, isNegative: _isNegative) }
-
-    /// Negative, zero or positive, as this is less than, equal to or greater than `other`.
-    func _compare<Other: BinaryInteger>(_ other: Other) -> Int {
-        if _exceedsInt != other._exceedsInt { return _exceedsInt ? 1 : -1 }
-        return _bits < other._bits ? -1 : (_bits == other._bits ? 0 : 1)
-    }
-
-%for op in == != < <= > >=
-    @_disfavoredOverload
-    static func ${op} <Other: BinaryInteger>(lhs: Self, rhs: Other) -> Bool { lhs._compare(rhs) ${op} 0 }
-%end
-
-%for op in << >>
-    static func ${op}= <RHS: BinaryInteger>(lhs: inout Self, rhs: RHS) { lhs = lhs ${op} rhs }
-%end
-}
+// What the sized integers share. None is wider than 64 bits, so their arithmetic passes through `Int`.
 
 protocol FixedWidthInteger: BinaryInteger, LosslessStringConvertible
 where Magnitude: FixedWidthInteger & UnsignedInteger, Stride: FixedWidthInteger & SignedInteger {
+    /// Has no default, so that no type conforms which the code below would cut to 64 bits.
+    static var _isSizedInteger: Bool { get }
     static var bitWidth: Int { get }
     static var max: Self { get }
     static var min: Self { get }
@@ -97,12 +24,17 @@ where Magnitude: FixedWidthInteger & UnsignedInteger, Stride: FixedWidthInteger 
 
 extension FixedWidthInteger {
     var bitWidth: Int { Self.bitWidth }
+    var _leadingBits: (bits: UInt64, exponent: Int) { (UInt64(_bits: magnitude._bits), 0) }
+
+    func _text(radix: Int, uppercase: Bool) -> String {
+        _integerText(_bits, isNegative: _isNegative, radix: radix, uppercase: uppercase)
+    }
 
     @_transparent init<T: BinaryInteger>(truncatingIfNeeded source: T) { self.init(_bits: source._bits) }
 
     @_transparent static func _holds<T: BinaryInteger>(_ source: T) -> Bool {
         let narrowed = Self(_bits: source._bits)
-        return (narrowed._bits == source._bits)._and(narrowed._isNegative == source._isNegative)
+        return (narrowed._bits == source._bits)._and(narrowed._isNegative == source._isNegative)._and(!source._isWide)
     }
 
     init<Other: BinaryInteger>(clamping source: Other) {
@@ -217,6 +149,10 @@ extension FixedWidthInteger {
         return lhs._shifted(by: amount == Int.min ? Int.max : 0 &- amount)
     }
 
+%for op in << >>
+    static func ${op}= <Other: BinaryInteger>(lhs: inout Self, rhs: Other) { lhs = lhs ${op} rhs }
+%end
+
     init?(_ description: String) { self.init(description, radix: 10) }
 
     init?<S: StringProtocol>(_ text: S, radix: Int = 10) {
@@ -228,13 +164,12 @@ extension FixedWidthInteger {
     }
 }
 
-protocol UnsignedInteger: BinaryInteger {}
-
 extension UnsignedInteger where Self: FixedWidthInteger {
     @_transparent init<T: BinaryInteger>(_ source: T) {
         Builtin.condfail_message(source._isNegative._value, "Negative value is not representable")
         self.init(_bits: source._bits)
-        Builtin.condfail_message((_bits != source._bits)._value, "Not enough bits to represent the passed value")
+        Builtin.condfail_message(
+            (_bits != source._bits)._or(source._isWide)._value, "Not enough bits to represent the passed value")
     }
 
     init?<T: BinaryInteger>(exactly source: T) {
@@ -246,12 +181,10 @@ extension UnsignedInteger where Self: FixedWidthInteger {
     static var min: Self { Self(_bits: 0) }
 }
 
-protocol SignedInteger: BinaryInteger, SignedNumeric {}
-
 extension SignedInteger where Self: FixedWidthInteger {
     @_transparent init<T: BinaryInteger>(_ source: T) {
         self.init(_bits: source._bits)
-        let changed: Bool = _bits != source._bits
+        let changed: Bool = (_bits != source._bits)._or(source._isWide)
         Builtin.condfail_message(changed._and(source._isNegative)._value, "Not enough bits to represent a signed value")
         Builtin.condfail_message(
             changed._or(source._exceedsInt)._value, "Not enough bits to represent the passed value")

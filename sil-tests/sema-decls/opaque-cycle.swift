@@ -1,0 +1,2 @@
+func make() -> some Any { Holder() } // ERROR: has infinite size
+struct Holder { var held = make() }
