@@ -92,8 +92,12 @@ pub(crate) struct Dominators {
 
 impl Dominators {
     pub(crate) fn new(body: &Body) -> Self {
-        let search = Search::new(body);
         let mut nodes = SecondaryMap::<BlockId, Node>::new();
+        if body.successors(body.entry()).next().is_none() {
+            nodes[body.entry()].size = 1;
+            return Self { order: vec![body.entry()], preorder: vec![body.entry()], nodes };
+        }
+        let search = Search::new(body);
         for (place, dominator) in search.immediate_dominators(body).into_iter().enumerate().rev() {
             let (block, parent) = (search.discovered[place].0, search.discovered[dominator].0);
             nodes[block].size += 1;

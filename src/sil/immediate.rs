@@ -67,7 +67,7 @@ flags! {
     Copy "copy" Take "take" Trivial "trivial" Init "init" Assign "assign" Reinit "reinit"
     Read "read" Modify "modify" Deinit "deinit" Static "static" Dynamic "dynamic" Unknown "unknown" Unsafe "unsafe"
     Lexical "lexical" VarDecl "var_decl" DynamicLifetime "dynamic_lifetime" Strict "strict" Immutable "immutable"
-    Stack "stack" OnStack "on_stack" CalleeGuaranteed "callee_guaranteed" NoThrow "nothrow"
+    Exact "exact" Stack "stack" OnStack "on_stack" CalleeGuaranteed "callee_guaranteed" NoThrow "nothrow"
     NotGuaranteed "not_guaranteed" WithoutActuallyEscaping "without_actually_escaping"
     Var "var" RootSelf "rootself" CrossModuleRootSelf "crossmodulerootself" DerivedSelf "derivedself"
     DerivedSelfOnly "derivedselfonly" DelegatingSelf "delegatingself"

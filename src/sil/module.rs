@@ -147,6 +147,11 @@ impl Function {
         }
     }
 
+    /// The same function, as if another module defined it.
+    pub(crate) fn as_declaration(&self) -> Self {
+        Self { linkage: Linkage::PublicExternal, ..self.variant(self.name, self.ty) }
+    }
+
     /// `None` for a declaration, and while the body is taken.
     pub(crate) fn body(&self) -> Option<&Body> {
         if let State::Defined(body) = &self.state { Some(body) } else { None }

@@ -86,6 +86,10 @@ macro_rules! instructions {
 
         impl Op {
             pub(super) const ALL: &[Self] = &[$(Self::$op),*];
+
+            pub(super) fn from_name(name: &str) -> Option<Self> {
+                match name { $($name => Some(Self::$op),)* _ => None }
+            }
         }
 
         const ROWS: &[Row] = &[$(Row {

@@ -136,7 +136,8 @@ fn rows(variable: &str, source: &str) -> Vec<Bindings> {
 }
 
 fn substitute(mut text: &str, bindings: &Bindings, output: &mut String) -> Option<()> {
-    while let Some((before, after)) = text.split_once("${") {
+    while let Some(at) = memchr::memchr_iter(b'$', text.as_bytes()).find(|&at| text[at..].starts_with("${")) {
+        let (before, after) = (&text[..at], &text[at + 2..]);
         let (name, rest) = after.split_once('}')?;
         let (_, value) = bindings.iter().rev().find(|(bound, _)| bound == name)?;
         output.push_str(before);

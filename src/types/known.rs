@@ -26,7 +26,7 @@ macro_rules! known_decls {
 known_decls! {
     Bool Int Int32 Float Double String Optional Array Dictionary Never Error AnyKeyPath
     AdditiveArithmetic Differentiable Equatable Hashable Comparable CaseIterable RawRepresentable
-    Sendable Copyable Escapable
+    Sendable BitwiseCopyable Copyable Escapable
 }
 
 pub(super) struct KnownDecls([OnceLock<DeclId>; Known::COUNT]);

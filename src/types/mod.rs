@@ -237,7 +237,9 @@ impl Types {
 
     /// A tuple without labels.
     pub(crate) fn tuple(&self, elements: impl IntoIterator<Item = TypeId>) -> TypeId {
-        self.intern(TypeKind::Tuple(elements.into_iter().map(|ty| TupleElement { label: Symbol::EMPTY, ty }).collect()))
+        let elements: Box<[_]> = elements.into_iter().map(|ty| TupleElement { label: Symbol::EMPTY, ty }).collect();
+        // The commonest is spared the interner's lock.
+        if elements.is_empty() { TypeId::VOID } else { self.intern(TypeKind::Tuple(elements)) }
     }
 
     /// The one element itself, or else a tuple: how a function returns its direct results.

@@ -22,7 +22,9 @@ impl Types {
 
     /// One without requirements or witness tables, to which every type that adc supports conforms.
     pub(crate) fn is_marker_protocol(&self, protocol: DeclId) -> bool {
-        self.is_known(protocol, Known::Sendable) || self.is_implicit_protocol(protocol)
+        self.is_known(protocol, Known::Sendable)
+            || self.is_known(protocol, Known::BitwiseCopyable)
+            || self.is_implicit_protocol(protocol)
     }
 
     /// One that every generic parameter conforms to without saying so.

@@ -165,7 +165,11 @@ impl SilFunctionType {
 
     /// What `apply` gives and `return` takes.
     pub(crate) fn return_type(&self, types: &Types) -> TypeId {
-        types.tuple_or_single(&self.direct_results().map(|result| result.ty).collect::<Vec<_>>())
+        let mut direct = self.direct_results().map(|result| result.ty);
+        match (direct.next(), direct.next()) {
+            (Some(single), None) => single,
+            _ => types.tuple(self.direct_results().map(|result| result.ty)),
+        }
     }
 
     pub(super) fn component_types_mut(&mut self) -> impl Iterator<Item = &mut TypeId> {

@@ -145,9 +145,16 @@ impl Checker<'_> {
     }
 
     /// `role` says what the value is to the instruction.
+    #[inline]
     pub(super) fn expect_type(&mut self, inst: InstId, role: std::fmt::Arguments, expected: SilType, value: ValueId) {
         let found = self.body.ty(value);
-        if expected != found && (!self.agrees(expected, found) || self.needs_conversion(inst, expected, found)) {
+        if expected != found {
+            self.expect_agreement(inst, role, expected, found);
+        }
+    }
+
+    fn expect_agreement(&mut self, inst: InstId, role: std::fmt::Arguments, expected: SilType, found: SilType) {
+        if !self.agrees(expected, found) || self.needs_conversion(inst, expected, found) {
             let (op, expected, found) = (self.body.op(inst).name(), self.show(expected), self.show(found));
             self.report(inst, format!("{role} of '{op}' must have type '{expected}', but has type '{found}'"));
         }

@@ -142,8 +142,8 @@ impl Checker<'_> {
         for (index, (&operand, &need)) in operands.iter().zip(needs).enumerate() {
             self.check_need(inst, format_args!("operand {index}"), operand, need);
         }
-        if let Some(result) = self.body.results(inst).next() {
-            self.check_need(inst, format_args!("the result"), result, result_need(op));
+        if let (Some(result), need @ (ObjectOf(_) | AddressOf(_))) = (self.body.results(inst).next(), result_need(op)) {
+            self.check_need(inst, format_args!("the result"), result, need);
         }
     }
 

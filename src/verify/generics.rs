@@ -4,8 +4,7 @@ use super::Checker;
 use super::agreement::{is_uncertain, mentions_external_protocol};
 use crate::sil::{Imm, InstId, Op};
 use crate::types::{
-    Contents, DeclId, DeclKind, Known, Representation, Requirement, SignatureId, SilFunctionType, TypeId, TypeKind,
-    Types,
+    Contents, DeclId, DeclKind, Representation, Requirement, SignatureId, SilFunctionType, TypeId, TypeKind, Types,
 };
 
 /// A generic parameter in the type that neither the signature nor the type itself binds.
@@ -104,10 +103,7 @@ impl Checker<'_> {
 
     fn expect_conformance(&mut self, inst: InstId, ty: TypeId, protocol: DeclId) {
         let (types, signature) = (self.types, self.signature());
-        let is_implicit = [Known::Sendable, Known::Copyable, Known::Escapable]
-            .into_iter()
-            .any(|known| types.is_known(protocol, known));
-        if is_implicit || types.conforms(types.reduce(ty, signature), protocol, signature) {
+        if types.is_marker_protocol(protocol) || types.conforms(types.reduce(ty, signature), protocol, signature) {
             return;
         }
         if self.may_conform_elsewhere(ty, protocol) {

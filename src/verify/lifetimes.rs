@@ -49,6 +49,16 @@ struct Walk<'c, 'a> {
 impl Checker<'_> {
     pub(super) fn check_lifetimes(&mut self, flow: &Flow) {
         let body = self.body;
+        let is_plain = |value| self.ownerships[value] == Ownership::None && !body.ty(value).is_address;
+        let has_no_lifetime = |inst| {
+            !matches!(body.op(inst), Op::BeginApply | Op::EndBorrow)
+                && body.operands(inst).iter().all(|&it| is_plain(it))
+                && body.results(inst).all(is_plain)
+        };
+        if body.blocks().all(|it| body.args(it).iter().all(|&arg| is_plain(arg)) && body.insts(it).all(has_no_lifetime))
+        {
+            return;
+        }
         let walk = Walk {
             checker: self,
             body,

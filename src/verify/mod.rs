@@ -131,7 +131,9 @@ impl Checker<'_> {
         self.check_dominance(&flow.dominators);
         self.ownerships = self.body.ownerships(self.types, flow.dominators.order());
         self.check_entry();
-        self.body.all_insts().for_each(|inst| self.check_instruction(inst));
+        for block in self.body.blocks() {
+            self.body.insts(block).for_each(|inst| self.check_instruction(inst));
+        }
         if self.is_sound() {
             self.check_control(&flow);
             self.check_lent_arguments();
@@ -147,10 +149,16 @@ impl Checker<'_> {
         self.check_stage(inst);
         self.check_qualifiers(inst);
         let reported = self.findings.defects.len();
-        for check in [Self::check_bound_parameters, Self::check_forms, Self::check_operands, Self::check_results] {
-            if self.findings.defects.len() == reported {
-                check(self, inst);
-            }
+        let is_clean = |this: &Self| this.findings.defects.len() == reported;
+        self.check_bound_parameters(inst);
+        if is_clean(self) {
+            self.check_forms(inst);
+        }
+        if is_clean(self) {
+            self.check_operands(inst);
+        }
+        if is_clean(self) {
+            self.check_results(inst);
         }
     }
 

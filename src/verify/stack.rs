@@ -16,6 +16,10 @@ impl Checker<'_> {
     /// Stops at the first defect, after which the stack is anyone's guess.
     pub(super) fn check_stack(&mut self, flow: &Flow) {
         let body = self.body;
+        let is_stack_work = |inst| self.allocates_on_stack(inst) || self.deallocates_stack(inst);
+        if !body.blocks().any(|block| body.insts(block).any(is_stack_work)) {
+            return;
+        }
         let mut below = FxHashMap::<InstId, Top>::default();
         let mut at_entry = SecondaryMap::<BlockId, Option<Top>>::new();
         for &block in flow.dominators.order() {

@@ -10,6 +10,7 @@ use cranelift_module::{FuncId, Module, ModuleReloc};
 use rayon::prelude::*;
 
 use super::loops::isolate_inner_loops;
+use super::spills::spill_far_values;
 use super::{Image, Target};
 
 /// Functions start on a cache line, so that the speed of a loop does not depend on the code before it.
@@ -54,6 +55,7 @@ fn compile(context: &mut Context, target: &Target, id: FuncId, body: ir::Functio
     if target.isolates_loops {
         isolate_inner_loops(context);
     }
+    spill_far_values(&mut context.func, target.isa.pointer_type());
     context
         .compile(&*target.isa, &mut ControlPlane::default())
         .map_err(|error| pretty_error(error.func, error.inner))?;

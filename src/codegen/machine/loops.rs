@@ -12,6 +12,7 @@ use cranelift_codegen::loop_analysis::Loop;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
+use super::instructions::{all_insts, is_constant, replace_operands};
 use crate::base::OrderedMap;
 
 #[derive(Clone, Default)]
@@ -73,21 +74,11 @@ fn home(func: &Function, value: Value) -> Option<Block> {
     }
 }
 
-fn is_constant(opcode: Opcode) -> bool {
-    matches!(opcode, Opcode::Iconst | Opcode::F32const | Opcode::F64const | Opcode::StackAddr)
-}
-
 /// An addition of zero would be folded into the addresses that use it.
 fn copy_before(func: &mut Function, inst: Inst, value: Value) -> Value {
     let (ty, location) = (func.dfg.value_type(value), func.srcloc(inst));
     let mut cursor = FuncCursor::new(func).at_inst(inst).with_srcloc(location);
     if ty.is_int() { cursor.ins().rotr_imm_u(value, 0) } else { cursor.ins().bor(value, value) }
-}
-
-fn replace_operands(func: &mut Function, inst: Inst, mut replace: impl FnMut(&mut Function, Value) -> Value) {
-    let mut operands: Vec<_> = func.dfg.inst_values(inst).collect();
-    operands.iter_mut().for_each(|operand| *operand = replace(func, *operand));
-    func.dfg.overwrite_inst_values(inst, operands.into_iter());
 }
 
 fn copy_inputs(func: &mut Function, region: &Region, is_inside: impl Fn(Block) -> bool) {
@@ -176,10 +167,6 @@ fn delay_steps(context: &mut Context, region_of: &SecondaryMap<Block, Option<usi
             func.layout.insert_inst(step, place);
         }
     }
-}
-
-fn all_insts(func: &Function) -> Vec<(Block, Inst)> {
-    func.layout.blocks().flat_map(|block| func.layout.block_insts(block).map(move |inst| (block, inst))).collect()
 }
 
 fn warm_insts(func: &Function, region: &Region) -> Vec<Inst> {

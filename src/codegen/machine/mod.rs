@@ -5,9 +5,11 @@
 mod compile;
 mod debug;
 mod image;
+mod instructions;
 pub(super) mod jit;
 mod loops;
 pub(super) mod object;
+mod spills;
 mod target;
 
 pub(super) use image::{Data, Image, Referent};

@@ -155,12 +155,7 @@ impl Translator<'_, '_, '_> {
             _ => return refuse(format!("adc cannot compile this cast to '{}'", self.types.display_concrete(target))),
         };
         let descriptor = self.dynamic_type(inst)?;
-        let is_exact = self
-            .body
-            .imms(inst)
-            .iter()
-            .any(|imm| matches!(imm, Imm::Verbatim(text) if text.as_str().contains("exact")));
-        if self.is_class(instance) && !is_exact {
+        if self.is_class(instance) && !self.body.has_flag(inst, Flag::Exact) {
             return Ok(self.out.is_subclass(descriptor, instance));
         }
         let expected = self.out.metatype(instance);

@@ -57,8 +57,7 @@ impl Emitter<'_, '_> {
             self.store_scalars(unused, &zeros, address);
         }
         if let Some(tag) = tag {
-            let case = self.integer(tag.ty, case as i64);
-            self.store(case, address, tag.offset);
+            self.store_integer(tag.ty, case as i64, address, tag.offset);
         }
     }
 

@@ -8,7 +8,7 @@ use crate::driver::compilation::{Compilation, ReportOptions};
 use crate::driver::files;
 use crate::driver::frontend::{self, InputOptions};
 use crate::driver::process::{self, Outcome, Stop};
-use crate::driver::workbench::{extract, log, reduce};
+use crate::driver::workbench::{extract, log};
 use crate::sil::Module;
 use crate::sil::print::{PrintOptions, print_module};
 
@@ -122,7 +122,7 @@ impl SilExtract {
         for (_, function) in
             module.functions_mut().filter(|(_, function)| self.shallow && !roots.contains(&function.name.as_str()))
         {
-            *function = reduce::declaration_of(function);
+            *function = function.as_declaration();
         }
         let printed = print_module(&module, &compilation.types, &compilation.sources, &PrintOptions::default());
         files::write_output(self.output.as_deref(), extract::keep(&printed, &roots).as_bytes())

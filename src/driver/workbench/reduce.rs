@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::outline::{self, Item};
 use crate::driver::process::Outcome;
-use crate::sil::{Body, Builder, Def, FuncId, Function, InstId, Linkage, Module, Op, ValueId};
+use crate::sil::{Body, Builder, Def, FuncId, InstId, Module, Op, ValueId};
 use crate::types::Types;
 
 /// What the search needs of its command.
@@ -212,7 +212,7 @@ impl Sites for Edits<'_> {
         for sites in self.sites[range].chunk_by(|left, right| left.0 == right.0) {
             let function = &mut module[sites[0].0];
             if self.edit == Edit::RemoveBody {
-                *function = declaration_of(function);
+                *function = function.as_declaration();
             } else if let Some(body) = function.body_mut() {
                 for &(_, inst) in sites {
                     if body.is_live(inst) && self.edit.applies_to(body, inst) {
@@ -225,10 +225,4 @@ impl Sites for Edits<'_> {
         }
         ((self.print)(&module), Self::new(self.edit, self.types, module, self.print))
     }
-}
-
-pub(in crate::driver) fn declaration_of(function: &Function) -> Function {
-    let mut declaration = function.variant(function.name, function.ty);
-    declaration.linkage = Linkage::PublicExternal;
-    declaration
 }

@@ -14,6 +14,8 @@ use crate::sil::{Body, FuncId, Inlining, InstId};
 const CALLER_LIMIT: usize = 12_000;
 /// A larger transparent function is an ordinary one, as a chain of them may double in size at each link.
 const TRANSPARENT_LIMIT: usize = 2_000;
+/// The same, in a caller that is past its own limit.
+const CROWDED_TRANSPARENT_LIMIT: usize = 200;
 
 /// Inlines each direct call that `wants` accepts, given the call, its callee and the callee's body.
 pub(super) fn inline_where(
@@ -55,8 +57,8 @@ fn is_opaque(editor: &Editor<'_>, callee: FuncId) -> bool {
 fn is_mandatory(editor: &Editor<'_>, callee: FuncId) -> bool {
     let function = &editor.module[callee];
     let is_coroutine = editor.types.as_sil_function(function.ty).is_some_and(|it| !it.yields.is_empty());
-    let is_transparent =
-        function.is_transparent && function.body().is_some_and(|body| body.size() <= TRANSPARENT_LIMIT);
+    let limit = if editor.body.size() > CALLER_LIMIT { CROWDED_TRANSPARENT_LIMIT } else { TRANSPARENT_LIMIT };
+    let is_transparent = function.is_transparent && function.body().is_some_and(|body| body.size() <= limit);
     (is_transparent || is_coroutine) && function.inlining != Inlining::Never && !is_recursive(editor, callee)
 }
 

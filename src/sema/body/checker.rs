@@ -69,6 +69,8 @@ pub(super) struct Frame {
     pub(super) thrown: Vec<Option<TypeId>>,
     /// Whether one of them is of the code's own making, and not a parameter's.
     pub(super) throws_own_error: bool,
+    /// The calls of local functions that may only rethrow. Those functions may not have been checked yet.
+    pub(super) rethrowing_calls: Vec<(DeclId, Span)>,
     pub(super) targets: Vec<JumpTarget>,
     pub(super) is_in_defer: bool,
     pub(super) has_delegated: bool,
@@ -92,6 +94,7 @@ impl Frame {
             effects,
             thrown: Vec::new(),
             throws_own_error: false,
+            rethrowing_calls: Vec::new(),
             targets: Vec::new(),
             is_in_defer: false,
             has_delegated: false,

@@ -138,16 +138,32 @@ impl<'a> Checker<'a> {
         let effects = &mut self.frame_mut().effects;
         effects.has_thrown = true;
         let message = match (effects.is_in_try, effects.handling) {
-            (true, Handling::Rethrown) if is_own_error => {
-                format!("call can throw, but the error is not handled; {ONLY_RETHROWS}")
+            (true, Handling::Rethrown) if is_own_error => return self.refuse_own_error(span),
+            (true, Handling::Rethrown) => {
+                return self.frame_mut().rethrowing_calls.extend(callee.map(|it| (it.decl, span)));
             }
             (true, _) => {
                 return self.note_throw(span, "errors thrown from here are not handled", "call can throw, but ");
             }
-            (false, Handling::Handled | Handling::Rethrown) => "call can throw but is not marked with 'try'".into(),
-            (false, _) => "call can throw, but it is not marked with 'try' and the error is not handled".into(),
+            (false, Handling::Handled | Handling::Rethrown) => "call can throw but is not marked with 'try'",
+            (false, _) => "call can throw, but it is not marked with 'try' and the error is not handled",
         };
         self.error(span, message);
+    }
+
+    fn refuse_own_error(&mut self, call: Span) {
+        self.error(call, format!("call can throw, but the error is not handled; {ONLY_RETHROWS}"));
+    }
+
+    /// Ends the body of `function`, whose local functions have all been checked by now.
+    pub(super) fn finish_effects(&mut self, function: DeclId) {
+        let throwers = &self.sema.bodies.local_throwers;
+        throwers.borrow_mut().extend(self.frame().throws_own_error.then_some(function));
+        for (callee, span) in std::mem::take(&mut self.frame_mut().rethrowing_calls) {
+            if self.sema.is_local(callee) && throwers.borrow().contains(&callee) {
+                self.refuse_own_error(span);
+            }
+        }
     }
 
     fn note_throw(&mut self, span: Span, unhandled: &str, lead: &str) {

@@ -73,7 +73,7 @@ impl<'a> Checker<'a> {
             _ => self.check_block_as(body, if result == TypeId::VOID { Tail::None } else { Tail::Return }),
         };
         block.statements.extend(self.implicit_super_init(decl, body.span));
-        self.sema.bodies.local_throwers.borrow_mut().extend(self.frame().throws_own_error.then_some(decl));
+        self.finish_effects(decl);
         let found = self.frames.pop().map_or(result, |frame| frame.result);
         if self.types.has(found, Contents::VARIABLE) && !self.has_failed() {
             let message = "function declares an opaque return type, but has no return statements in its \

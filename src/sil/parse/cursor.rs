@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take, take_till1, take_while_m_n, take_while1};
+use nom::bytes::complete::{tag, take, take_till1, take_while_m_n};
 use nom::character::complete::{char, digit1, hex_digit1};
 use nom::combinator::{map_opt, opt, recognize};
 use nom::multi::many0_count;
@@ -51,30 +51,26 @@ pub(super) type Parsed<T> = Result<T, Box<Fault>>;
 
 type Token<'a> = IResult<&'a [u8], &'a [u8], ()>;
 
-static IS_WORD_BYTE: [bool; 256] = {
+/// The bytes that a kind of name is made of. Names are most of a module, so they are matched without combinators.
+type Alphabet = [bool; 256];
+
+const fn alphabet(has_dollar: bool) -> Alphabet {
     let mut table = [true; 256];
     let mut byte = 0_u8;
     while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || (has_dollar && byte == b'$');
         byte += 1;
     }
     table
-};
+}
+
+static WORD: Alphabet = alphabet(false);
+/// Names of functions, globals and generated declarations hold `$` too.
+static SYMBOL: Alphabet = alphabet(true);
 
 #[inline]
 pub(super) fn is_word_byte(byte: u8) -> bool {
-    IS_WORD_BYTE[usize::from(byte)]
-}
-
-#[inline]
-fn word(input: &[u8]) -> Token<'_> {
-    take_while1(is_word_byte).parse(input)
-}
-
-/// Names of functions, globals and generated declarations hold `$` too.
-#[inline]
-fn symbol(input: &[u8]) -> Token<'_> {
-    take_while1(|byte| is_word_byte(byte) | (byte == b'$')).parse(input)
+    WORD[usize::from(byte)]
 }
 
 fn number(input: &[u8]) -> Token<'_> {
@@ -169,11 +165,26 @@ impl<'a> Cursor<'a> {
     }
 
     fn skip_space(&mut self) {
+        let (text, mut at) = (self.text.as_bytes(), self.at);
+        while let Some(&byte) = text.get(at) {
+            if byte == b'\n' {
+                self.starts_line = true;
+            } else if byte != b' ' && (byte > b' ' || (byte != b'\t' && byte != b'\r')) {
+                break;
+            }
+            at += 1;
+        }
+        self.at = at;
+        if self.peek() == b'/' {
+            self.skip_comments();
+        }
+    }
+
+    #[inline(never)]
+    fn skip_comments(&mut self) {
         loop {
-            let rest = self.rest();
-            self.at += rest.iter().position(|&byte| byte != b' ').unwrap_or(rest.len());
             match self.peek() {
-                b'\t' | b'\r' => self.at += 1,
+                b' ' | b'\t' | b'\r' => self.at += 1,
                 b'\n' => (self.at, self.starts_line) = (self.at + 1, true),
                 b'/' if self.skip_comment() => {}
                 _ => return,
@@ -214,8 +225,11 @@ impl<'a> Cursor<'a> {
     /// Steps over one token of any kind.
     pub(super) fn skip_token(&mut self) {
         let input = self.rest();
-        let token = if self.peek() == b'"' { alt((long_string, string)).parse(input) } else { symbol(input) };
-        self.advance(token.map_or(input.len().min(1), |(_, token)| token.len()));
+        let length = match self.peek() {
+            b'"' => alt((long_string, string)).parse(input).map_or(0, |(_, token)| token.len()),
+            _ => self.peek_name(0, &SYMBOL).len(),
+        };
+        self.advance(length.max(1).min(input.len()));
     }
 
     /// The text from `start` to the end of the last token.
@@ -237,7 +251,7 @@ impl<'a> Cursor<'a> {
         Symbol::new(&lines.collect::<Vec<_>>().join(" "))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat(&mut self, byte: u8) -> bool {
         let is_next = self.peek() == byte;
         if is_next {
@@ -273,13 +287,18 @@ impl<'a> Cursor<'a> {
         is_next
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn expect(&mut self, byte: u8) -> Parsed<()> {
-        if self.eat(byte) { Ok(()) } else { Err(self.expected(&format!("'{}'", char::from(byte)))) }
+        if self.eat(byte) { Ok(()) } else { Err(self.expected_token(&char::from(byte))) }
     }
 
     pub(super) fn expect_text(&mut self, text: &str) -> Parsed<()> {
-        if self.eat_text(text) { Ok(()) } else { Err(self.expected(&format!("'{text}'"))) }
+        if self.eat_text(text) { Ok(()) } else { Err(self.expected_token(&text)) }
+    }
+
+    #[cold]
+    fn expected_token(&self, token: &dyn std::fmt::Display) -> Box<Fault> {
+        self.expected(&format!("'{token}'"))
     }
 
     pub(super) fn expect_end_of_item(&mut self) -> Parsed<()> {
@@ -287,28 +306,39 @@ impl<'a> Cursor<'a> {
         if self.is_done() { Ok(()) } else { Err(self.unexpected("a declaration")) }
     }
 
-    #[inline]
-    fn peek_token(&self, skipped: usize, recognize: impl Fn(&'a [u8]) -> Token<'a>) -> Option<&'a str> {
-        let (_, token) = recognize(self.rest().get(skipped..)?).ok()?;
-        self.text.get(self.at + skipped..self.at + skipped + token.len())
-    }
-
-    #[inline]
     fn token(&mut self, recognize: impl Fn(&'a [u8]) -> Token<'a>, what: &str) -> Parsed<&'a str> {
-        let token = self.peek_token(0, recognize).ok_or_else(|| self.expected(what))?;
+        let token = recognize(self.rest()).ok().and_then(|(_, token)| self.text.get(self.at..self.at + token.len()));
+        let token = token.ok_or_else(|| self.expected(what))?;
         self.advance(token.len());
         Ok(token)
+    }
+
+    /// The name that follows the next `skipped` bytes, or nothing.
+    #[inline(always)]
+    fn peek_name(&self, skipped: usize, alphabet: &Alphabet) -> &'a str {
+        let rest = self.text.get(self.at + skipped..).unwrap_or_default();
+        let length = rest.bytes().position(|byte| !alphabet[usize::from(byte)]).unwrap_or(rest.len());
+        rest.get(..length).unwrap_or_default()
+    }
+
+    fn name(&mut self, alphabet: &Alphabet, what: &str) -> Parsed<&'a str> {
+        let name = self.peek_name(0, alphabet);
+        if name.is_empty() {
+            return Err(self.expected(what));
+        }
+        self.advance(name.len());
+        Ok(name)
     }
 
     /// The next word, or nothing.
     #[inline]
     pub(super) fn peek_word(&self) -> &'a str {
-        self.peek_token(0, word).unwrap_or_default()
+        self.peek_name(0, &WORD)
     }
 
     /// The word after the next byte, or nothing.
     pub(super) fn peek_after_sigil(&self) -> &'a str {
-        self.peek_token(1, word).unwrap_or_default()
+        self.peek_name(1, &WORD)
     }
 
     pub(super) fn is_at_value(&self) -> bool {
@@ -317,13 +347,13 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub(super) fn word(&mut self, what: &str) -> Parsed<&'a str> {
-        self.token(word, what)
+        self.name(&WORD, what)
     }
 
     /// A name, without the backticks that it may be in.
     pub(super) fn identifier(&mut self, what: &str) -> Parsed<&'a str> {
         if self.peek() != b'`' {
-            return self.token(symbol, what);
+            return self.name(&SYMBOL, what);
         }
         let quoted = |input| recognize((char('`'), take_till1(|it| it == b'`' || it == b'\n'), char('`'))).parse(input);
         Ok(self.token(quoted, what)?.trim_matches('`'))
@@ -334,21 +364,14 @@ impl<'a> Cursor<'a> {
     }
 
     /// The name after a sigil such as `%` or `@`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn sigil_name(&mut self, sigil: u8, what: &str) -> Parsed<&'a str> {
         if self.peek() != sigil {
             return Err(self.expected(what));
         }
-        match self.peek_token(1, symbol) {
-            Some(name) => {
-                self.advance(1 + name.len());
-                Ok(name)
-            }
-            None => {
-                self.advance(1);
-                self.token(symbol, what)
-            }
-        }
+        let name = self.peek_name(1, &SYMBOL);
+        self.advance(1 + name.len());
+        if name.is_empty() { self.name(&SYMBOL, what) } else { Ok(name) }
     }
 
     /// A decimal or hexadecimal number of any size, as it is written.
@@ -364,6 +387,12 @@ impl<'a> Cursor<'a> {
     /// The contents of a string literal, with its escapes resolved.
     pub(super) fn string(&mut self) -> Parsed<Cow<'a, str>> {
         let start = self.at;
+        // Most are the names of builtins and variables.
+        let name = self.peek_name(1, &SYMBOL);
+        if self.peek() == b'"' && !name.is_empty() && self.rest().get(1 + name.len()) == Some(&b'"') {
+            self.advance(name.len() + 2);
+            return Ok(name.into());
+        }
         if self.is_at("\"\"\"") {
             let quoted = self.token(long_string, "the end of the string")?;
             return Ok(quoted[3..quoted.len() - 3].trim().into());

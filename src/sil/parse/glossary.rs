@@ -45,7 +45,7 @@ impl<'a> Glossary<'a> {
         let mut ahead = *cursor;
         ahead.advance(length as usize);
         // This time the type may go on, past the line or the comment that ended the text.
-        if matches!(ahead.peek(), b'-' | b'.' | b'&') {
+        if continues_type(ahead.peek()) {
             return None;
         }
         *cursor = ahead;
@@ -59,6 +59,11 @@ impl<'a> Glossary<'a> {
             self.types.insert((text, site, scope), (ty, length as u32));
         }
     }
+}
+
+/// Whether a type goes on with a line that starts with this.
+pub(super) fn continues_type(first: u8) -> bool {
+    matches!(first, b'-' | b'.' | b'&')
 }
 
 /// As far as the type at the start of the text probably goes. Too far only makes the entry less useful, and too near
@@ -96,7 +101,7 @@ pub(super) struct Symbols<'a>(FxHashMap<&'a str, Symbol>);
 
 impl<'a> Symbols<'a> {
     pub(super) fn get(&mut self, text: &'a str) -> Symbol {
-        *self.0.entry(text).or_insert_with(|| Symbol::new(text))
+        self.0.get(text).copied().unwrap_or_else(|| *self.0.entry(text).or_insert(Symbol::new(text)))
     }
 
     pub(super) fn string(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Symbol> {

@@ -160,7 +160,7 @@ fn is_sil_item(cursor: &Cursor<'_>) -> bool {
 
 /// A line that starts with an attribute may instead go on with a function's type.
 fn is_swift_declaration(mut cursor: Cursor<'_>) -> bool {
-    while cursor.sigil_name(b'@', "").is_ok() {
+    while cursor.peek() == b'@' && cursor.sigil_name(b'@', "").is_ok() {
         while cursor.touches(b'.') {
             cursor.advance(1);
             cursor.skip_token();
@@ -211,7 +211,7 @@ fn braces_in(line: &[u8], mut depth: usize) -> Option<usize> {
     let mut previous = 0;
     for at in memchr::memchr3_iter(b'{', b'}', b'/', line) {
         match line[at..] {
-            _ if line[std::mem::replace(&mut previous, at)..at].contains(&b'"') => return None,
+            _ if memchr::memchr(b'"', &line[std::mem::replace(&mut previous, at)..at]).is_some() => return None,
             [b'{', ..] => depth += 1,
             [b'}', ..] => depth = depth.saturating_sub(1),
             [b'/', b'/', ..] => break,

@@ -64,7 +64,7 @@ impl Printer<'_> {
         self.numbering.assign(body, &order);
         self.scope = body.signature;
         for (number, &block) in order.iter().enumerate() {
-            self.put(if number > 0 { "\n" } else { "" });
+            self.put_if(number > 0, "\n");
             self.numbering.current_block = number as u32;
             self.block_header(body, block);
             body.insts(block).for_each(|inst| self.line(body, inst, false));
@@ -124,12 +124,14 @@ impl Printer<'_> {
         let start = self.out.len();
         self.block_name(block);
         for (index, &arg) in body.args(block).iter().enumerate() {
-            self.put(if index == 0 { "(" } else { ", " });
+            self.put_if(index == 0, "(");
+            self.put_if(index > 0, ", ");
             self.argument(body, arg);
         }
-        self.put(if body.args(block).is_empty() { ":" } else { "):" });
-        let mut predecessors: SmallVec<[BlockId; 8]> = body.predecessors(block).collect();
-        if !predecessors.is_empty() {
+        self.put_if(!body.args(block).is_empty(), ")");
+        self.put(":");
+        if !body.incoming(block).is_empty() {
+            let mut predecessors: SmallVec<[BlockId; 8]> = body.predecessors(block).collect();
             predecessors.sort_by_key(|&it| self.order_key(self.numbering.blocks[it]));
             self.start_comment(start);
             self.put("Preds:");
@@ -151,8 +153,8 @@ impl Printer<'_> {
         self.put(" : ");
         let (bits, ownership) = (body.values[arg].attributes, body.arg_ownership(arg));
         let is_reborrow = bits != 0 && ownership == Ownership::Guaranteed && body.has_attribute(arg, "reborrow");
-        for (bit, name) in ARGUMENT_ATTRIBUTES.into_iter().enumerate() {
-            if bits >> bit & 1 != 0 && (is_reborrow || !matches!(name, "reborrow" | "guaranteed")) {
+        for (bit, name) in ARGUMENT_ATTRIBUTES.iter().enumerate().filter(|_| bits != 0) {
+            if bits >> bit & 1 != 0 && (is_reborrow || !matches!(*name, "reborrow" | "guaranteed")) {
                 self.put_all(["@", name, " "]);
             }
         }
@@ -165,15 +167,19 @@ impl Printer<'_> {
     /// `start` is that of the line.
     fn users(&mut self, body: &Body, values: impl Iterator<Item = ValueId>, start: usize) {
         let mut users: SmallVec<[u32; 8]> = SmallVec::new();
-        values.flat_map(|value| body.users(value)).for_each(|user| users.push(self.numbering.insts[user]));
+        for value in values {
+            body.users(value).for_each(|user| users.push(self.numbering.insts[user]));
+        }
         if users.is_empty() {
             return;
         }
         users.sort_unstable_by_key(|&user| self.order_key(user));
         self.start_comment(start);
-        self.put(if users.len() == 1 { "user: %" } else { "users: %" });
+        self.put("user");
+        self.put_if(users.len() > 1, "s");
+        self.put(": %");
         for (index, &user) in users.iter().enumerate() {
-            self.put(if index > 0 { ", %" } else { "" });
+            self.put_if(index > 0, ", %");
             self.number(user);
         }
     }

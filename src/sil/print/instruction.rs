@@ -33,9 +33,11 @@ impl<'b> Parts<'b> {
 
     /// The first immediate that the hole takes.
     fn take(&mut self, hole: Hole) -> Option<Imm> {
-        self.position(hole).map(|index| self.imms.remove(index))
+        let index = self.position(hole)?;
+        if index + 1 == self.imms.len() { self.imms.pop() } else { Some(self.imms.remove(index)) }
     }
 
+    #[inline]
     fn position(&self, hole: Hole) -> Option<usize> {
         let op = self.body.op(self.inst);
         // A count belongs to the case that it follows.
@@ -94,12 +96,14 @@ fn takes(hole: Hole, op: Op, imm: Imm) -> bool {
 impl Printer<'_> {
     /// The opcode and what follows it, up to the location.
     pub(super) fn instruction(&mut self, body: &Body, inst: InstId) {
-        let (op, imms) = (body.op(inst), SmallVec::from_slice(body.imms(inst)));
+        let (op, imms) = (body.op(inst), SmallVec::new());
         let mut parts = Parts { body, inst, operands: body.operands(inst), imms, callee: None, successors: 0 };
-        parts.imms.reverse();
+        body.imms(inst).iter().rev().for_each(|&imm| parts.imms.push(imm));
         self.put_all([op.name(), " "]);
         self.pieces(op.syntax(), &mut parts);
-        if let Some(Imm::Ownership(forwarded)) = parts.take(Hole::Ownership) {
+        if !parts.imms.is_empty()
+            && let Some(Imm::Ownership(forwarded)) = parts.take(Hole::Ownership)
+        {
             self.put_all([", forwarding: @", forwarded.name()]);
         }
     }
@@ -189,7 +193,7 @@ impl Printer<'_> {
                 }
             }
             _ => {
-                self.put(if hole == Hole::SigilFormal { "$" } else { "" });
+                self.put_if(hole == Hole::SigilFormal, "$");
                 self.immediate(imm);
             }
         }
@@ -239,7 +243,7 @@ impl Printer<'_> {
 
     fn values(&mut self, body: &Body, values: &[ValueId], print: impl Fn(&mut Self, &Body, ValueId)) {
         for (index, &value) in values.iter().enumerate() {
-            self.put(if index > 0 { ", " } else { "" });
+            self.put_if(index > 0, ", ");
             print(self, body, value);
         }
     }
@@ -251,9 +255,9 @@ impl Printer<'_> {
         values: &[ValueId],
         print: fn(&mut Self, &Body, ValueId),
     ) {
-        self.put(if has_parentheses { "(" } else { "" });
+        self.put_if(has_parentheses, "(");
         self.values(body, values, print);
-        self.put(if has_parentheses { ")" } else { "" });
+        self.put_if(has_parentheses, ")");
     }
 
     fn attribute(&mut self, op: Op, imm: Imm) {

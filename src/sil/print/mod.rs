@@ -149,9 +149,17 @@ impl<'a> Printer<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, text: &str) {
         self.out.push_str(text);
+    }
+
+    /// With a constant text, this needs no call to copy it.
+    #[inline(always)]
+    fn put_if(&mut self, is_wanted: bool, text: &str) {
+        if is_wanted {
+            self.put(text);
+        }
     }
 
     #[inline(always)]
@@ -180,9 +188,11 @@ impl<'a> Printer<'a> {
 
     /// Starts a comment at its column, or after one space if the line is too long for that.
     fn start_comment(&mut self, line_start: usize) {
-        let line = &self.out[line_start..];
-        let is_plain = line.as_bytes()[..line.len().min(COMMENT_COLUMN)].is_ascii();
-        let width = if is_plain { line.len() } else { line.chars().count() };
+        let line = &self.out.as_bytes()[line_start..];
+        if line.first_chunk::<COMMENT_COLUMN>().is_some_and(|start| start.iter().fold(0, |all, it| all | it) < 0x80) {
+            return self.put(" // ");
+        }
+        let width = if line.is_ascii() { line.len() } else { self.out[line_start..].chars().count() };
         const PADDING: &str = "                                                  // ";
         self.put(&PADDING[width.min(COMMENT_COLUMN - 1)..]);
     }
@@ -202,7 +212,8 @@ impl<'a> Printer<'a> {
     }
 
     fn sil_type(&mut self, ty: SilType) {
-        self.put(if ty.is_address { "$*" } else { "$" });
+        self.put("$");
+        self.put_if(ty.is_address, "*");
         self.ty(ty.ty);
     }
 
@@ -215,7 +226,7 @@ impl<'a> Printer<'a> {
     }
 
     fn quoted(&mut self, text: &str) {
-        if !text.bytes().any(|byte| byte.is_ascii_control() || byte == b'"' || byte == b'\\') {
+        if !text.bytes().fold(false, |any, byte| any | byte.is_ascii_control() | (byte == b'"') | (byte == b'\\')) {
             return self.put_all(["\"", text, "\""]);
         }
         self.put("\"");
@@ -335,7 +346,7 @@ impl<'a> Printer<'a> {
             }
             self.put(" }\n");
         }
-        self.put(if scopes.is_empty() { "" } else { "\n" });
+        self.put_if(!scopes.is_empty(), "\n");
     }
 
     fn place(&mut self, place: SourcePlace) {

@@ -1,5 +1,7 @@
 //! Immediates, and references to the members of types.
 
+use std::fmt::Write;
+
 use super::Printer;
 use crate::sil::Imm;
 use crate::sil::members::{ACCESSOR_NAMES, ENTRY_NAMES, named_decl};
@@ -74,7 +76,7 @@ impl Printer<'_> {
                 Ok(small) => self.number(small),
                 Err(_) => self.put(&value.to_string()),
             },
-            Imm::Float(bits) => self.put(&format!("0x{bits:X}")),
+            Imm::Float(bits) => _ = write!(self.out, "0x{bits:X}"),
             Imm::WideFloat(digits) => self.put_all(["0x", digits.as_str()]),
             Imm::Str(text) => self.quoted(text.as_str()),
             Imm::Formal(ty) | Imm::MethodType(ty) => self.ty(ty),
@@ -84,7 +86,7 @@ impl Printer<'_> {
                     self.put(if index == 0 { "<" } else { ", " });
                     self.ty(ty);
                 }
-                self.put(if subs.is_empty() { "" } else { ">" });
+                self.put_if(!subs.is_empty(), ">");
             }
             Imm::Signature(signature) => self.type_printer().signature(signature),
             Imm::Decl(decl) => self.member(DeclRef::function(decl)),

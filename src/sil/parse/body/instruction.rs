@@ -1,12 +1,8 @@
 //! Reads an instruction by following its template.
 
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::BodyParser;
-use super::values::Name;
 use crate::base::Symbol;
 use crate::sil::infer::{self, ResultTypes, Shape};
 use crate::sil::op::TypeRule;
@@ -30,18 +26,12 @@ pub(super) struct Draft {
     first_arguments: Option<usize>,
 }
 
-pub(super) fn opcode(name: &str) -> Option<Op> {
-    static OPCODES: LazyLock<FxHashMap<&str, Op>> =
-        LazyLock::new(|| Op::ALL.iter().map(|&op| (op.name(), op)).collect());
-    OPCODES.get(name).copied()
-}
-
 impl<'a> BodyParser<'_, 'a> {
     pub(super) fn instruction(&mut self, block: BlockId) -> Parsed<()> {
         let start = self.cursor.at;
-        let names = self.result_names()?;
+        let is_named = self.result_names()?;
         let word = self.cursor.peek_word();
-        let op = opcode(word).ok_or_else(|| self.unknown_opcode(word))?;
+        let op = Op::from_name(word).ok_or_else(|| self.unknown_opcode(word))?;
         self.cursor.advance(word.len());
         let (operands, imms) = Default::default();
         let mut draft = Draft { op, operands, imms, result: None, callee: None, first_arguments: None };
@@ -57,23 +47,25 @@ impl<'a> BodyParser<'_, 'a> {
             return Err(self.cursor.unexpected("the end of the instruction"));
         }
         self.complete_operand_types(&draft);
-        let results = self.result_types(&draft, names.as_deref(), start)?;
+        let results = self.result_types(&draft, is_named.then_some(self.result_names.len()), start)?;
         let inst = self.body.insert(Position::End(block), op, &draft.operands, &draft.imms, &results, span);
-        let mut defined = names.as_deref().unwrap_or_default().iter().zip(self.body.results(inst));
-        defined.try_for_each(|(&name, result)| self.define(name, result, draft.result.is_some()))
+        let mut defined = self.body.results(inst).take(self.result_names.len()).enumerate();
+        defined.try_for_each(|(index, result)| self.define(self.result_names[index], result, draft.result.is_some()))
     }
 
+    /// Gives whether the instruction has any, or an empty list of them.
     #[inline]
-    fn result_names(&mut self) -> Parsed<Option<SmallVec<[Name<'a>; 1]>>> {
-        let names = match self.cursor.peek() {
-            b'%' => SmallVec::from_buf([self.value_name()?]),
+    fn result_names(&mut self) -> Parsed<bool> {
+        self.result_names.clear();
+        match self.cursor.peek() {
+            b'%' => self.value_name().map(|name| self.result_names.push(name))?,
             b'(' => {
                 self.cursor.advance(1);
-                self.list_until(b')', Self::value_name)?.into()
+                self.result_names = self.list_until(b')', Self::value_name)?;
             }
-            _ => return Ok(None),
-        };
-        self.cursor.expect(b'=').map(|()| Some(names))
+            _ => return Ok(false),
+        }
+        self.cursor.expect(b'=').map(|()| true)
     }
 
     #[cold]
@@ -109,9 +101,8 @@ impl<'a> BodyParser<'_, 'a> {
         }
     }
 
-    fn result_types(&self, draft: &Draft, names: Option<&[Name<'_>]>, start: usize) -> Parsed<ResultTypes> {
+    fn result_types(&self, draft: &Draft, named: Option<usize>, start: usize) -> Parsed<ResultTypes> {
         let unknown = |count| ResultTypes::from_elem(SilType::object(TypeId::UNKNOWN), count);
-        let named = names.map(<[_]>::len);
         let types = match draft.result {
             Some(stated) => infer::one(stated),
             None if draft.op.row().types == TypeRule::Stated => ResultTypes::new(),
@@ -149,13 +140,10 @@ impl<'a> BodyParser<'_, 'a> {
     fn pieces(&mut self, pieces: &[Piece], draft: &mut Draft) -> Parsed<()> {
         for piece in pieces {
             match piece {
-                Piece::Text(_, tokens)
-                    if let [token] = tokens[..]
-                        && let [byte] = *token.as_bytes() =>
-                {
-                    self.cursor.expect(byte)?
-                }
-                Piece::Text(_, tokens) => tokens.iter().try_for_each(|token| self.cursor.expect_text(token))?,
+                Piece::Text(_, tokens) => tokens.iter().try_for_each(|token| match *token.as_bytes() {
+                    [byte] => self.cursor.expect(byte),
+                    _ => self.cursor.expect_text(token),
+                })?,
                 Piece::Hole(hole) => self.hole(*hole, draft)?,
                 Piece::Group { pieces, repeats } => {
                     let mut is_allowed = true;
@@ -198,10 +186,12 @@ impl<'a> BodyParser<'_, 'a> {
             Hole::ResultType => self.result_type(draft)?,
             Hole::AllocatedType => draft.result = Some(SilType::address(self.sil_type()?.ty)),
             Hole::CalleeType => {
-                let written = self.sil_type()?;
+                let likely = draft.callee.map_or(TypeId::UNKNOWN, |(callee, _)| self.body.ty(callee).ty);
+                let written = self.likely_sil_type(likely)?;
                 draft.callee.inspect(|&(callee, start)| self.annotate(callee, written, self.span_since(start)));
             }
             Hole::Flags | Hole::Take => self.flags(draft)?,
+            Hole::Subs if self.cursor.peek() != b'<' => {}
             Hole::Subs => draft.imms.extend(Some(self.substitutions()?).filter(|subs| !subs.is_empty()).map(Imm::Subs)),
             Hole::Method => {
                 let (method, ty) = self.method()?;
@@ -230,10 +220,17 @@ impl<'a> BodyParser<'_, 'a> {
     }
 
     fn result_type(&mut self, draft: &mut Draft) -> Parsed<()> {
-        let (start, ty) = (self.cursor.at, self.sil_type()?);
-        if let (Op::FunctionRef, Some(&Imm::Function(function))) = (draft.op, draft.imms.first())
-            && !self.names.glossary().is_library
-        {
+        let function = match (draft.op, draft.imms.first()) {
+            (Op::FunctionRef, Some(&Imm::Function(function))) => Some(function),
+            _ => None,
+        };
+        let start = self.cursor.at;
+        let ty = match (function, draft.operands.first()) {
+            (Some(function), _) => self.likely_sil_type(self.names.module()[function].ty)?,
+            (_, Some(&operand)) => self.likely_sil_type(self.body.ty(operand).ty)?,
+            _ => self.sil_type()?,
+        };
+        if let Some(function) = function.filter(|_| !self.names.glossary().is_library) {
             let declared = &self.names.module()[function];
             self.diagnostics.extend(mismatched_type(self.types, declared, ty.ty, self.span_since(start)));
         }

@@ -20,11 +20,11 @@ use crate::base::{Diagnostic, SourceFile, Span};
 use crate::sil::body::ARGUMENT_ATTRIBUTES;
 use crate::sil::parse::types::TypeReader;
 use crate::sil::text::DebugLocation;
-use crate::sil::{BlockId, Body, Ownership};
+use crate::sil::{BlockId, Body, Op, Ownership};
 use crate::types::{SignatureId, TypeId, Types};
 
-/// The text that each type last had after an operand, and the generic scope that it was in.
-type OperandTexts<'a> = FxHashMap<TypeId, (SignatureId, &'a str)>;
+/// The text that each type last had where it was expected, and the generic scope that it was in.
+type TypeTexts<'a> = FxHashMap<TypeId, (SignatureId, &'a str)>;
 
 /// The tables for reading a body. They are kept between bodies, for their allocations.
 pub(super) struct Workspace<'a> {
@@ -32,13 +32,13 @@ pub(super) struct Workspace<'a> {
     values: ValueTable<'a>,
     blocks: FxHashMap<&'a str, (BlockId, usize)>,
     symbols: Symbols<'a>,
-    operand_texts: OperandTexts<'a>,
+    type_texts: TypeTexts<'a>,
 }
 
 impl Default for Workspace<'_> {
     fn default() -> Self {
-        let (values, blocks, symbols, operand_texts) = Default::default();
-        Self { body: Body::new(SignatureId::EMPTY, false), values, blocks, symbols, operand_texts }
+        let (values, blocks, symbols, type_texts) = Default::default();
+        Self { body: Body::new(SignatureId::EMPTY, false), values, blocks, symbols, type_texts }
     }
 }
 
@@ -67,8 +67,10 @@ struct BodyParser<'p, 'a> {
     /// Each block, and where it was first named.
     blocks: &'p mut FxHashMap<&'a str, (BlockId, usize)>,
     symbols: &'p mut Symbols<'a>,
-    operand_texts: &'p mut OperandTexts<'a>,
+    type_texts: &'p mut TypeTexts<'a>,
     current: Option<BlockId>,
+    /// Those of the instruction that is being read.
+    result_names: Vec<Name<'a>>,
     diagnostics: Vec<Diagnostic>,
     spelling: Spelling,
 }
@@ -79,13 +81,13 @@ pub(super) fn read<'p, 'a>(
     types: &'a Types,
     names: Names<'p, 'a>,
     pending: &PendingBody<'a>,
-    Workspace { body, values, blocks, symbols, operand_texts }: &'p mut Workspace<'a>,
+    Workspace { body, values, blocks, symbols, type_texts }: &'p mut Workspace<'a>,
 ) -> ReadBody {
     (body.signature, body.has_ownership) = (pending.signature, pending.has_ownership);
     values.clear();
     blocks.clear();
     blocks.shrink_to(256);
-    let (cursor, (current, diagnostics, spelling)) = (pending.cursor, Default::default());
+    let (cursor, (current, result_names, diagnostics, spelling)) = (pending.cursor, Default::default());
     let mut parser = BodyParser {
         cursor,
         file,
@@ -95,8 +97,9 @@ pub(super) fn read<'p, 'a>(
         values,
         blocks,
         symbols,
-        operand_texts,
+        type_texts,
         current,
+        result_names,
         diagnostics,
         spelling,
     };
@@ -180,7 +183,7 @@ impl<'a> BodyParser<'_, 'a> {
     }
 
     fn can_start_line(&self) -> bool {
-        let is_opcode = || instruction::opcode(self.cursor.peek_word()).is_some();
+        let is_opcode = || Op::from_name(self.cursor.peek_word()).is_some();
         matches!(self.cursor.peek(), b'%' | b'(' | b'}') || is_opcode() || is_at_label(self.cursor)
     }
 
@@ -261,7 +264,7 @@ fn is_at_label(mut cursor: Cursor<'_>) -> bool {
     let word = cursor.peek_word();
     cursor.advance(word.len());
     let has_arguments = |mut cursor: Cursor<'_>| {
-        instruction::opcode(word).is_none() || (cursor.bracketed(b'(', b')').is_ok() && cursor.peek() == b':')
+        Op::from_name(word).is_none() || (cursor.bracketed(b'(', b')').is_ok() && cursor.peek() == b':')
     };
     !word.is_empty() && (cursor.peek() == b':' || (cursor.peek() == b'(' && has_arguments(cursor)))
 }

@@ -3,7 +3,7 @@
 use super::BodyParser;
 use crate::sil::parse::Parser;
 use crate::sil::parse::cursor::{Cursor, Fault, Parsed};
-use crate::sil::parse::glossary::{Glossary, Site};
+use crate::sil::parse::glossary::{Glossary, Site, continues_type};
 use crate::sil::parse::references::Path;
 use crate::sil::parse::types::TypeReader;
 use crate::sil::{FuncId, GlobalId, Module};
@@ -58,18 +58,25 @@ impl<'a> BodyParser<'_, 'a> {
         result
     }
 
-    /// The type after an operand, which is nearly always written as the last operand of that type had it.
-    pub(super) fn operand_type(&mut self, likely: TypeId) -> Parsed<SilType> {
+    /// A type that is nearly always `likely`, written as that was the last time.
+    #[inline]
+    pub(super) fn likely_sil_type(&mut self, likely: TypeId) -> Parsed<SilType> {
         let (is_address, scope) = (self.cursor.type_sigil()?, self.body.signature);
-        if let Some(&(known, text)) = self.operand_texts.get(&likely)
+        if let Some(&(known, text)) = self.type_texts.get(&likely)
             && known == scope
-            && let Some([b',' | b')', ..]) = self.cursor.rest().strip_prefix(text.as_bytes())
+            && self.cursor.rest().starts_with(text.as_bytes())
         {
-            self.cursor.advance(text.len());
-            return Ok(SilType { ty: likely, is_address });
+            let mut ahead = self.cursor;
+            ahead.advance(text.len());
+            if matches!(ahead.peek(), b',' | b')') || (ahead.starts_line && !continues_type(ahead.peek())) {
+                self.cursor = ahead;
+                return Ok(SilType { ty: likely, is_address });
+            }
         }
         let (start, ty) = (self.cursor.at, self.whole_type(Site::Value)?);
-        self.operand_texts.insert(ty, (scope, self.cursor.since(start)));
+        if ty == likely {
+            self.type_texts.insert(ty, (scope, self.cursor.since(start)));
+        }
         Ok(SilType { ty, is_address })
     }
 

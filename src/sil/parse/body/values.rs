@@ -3,9 +3,7 @@
 //! A value's type is stated, or inferred from its instruction. An inferred one gives way to a written one wherever
 //! our idea of the library or of a lowering could be the cause of the difference.
 
-use std::collections::hash_map::Entry;
-
-use cranelift_entity::{EntityRef, EntitySet};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use super::BodyParser;
@@ -14,6 +12,9 @@ use crate::sil::parse::cursor::{Fault, Parsed};
 use crate::sil::parse::types::differs;
 use crate::sil::{Def, Op, ValueId, infer};
 use crate::types::{Contents, SilType, TypeId, TypeKind};
+
+/// Room for this many spares most bodies from growing a table.
+const USUAL_VALUES: usize = 128;
 
 const UNKNOWN: SilType = SilType::object(TypeId::UNKNOWN);
 
@@ -35,7 +36,7 @@ struct Binding {
 pub(super) struct ValueTable<'a> {
     bindings: FxHashMap<&'a str, Binding>,
     /// The values whose types have been written down.
-    stated: EntitySet<ValueId>,
+    stated: SecondaryMap<ValueId, bool>,
     placeholders: EntitySet<ValueId>,
     /// How many names are used and not yet defined.
     pending: usize,
@@ -49,6 +50,7 @@ impl ValueTable<'_> {
         self.bindings.clear();
         self.bindings.shrink_to(1024);
         self.stated.clear();
+        self.stated.resize(USUAL_VALUES);
         self.placeholders.clear();
         (self.pending, self.has_untyped_forward_use) = (0, false);
     }
@@ -61,9 +63,7 @@ impl<'a> BodyParser<'_, 'a> {
 
     pub(super) fn define(&mut self, name: Name<'a>, value: ValueId, is_stated: bool) -> Parsed<()> {
         let table = &mut *self.values;
-        if is_stated {
-            table.stated.insert(value);
-        }
+        table.stated[value] |= is_stated;
         let binding = Binding { value, start: name.start, is_defined: true };
         let Some(earlier) = table.bindings.insert(name.text, binding) else { return Ok(()) };
         let earlier_name = Name { start: earlier.start, ..name };
@@ -103,15 +103,16 @@ impl<'a> BodyParser<'_, 'a> {
             return Ok(self.body.undef(UNKNOWN));
         }
         let name = self.value_name()?;
-        Ok(match self.values.bindings.entry(name.text) {
-            Entry::Occupied(entry) => entry.get().value,
-            Entry::Vacant(entry) => {
-                self.values.pending += 1;
-                let value = self.body.undef(UNKNOWN);
-                self.values.placeholders.insert(value);
-                entry.insert(Binding { value, start: name.start, is_defined: false }).value
-            }
-        })
+        Ok(self.values.bindings.get(name.text).map(|it| it.value).unwrap_or_else(|| self.forward_use(name)))
+    }
+
+    #[cold]
+    fn forward_use(&mut self, name: Name<'a>) -> ValueId {
+        let value = self.body.undef(UNKNOWN);
+        self.values.pending += 1;
+        self.values.placeholders.insert(value);
+        self.values.bindings.insert(name.text, Binding { value, start: name.start, is_defined: false });
+        value
     }
 
     /// Whether the value stands in for one that is defined further down.
@@ -123,7 +124,7 @@ impl<'a> BodyParser<'_, 'a> {
     pub(super) fn typed_value(&mut self) -> Parsed<ValueId> {
         let (start, value) = (self.cursor.at, self.bare_value()?);
         if self.cursor.eat(b':') {
-            let written = self.operand_type(self.body.ty(value).ty)?;
+            let written = self.likely_sil_type(self.body.ty(value).ty)?;
             self.annotate(value, written, self.span_since(start));
         } else {
             self.spelling.omits_operand_types = true;
@@ -137,12 +138,12 @@ impl<'a> BodyParser<'_, 'a> {
         if self.body.ty(value) != written {
             self.reconcile(value, written, span);
         }
-        self.values.stated.insert(value);
+        self.values.stated[value] = true;
     }
 
     fn reconcile(&mut self, value: ValueId, written: SilType, span: Span) {
         let (body, ty) = (&*self.body, self.body.ty(value));
-        let is_stated = self.values.stated.contains(value);
+        let is_stated = self.values.stated[value];
         let is_known = !matches!(ty.ty, TypeId::UNKNOWN | TypeId::ERROR);
         let is_reliable = is_stated || self.is_inferred_reliably(value);
         if is_known
@@ -214,7 +215,7 @@ impl<'a> BodyParser<'_, 'a> {
                 let is_better = |old: SilType| {
                     self.types.has(old.ty, Contents::UNDECLARED) && !self.types.has(ty.ty, Contents::UNDECLARED)
                 };
-                if !stated.contains(result) && is_better(body.ty(result)) {
+                if !stated[result] && is_better(body.ty(result)) {
                     body.set_type(result, ty);
                     pending.extend(body.users(result));
                 }

@@ -40,7 +40,7 @@ pub(super) struct TypeState {
 
 impl Cursor<'_> {
     /// `$` or `$*`. Gives whether the type is an address.
-    #[inline]
+    #[inline(always)]
     pub(super) fn type_sigil(&mut self) -> Parsed<bool> {
         if self.eat(b'$') { Ok(self.eat(b'*')) } else { Err(self.expected("a type, such as '$Int'")) }
     }
