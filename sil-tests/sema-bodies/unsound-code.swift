@@ -38,3 +38,11 @@ func arithmetic(_ count: Int) {
     _ = (Int.max - 1 + 1, Int.max &+ 1, 1.0 / 0)
     _ = 1 + 2.0 * count + 1 + 2.0 * count + 1 // ERROR: '*' cannot be applied to operands of type 'Double' and 'Int'
 }
+
+func rethrowing(_ body: () throws -> Void) rethrows {
+    struct Own: Error {}
+    func passesOn() throws { try body() }
+    func throwsItsOwn() throws { throw Own() }
+    try passesOn()
+    try throwsItsOwn() // ERROR: may only throw if its parameter does
+}

@@ -1,6 +1,6 @@
 //! All that an instruction holds besides its value operands and the types of its results.
 
-use super::{BlockId, Body, FuncId, GlobalId, InstId, Ownership};
+use super::{BlockId, Body, FuncId, GlobalId, InstId, Op, Ownership};
 use crate::base::Symbol;
 use crate::types::{DeclId, DeclRef, DerivativeConfig, SignatureId, SilType, SubsId, TypeId};
 
@@ -114,6 +114,15 @@ finders! {
 impl Body {
     pub(crate) fn has_flag(&self, inst: InstId, flag: Flag) -> bool {
         self.imms(inst).contains(&Imm::Flag(flag))
+    }
+
+    /// Whether the mandatory passes must remove it, or settle its enforcement.
+    pub(crate) fn is_raw_only(&self, inst: InstId) -> bool {
+        use Op::*;
+        match self.op(inst) {
+            BeginAccess => self.has_flag(inst, Flag::Unknown),
+            op => matches!(op, Assign | AssignByWrapper | AssignOrInit | MarkUninitialized | MarkFunctionEscape),
+        }
     }
 
     /// The substitutions of a call or a builtin; empty if it has none.

@@ -117,12 +117,6 @@ impl Op {
         self.row().effects
     }
 
-    /// Whether the mandatory passes must remove it.
-    pub(crate) fn is_raw_only(self) -> bool {
-        use Op::*;
-        matches!(self, Assign | AssignByWrapper | AssignOrInit | MarkUninitialized | MarkFunctionEscape)
-    }
-
     pub(crate) fn is_terminator(self) -> bool {
         self as usize >= Self::Unreachable as usize
     }

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::analysis::Dominators;
-use crate::sil::{Def, Flag, Imm, InstId, Op, Stage};
+use crate::sil::{Def, Imm, InstId, Op, Stage};
 
 impl Checker<'_> {
     /// What the other checks take for granted.
@@ -71,12 +71,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn check_stage(&mut self, inst: InstId) {
-        let op = self.body.op(inst);
-        if op.is_raw_only() && self.module.stage != Stage::Raw {
-            self.report(inst, format!("'{}' is allowed only in raw SIL", op.name()));
-        }
-        if op == Op::BeginAccess && self.module.stage != Stage::Raw && self.body.has_flag(inst, Flag::Unknown) {
-            self.report(inst, "an access can have '[unknown]' enforcement only in raw SIL");
+        if self.module.stage != Stage::Raw && self.body.is_raw_only(inst) {
+            let message = match self.body.op(inst) {
+                Op::BeginAccess => "an access can have '[unknown]' enforcement only in raw SIL".to_owned(),
+                op => format!("'{}' is allowed only in raw SIL", op.name()),
+            };
+            self.report(inst, message);
         }
     }
 }

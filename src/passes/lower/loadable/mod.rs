@@ -36,7 +36,7 @@ pub(crate) fn loadable_by_address(module: &mut Module, types: &Types) {
         global.ty.ty = signatures.rewrite(global.ty.ty, SignatureId::EMPTY);
         global.initializer.iter_mut().for_each(|body| _ = retype_body(&mut signatures, body));
     }
-    let is_raw = |body: &Body| body.all_insts().any(|inst| body.op(inst).is_raw_only());
+    let is_raw = |body: &Body| body.all_insts().any(|inst| body.is_raw_only(inst));
     if module.stage != Stage::Raw || !module.functions().filter_map(|(_, function)| function.body()).any(is_raw) {
         module.stage = Stage::Lowered;
     }
