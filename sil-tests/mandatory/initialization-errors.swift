@@ -78,3 +78,18 @@ class Fallible { init?() {} }
 class Hopeful: Fallible {
     init(alone: Int) {} // ERROR: 'super.init' isn't called on all paths before returning from initializer
 }
+
+struct EarlyAutoclosures {
+    var first: Int, second: Int
+    var sum: Int { first + second }
+    init(property: Int) {
+        first = property
+        assert(second > 0) // ERROR: 'self.second' captured by a closure before being initialized
+        second = 1
+    }
+    init(whole: Int) {
+        first = whole
+        assert(sum > 0) // ERROR: 'self' captured by a closure before all members were initialized
+        second = 1
+    }
+}

@@ -63,13 +63,13 @@ passes! {
     /// Check that memory is initialized before it is used
     DefiniteInit "definite-init" Function(|it| mandatory::check_initialization(it.module, it.types, it.diagnostics, it.body)) [] -> [Dominators];
     /// Lower the instructions that only raw SIL has
-    RawInstLowering "raw-sil-inst-lowering" Function(|it| mandatory::lower_raw_instructions(it.types, it.body)) [] -> [Dominators];
+    RawInstLowering "raw-sil-inst-lowering" Function(|it| mandatory::lower_raw(it.module, it.types, it.diagnostics, it.function, it.body)) [] -> [Dominators];
     /// Check that accesses to one variable do not overlap
     StaticExclusivity "diagnose-static-exclusivity" Function(pipeline::check_exclusivity) [] -> [];
     /// Trap on the overlapping accesses of a whole program that only show at run time
     DynamicExclusivity "enforce-exclusivity" Module(pipeline::enforce_exclusivity) [] -> [CallGraph];
     /// Move boxes that do not escape to the stack
-    AllocBoxToStack "allocbox-to-stack" Function(mandatory::allocbox_to_stack::run) [] -> [Dominators];
+    AllocBoxToStack "allocbox-to-stack" Function(|it| mandatory::allocbox_to_stack::run(it.module, it.types, it.function, it.body)) [] -> [Dominators];
     /// Inline transparent functions and coroutines
     MandatoryInlining "mandatory-inlining" Function(inline::run_mandatory) [CallGraph] -> [Dominators];
     /// Inline the calls that are worth it

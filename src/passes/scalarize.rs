@@ -22,6 +22,8 @@ pub(super) fn run(editor: &mut Editor<'_>) -> bool {
 fn split(editor: &mut Editor<'_>, inst: InstId) -> Option<()> {
     let (op, operands) = (editor.body.op(inst), editor.body.operands(inst).to_vec());
     let ty = editor.body.ty(operands[0]).ty;
+    // The address of a store may be of a type that is not known.
+    operands.iter().all(|&operand| editor.types.same(editor.body.ty(operand).ty, ty)).then_some(())?;
     editor.parts(ty).filter(|_| {
         editor.fits_in_values(ty) && (op == Op::Load || op == Op::Store || !editor.holds_trivial(operands[0]))
     })?;

@@ -6,24 +6,15 @@
 //! destroy_value %0                 // becomes: destroy_addr %1
 //! ```
 
-use super::Frame;
-use crate::passes::edit::Editor;
-use crate::sil::{Body, Builder, Flag, Imm, InstId, Op};
+use super::{Frame, exposed_defects};
+use crate::sil::{Body, Builder, Flag, FuncId, Imm, InstId, Module, Op};
 use crate::types::{Contents, Types};
-use crate::verify;
 
-/// The pass on its own. Returns whether it changed anything.
-///
-/// The verifier follows what a slot holds, but not what a box does. So where SIL that was written by hand misuses a box,
-/// the slots get a dynamic lifetime, and stay as unchecked as the boxes were.
-pub(in crate::passes) fn run(editor: &mut Editor<'_>) -> bool {
-    let (types, module, body) = (editor.types, editor.module, &mut *editor.body);
+/// Returns whether it changed anything. Where boxes were misused, the slots get a dynamic lifetime, and so stay as
+/// unchecked as the boxes were.
+pub(in crate::passes) fn run(module: &Module, types: &Types, id: FuncId, body: &mut Body) -> bool {
     let slots = promote_boxes(types, body);
-    let is_hand_written = module.text.is_parsed && !module.text.is_dump;
-    if is_hand_written
-        && !slots.is_empty()
-        && !verify::function(types, module, editor.function, body).defects.is_empty()
-    {
+    if !slots.is_empty() && !exposed_defects(module, types, id, body).is_empty() {
         for &slot in &slots {
             if !body.has_flag(slot, Flag::DynamicLifetime) {
                 body.set_imms(slot, &[&[Imm::Flag(Flag::DynamicLifetime)], body.imms(slot)].concat());

@@ -9,11 +9,12 @@ mod raw_instructions;
 pub(crate) use definite_init::check_initialization;
 pub(crate) use dynamic_exclusivity::enforce_exclusivity;
 pub(crate) use exclusivity::check_exclusivity;
-pub(crate) use raw_instructions::lower_raw_instructions;
 
+use self::raw_instructions::lower_raw_instructions;
 use crate::base::{Diagnostics, SourceMap};
 use crate::sil::{Body, Builder, FuncId, InstId, Library, Module, Op, Stage, ValueId};
 use crate::types::{TypeId, Types};
+use crate::verify::{self, Defect};
 
 /// Makes a raw module canonical.
 pub(crate) fn canonicalize_module(module: &mut Module, types: &Types, sources: &SourceMap, diagnostics: &Diagnostics) {
@@ -24,7 +25,10 @@ pub(crate) fn canonicalize_module(module: &mut Module, types: &Types, sources: &
         check_exclusivity(module, types, sources, diagnostics, body);
     }
     for function in module.function_ids() {
-        canonicalize(module, types, diagnostics, function);
+        module.edit_body(function, |module, body| {
+            lower_raw(module, types, diagnostics, function, body);
+            allocbox_to_stack::run(module, types, function, body);
+        });
     }
     module.stage = Stage::Canonical;
 }
@@ -39,17 +43,37 @@ pub(crate) fn link(
 ) -> bool {
     let is_linked = library.link(module, function);
     if is_linked {
-        canonicalize(module, types, diagnostics, function);
+        module.edit_body(function, |module, body| {
+            check_initialization(module, types, diagnostics, body);
+            lower_raw_instructions(types, body);
+            allocbox_to_stack::promote_boxes(types, body);
+        });
     }
     is_linked
 }
 
-fn canonicalize(module: &mut Module, types: &Types, diagnostics: &Diagnostics, function: FuncId) {
-    module.edit_body(function, |module, body| {
-        check_initialization(module, types, diagnostics, body);
-        lower_raw_instructions(types, body);
-        allocbox_to_stack::promote_boxes(types, body);
-    });
+/// Lowers the raw instructions, after definite initialization if that has not run. Returns whether it changed anything.
+pub(crate) fn lower_raw(
+    module: &Module,
+    types: &Types,
+    diagnostics: &Diagnostics,
+    id: FuncId,
+    body: &mut Body,
+) -> bool {
+    let changed = check_initialization(module, types, diagnostics, body) | lower_raw_instructions(types, body);
+    if changed && !diagnostics.has_errors() {
+        exposed_defects(module, types, id, body).into_iter().for_each(|it| diagnostics.report(it.diagnostic));
+    }
+    changed
+}
+
+/// The verifier does not follow memory that is in a box, or that raw instructions use. So SIL that was written by hand
+/// may turn out to misuse it once those are gone.
+fn exposed_defects(module: &Module, types: &Types, id: FuncId, body: &Body) -> Vec<Defect> {
+    if !module.text.is_parsed || module.text.is_dump {
+        return Vec::new();
+    }
+    verify::function(types, module, id, body).defects.into_iter().filter(|it| !it.is_derivative_type).collect()
 }
 
 /// Makes stack slots that last for the whole function, and so nest with all others.

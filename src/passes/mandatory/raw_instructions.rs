@@ -6,7 +6,7 @@ use crate::sil::{Body, Builder, Flag, InstId, Op, ValueId};
 use crate::types::{SilParam, SubsId, Types};
 
 /// Returns whether it changed anything.
-pub(crate) fn lower_raw_instructions(types: &Types, body: &mut Body) -> bool {
+pub(super) fn lower_raw_instructions(types: &Types, body: &mut Body) -> bool {
     use Op::{Assign, AssignByWrapper, BeginAccess, EndAccess, MarkFunctionEscape, MarkUninitialized};
     let is_raw =
         |op| matches!(op, Assign | AssignByWrapper | MarkUninitialized | MarkFunctionEscape | BeginAccess | EndAccess);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::State;
+use super::{State, autoclosures};
 use crate::mangle::demangle::display_name;
 use crate::sil::{Body, Flag, InstId, Module, Op, Use, ValueId};
 use crate::types::{DeclKind, TypeId, Types};
@@ -89,18 +89,22 @@ impl Memory {
         };
         let mut memory =
             Self { mark, role, is_box: content.is_some(), ty, elements: Vec::new(), accesses: FxHashMap::default() };
-        if matches!(role, Role::Variable | Role::Delegating) {
+        if memory.has_fields() {
+            memory.add_fields(types);
+        } else {
             let (name, is_let) = allocation.map(|allocation| variable(module, body, allocation)).unwrap_or_default();
             memory.add_elements(types, Element { path: Vec::new(), ty, name, is_let });
-        } else {
-            memory.add_fields(types);
         }
         match role {
-            _ if memory.is_box => memory.visit_box(types, body, marked),
-            Role::Object => memory.visit_object(types, body, marked),
-            _ => memory.visit_address(types, body, marked, &[]),
+            _ if memory.is_box => memory.visit_box(module, types, body, marked),
+            Role::Object => memory.visit_object(module, types, body, marked),
+            _ => memory.visit_address(module, types, body, marked, &[]),
         }
         memory
+    }
+
+    fn has_fields(&self) -> bool {
+        !matches!(self.role, Role::Variable | Role::Delegating)
     }
 
     fn add_fields(&mut self, types: &Types) {
@@ -136,11 +140,22 @@ impl Memory {
         self.accesses.entry(inst).or_default().push(Access { inst, kind, range, is_whole: path.is_empty() });
     }
 
-    fn visit_box(&mut self, types: &Types, body: &Body, boxed: ValueId) {
+    /// Records what an autoclosure reads of `self`, and says whether that is only properties of its own.
+    fn record_capture(&mut self, module: &Module, types: &Types, body: &Body, capture: Use) -> bool {
+        let own = types.fields(self.ty);
+        let used = autoclosures::fields_used(module, body, capture)
+            .filter(|used| self.has_fields() && used.iter().all(|field| own.contains(field)));
+        for index in used.iter().flatten().filter_map(|&field| types.field_index(field)) {
+            self.record(capture.inst, Kind::Read, &[index]);
+        }
+        used.is_some()
+    }
+
+    fn visit_box(&mut self, module: &Module, types: &Types, body: &Body, boxed: ValueId) {
         for user in body.users(boxed) {
             match body.op(user) {
-                Op::BeginBorrow | Op::MoveValue => self.visit_box(types, body, body.result(user)),
-                Op::ProjectBox => self.visit_address(types, body, body.result(user), &[]),
+                Op::BeginBorrow | Op::MoveValue => self.visit_box(module, types, body, body.result(user)),
+                Op::ProjectBox => self.visit_address(module, types, body, body.result(user), &[]),
                 Op::DestroyValue | Op::StrongRelease => self.record(user, Kind::Destroy, &[]),
                 Op::EndBorrow | Op::DebugValue => {}
                 _ => self.record(user, Kind::Read, &[]),
@@ -149,13 +164,17 @@ impl Memory {
     }
 
     /// Visits the uses of a reference to the object that is being initialized.
-    fn visit_object(&mut self, types: &Types, body: &Body, object: ValueId) {
-        for user in body.users(object) {
+    fn visit_object(&mut self, module: &Module, types: &Types, body: &Body, object: ValueId) {
+        for operand @ Use { inst: user, .. } in body.uses(object) {
             let own_field =
                 body.decl_imm(user).and_then(|field| types.fields(self.ty).iter().position(|&it| it == field));
             match (body.op(user), own_field) {
-                (Op::RefElementAddr, Some(index)) => self.visit_address(types, body, body.result(user), &[index]),
-                (Op::BeginBorrow | Op::CopyValue | Op::Upcast, _) => self.visit_object(types, body, body.result(user)),
+                (Op::RefElementAddr, Some(index)) => {
+                    self.visit_address(module, types, body, body.result(user), &[index])
+                }
+                (Op::BeginBorrow | Op::CopyValue | Op::Upcast, _) => {
+                    self.visit_object(module, types, body, body.result(user))
+                }
                 (Op::DestroyValue | Op::StrongRelease, _) if object == body.result(self.mark) => {
                     self.record(user, Kind::Destroy, &[])
                 }
@@ -164,13 +183,13 @@ impl Memory {
                 (Op::Return | Op::Br, _) if object != body.result(self.mark) => {
                     self.record(body.defining_inst(object).unwrap_or(user), Kind::Read, &[])
                 }
-                _ if is_wrapper_setter(body, user) => {}
+                _ if is_wrapper_setter(body, user) || self.record_capture(module, types, body, operand) => {}
                 _ => self.record(user, Kind::Read, &[]),
             }
         }
     }
 
-    fn visit_address(&mut self, types: &Types, body: &Body, address: ValueId, path: &[usize]) {
+    fn visit_address(&mut self, module: &Module, types: &Types, body: &Body, address: ValueId, path: &[usize]) {
         let is_reference = self.role == Role::Subclass && path.is_empty();
         for operand @ Use { inst: user, .. } in body.uses(address) {
             let step = match body.op(user) {
@@ -181,17 +200,24 @@ impl Memory {
                 _ => None,
             };
             match (body.op(user), step) {
-                (_, Some(step)) => self.visit_address(types, body, body.result(user), &[path, &[step]].concat()),
-                (Op::BeginAccess, _) => self.visit_address(types, body, body.result(user), path),
+                (_, Some(step)) => {
+                    self.visit_address(module, types, body, body.result(user), &[path, &[step]].concat())
+                }
+                (Op::BeginAccess | Op::MarkUnresolvedNonCopyableValue, _) => {
+                    self.visit_address(module, types, body, body.result(user), path)
+                }
                 (Op::Load, _) if is_reference && body.has_flag(user, Flag::Take) => {
                     self.record(user, Kind::LendToSuper, path)
                 }
-                (Op::Load | Op::LoadBorrow, _) if is_reference => self.visit_object(types, body, body.result(user)),
+                (Op::Load | Op::LoadBorrow, _) if is_reference => {
+                    self.visit_object(module, types, body, body.result(user))
+                }
                 (Op::Store, _) if is_reference && is_argument(body, body.operand(user, 0)) => {
                     let range = self.elements.len() - 2..self.elements.len() - 1;
                     self.accesses
                         .insert(user, vec![Access { inst: user, kind: Kind::Initialize, range, is_whole: true }]);
                 }
+                _ if path.is_empty() && self.record_capture(module, types, body, operand) => {}
                 _ => classify(types, body, operand).into_iter().for_each(|kind| self.record(user, kind, path)),
             }
         }

@@ -3,6 +3,7 @@
 //!
 //! Where that depends on the path taken, a flag on the stack remembers it.
 
+mod autoclosures;
 mod faults;
 mod memory;
 mod rewrite;
@@ -31,6 +32,10 @@ type Facts = Vec<(Access, Vec<State>)>;
 
 /// Returns whether it changed anything.
 pub(crate) fn check_initialization(module: &Module, types: &Types, diagnostics: &Diagnostics, body: &mut Body) -> bool {
+    if let Some(inst) = body.all_insts().find(|&inst| body.op(inst) == Op::AssignOrInit) {
+        diagnostics.error(body.span(inst), "adc does not support lowering 'init' accessors");
+        return false;
+    }
     let marks: Vec<_> = body.all_insts().filter(|&inst| body.op(inst) == Op::MarkUninitialized).collect();
     let mut frame = Frame::default();
     for &mark in &marks {
