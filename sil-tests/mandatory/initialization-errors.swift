@@ -84,7 +84,7 @@ struct EarlyAutoclosures {
     var sum: Int { first + second }
     init(property: Int) {
         first = property
-        assert(second > 0) // ERROR: 'self.second' captured by a closure before being initialized
+        assert(second > 0) // ERROR: variable 'self.second' used before being initialized
         second = 1
     }
     init(whole: Int) {

@@ -90,7 +90,10 @@ impl SilGen<'_> {
             Entry::Deallocator => FunctionType::new([], TypeId::VOID),
             Entry::GlobalAddressor => FunctionType::new([], TypeId::RAW_POINTER),
             Entry::PropertyInitializer => FunctionType::new([], self.sema.interface_type(decl)),
-            Entry::DefaultArgument(index) => FunctionType::new([], self.escaping(declared().params[index as usize].ty)),
+            Entry::DefaultArgument(index) => {
+                let own = self.sema.deciding_default_type(decl, index.into());
+                FunctionType::new([], self.escaping(own.unwrap_or_else(|| declared().params[usize::from(index)].ty)))
+            }
             _ => declared(),
         };
         let is_setter = self.types.decl(decl).kind == DeclKind::Accessor(AccessorKind::Set);

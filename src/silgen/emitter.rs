@@ -12,6 +12,7 @@ use super::apply::Argument;
 use super::captures::Captures;
 use super::cleanups::{Cleanup, Exit, Stretch};
 use super::joins::Join;
+use super::patterns::SharedBody;
 use super::places::Place;
 use super::values::Value;
 use super::variables::Variable;
@@ -61,7 +62,7 @@ pub(super) struct Exits {
     pub(super) failed: Option<Exit>,
     /// The end of the innermost optional chain, without a value.
     pub(super) nil: Option<Exit>,
-    pub(super) fallthrough: Option<Exit>,
+    pub(super) fallthrough: Option<SharedBody>,
     pub(super) then: Option<Join>,
     pub(super) breaks: FxHashMap<TargetId, Exit>,
     pub(super) continues: FxHashMap<TargetId, Exit>,

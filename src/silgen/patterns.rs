@@ -14,24 +14,18 @@ use crate::types::DeclId;
 /// A case while its labels are emitted.
 struct Arm<'t> {
     case: &'t Case,
-    /// Where the body is, if there are several ways to it. It then finds its variables in these slots.
-    shared: Option<(Exit, Vec<(LocalId, ValueId)>)>,
+    /// Set if there are several ways to its body.
+    shared: Option<SharedBody>,
 }
+
+/// Where a case's body is, and the variables to put in the slots from which it takes its own.
+pub(super) type SharedBody = (Exit, Vec<(LocalId, ValueId)>);
 
 /// A label, with the index of its arm.
 type Row<'t> = (usize, &'t CaseLabel);
 
 fn enum_case(pattern: &Pattern) -> Option<(DeclId, &[Pattern])> {
     if let PatternKind::Case { case, payload } = &pattern.kind { Some((*case, payload)) } else { None }
-}
-
-fn bound_locals(node: Node<'_>, locals: &mut Vec<LocalId>) {
-    if let Node::Pattern(pattern) = node {
-        if let PatternKind::Local(local) = pattern.kind {
-            locals.push(local);
-        }
-        node.for_each_child(&mut |child| bound_locals(child, locals));
-    }
 }
 
 fn falls_through(node: Node<'_>) -> bool {
@@ -125,9 +119,7 @@ impl<'t> Emitter<'_, 't> {
         let slots = |(index, case): (usize, &'t Case)| {
             let is_fallen_into = index > 0 && falls_through(Node::Block(&cases[index - 1].body));
             (case.labels.len() > 1 || is_fallen_into).then(|| {
-                let mut locals = Vec::new();
-                bound_locals(Node::Pattern(&case.labels[0].pattern), &mut locals);
-                locals.into_iter().map(|local| (local, self.temporary(self.stored_type(local)))).collect()
+                case.bound_locals().into_iter().map(|local| (local, self.temporary(self.stored_type(local)))).collect()
             })
         };
         let slots: Vec<Option<Vec<_>>> = cases.iter().enumerate().map(slots).collect();
@@ -165,18 +157,36 @@ impl<'t> Emitter<'_, 't> {
         self.scope(|this| {
             test(this, next);
             label.guard.iter().for_each(|guard| this.require_true(guard, next));
-            let Some((entry, slots)) = &arms[index].shared else { return this.arm_body(arms, index, end) };
-            for &(local, slot) in slots {
-                let value = Value::borrowed(this.variable(local).id);
-                this.store(value, slot);
+            match &arms[index].shared {
+                Some(body) => this.jump_to_body(body),
+                None => this.arm_body(arms, index, end),
             }
-            this.jump(*entry, &[]);
         });
         self.resume(next.block);
     }
 
+    fn jump_to_body(&mut self, (entry, slots): &SharedBody) {
+        for &(local, slot) in slots {
+            let value = Value::borrowed(self.variable(local).id);
+            self.store(value, slot);
+        }
+        self.jump(*entry, &[]);
+    }
+
+    pub(super) fn fall_through(&mut self) {
+        match self.exits.fallthrough.clone() {
+            Some(body) => self.jump_to_body(&body),
+            None => self.unreachable(),
+        }
+    }
+
     fn arm_body(&mut self, arms: &[Arm<'t>], index: usize, end: Exit) {
-        let following = arms.get(index + 1).and_then(|arm| arm.shared.as_ref()).map(|&(entry, _)| entry);
+        let following = arms.get(index + 1).and_then(|arm| arm.shared.as_ref()).map(|(entry, slots)| {
+            let own = arms[index].case.bound_locals();
+            let namesake =
+                |local| own.iter().copied().find(|&it| self.source.local(it).name == self.source.local(local).name);
+            (*entry, slots.iter().filter_map(|&(local, slot)| Some((namesake(local)?, slot))).collect())
+        });
         let outer = std::mem::replace(&mut self.exits.fallthrough, following);
         self.block(&arms[index].case.body);
         self.exits.fallthrough = outer;

@@ -87,7 +87,11 @@ impl<'t> Emitter<'_, 't> {
                 self.require_that(right, expected, otherwise);
                 self.fall_into(decided);
             }
-            _ if matches!(condition.kind, ExprKind::Literal(Literal::Bool(value)) if value == expected) => {}
+            _ if let ExprKind::Literal(Literal::Bool(value)) = condition.kind => {
+                if value != expected {
+                    self.jump(otherwise, &[]);
+                }
+            }
             _ => {
                 let bit = self.scope(|this| {
                     let value = this.expr(condition);

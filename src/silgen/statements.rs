@@ -86,7 +86,7 @@ impl<'t> Emitter<'_, 't> {
             StmtKind::Defer(block) => _ = self.push_cleanup(Cleanup::Defer(block)),
             StmtKind::Break(target) => self.leave(self.exits.breaks.get(target).copied(), &[]),
             StmtKind::Continue(target) => self.leave(self.exits.continues.get(target).copied(), &[]),
-            StmtKind::Fallthrough => self.leave(self.exits.fallthrough, &[]),
+            StmtKind::Fallthrough => self.fall_through(),
             StmtKind::Return(value) => self.scope(|this| this.return_statement(value.as_ref())),
             StmtKind::Fail => self.leave(self.exits.failed, &[]),
             StmtKind::Throw(error) => {

@@ -7,7 +7,7 @@ use super::stmt::Tail;
 use super::{Checker, Purpose};
 use crate::base::{Diagnostic, Span};
 use crate::sema::tree::{
-    Condition, Expr, ExprKind, Literal, Local, LocalId, LocalKind, Node, Pattern, PatternKind, Stmt, StmtKind,
+    Condition, Expr, ExprKind, Literal, Local, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind,
 };
 use crate::syntax::ast::{self, AccessorKind, DeclKind, Modifier, TypeExprKind};
 use crate::types::{self, Contents, Decl, DeclId, Modifiers, SignatureId, TypeId, TypeKind};
@@ -51,7 +51,7 @@ impl<'a> Checker<'a> {
         let patterns =
             conditions.iter().filter_map(|it| if let Condition::Match(pattern, _) = it { Some(pattern) } else { None });
         let constants: Vec<LocalId> =
-            patterns.flat_map(bound_locals).filter(|&it| self.locals[it].kind == LocalKind::Let).collect();
+            patterns.flat_map(Pattern::bound_locals).filter(|&it| self.locals[it].kind == LocalKind::Let).collect();
         for local in constants {
             let Local { name, ty, span, .. } = self.locals[local];
             let mut decl = Decl::new(types::DeclKind::Var, name, Some(self.context), span);
@@ -179,7 +179,7 @@ impl<'a> Checker<'a> {
         let DeclKind::Variable(variable) = &decl.kind else { return };
         for binding in &variable.bindings {
             let (pattern, value) = self.check_binding(decl, binding);
-            for local in bound_locals(&pattern) {
+            for local in pattern.bound_locals() {
                 self.check_redeclaration(local, first_local);
                 self.declared_locals.insert(local);
             }
@@ -224,7 +224,7 @@ impl<'a> Checker<'a> {
         }
         let ty = self.fit_tuple_pattern(binding, ty);
         let pattern = self.bind_pattern(&binding.pattern, ty);
-        for local in bound_locals(&pattern) {
+        for local in pattern.bound_locals() {
             self.locals[local].kind = match () {
                 () if is_weak => LocalKind::Weak,
                 () if decl.annotations.has(Modifier::Unowned) => LocalKind::Unowned,
@@ -310,14 +310,4 @@ impl<'a> Checker<'a> {
         let inner = self.bind_pattern(pattern, self.types.optional_payload(value.ty).unwrap_or(TypeId::ERROR));
         Condition::Match(self.some_pattern(inner, value.ty), value)
     }
-}
-
-pub(super) fn bound_locals(pattern: &Pattern) -> Vec<LocalId> {
-    let mut locals: Vec<LocalId> = pattern.local().into_iter().collect();
-    Node::Pattern(pattern).for_each_child(&mut |child| {
-        if let Node::Pattern(part) = child {
-            locals.extend(bound_locals(part));
-        }
-    });
-    locals
 }

@@ -1,8 +1,11 @@
 //! Checks each kind of code as a function: sets up its parameters, and infers its result where that is not written.
 
+use rustc_hash::FxHashMap;
+
 use super::checker::FrameKind;
 use super::effects::Effects;
 
+use super::facts::with_holes;
 use super::stmt::{Tail, gives_value};
 use super::{Checker, Frame, Purpose, local_kind};
 use crate::base::Span;
@@ -248,14 +251,38 @@ impl<'a> Checker<'a> {
         let param = *self.types.as_function(self.sema.interface_type(self.context))?.params.get(index)?;
         let span = written.span;
         self.frame_mut().effects = Effects::forbidden_in("a default argument");
-        let value = match self.types.as_function(param.ty) {
+        let (value, ty) = match self.types.as_function(param.ty) {
             Some(thunk) if param.is_autoclosure => {
                 let value = self.check_expr(written, Some((thunk.result, Purpose::DefaultArgument)));
-                self.make_closure(param.ty, span, |_, _, _| value)
+                (self.make_closure(param.ty, span, |_, _, _| value), param.ty)
             }
-            _ => self.check_expr(written, Some((param.ty, Purpose::DefaultArgument))),
+            _ => self.check_default_value(written, param.ty),
         };
-        Some(Function::returning(Stmt { kind: StmtKind::Return(Some(value)), span }, param.ty, span))
+        Some(Function::returning(Stmt { kind: StmtKind::Return(Some(value)), span }, ty, span))
+    }
+
+    /// A value that does not suit all generic arguments decides them, and then has a type of its own.
+    fn check_default_value(&mut self, written: &'a ast::Expr, declared: TypeId) -> (Expr, TypeId) {
+        let check =
+            |this: &mut Self, ty| this.on_trial(|it| it.check_expr(written, Some((ty, Purpose::DefaultArgument))));
+        let (value, trial) = check(self, declared);
+        if trial.has_failed && self.sema.may_decide_generics(self.context, declared) {
+            let mut holes = FxHashMap::default();
+            let open = with_holes(self.types, |hole| {
+                self.types.transform(declared, false, Contents::PARAM, |part| {
+                    matches!(self.types.kind(part), TypeKind::Param { .. })
+                        .then(|| *holes.entry(part).or_insert_with(hole))
+                })
+            });
+            let (value, trial) = check(self, open);
+            if !trial.has_failed && !self.types.has(value.ty, Contents::PARAM) {
+                self.accept(trial);
+                let ty = value.ty;
+                return (value, ty);
+            }
+        }
+        self.accept(trial);
+        (value, declared)
     }
 
     /// The initializer of a lazy property may use `self`. Its code is kept when the getter is checked.

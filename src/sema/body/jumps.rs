@@ -4,16 +4,17 @@ use super::checker::FrameKind;
 use super::mutability::Write;
 use super::{Checker, Purpose};
 use crate::base::{Span, Symbol};
-use crate::sema::tree::{Expr, ExprKind, StmtKind, TargetId};
+use crate::sema::tree::{Case, Expr, ExprKind, Local, StmtKind, TargetId};
 use crate::syntax::ast;
 use crate::types::{AccessorKind, Contents, DeclKind, TypeId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum TargetKind {
     Loop,
-    /// Says whether the case after the current one, if there is one, binds variables.
+    /// Says whether a case follows the current one, and where the current one first falls through to it.
     Switch {
-        next_binds: Option<bool>,
+        has_next: bool,
+        fallthrough: Option<Span>,
     },
     /// An `if` or a `do`, which only a label can name.
     Other,
@@ -22,7 +23,7 @@ pub(super) enum TargetKind {
 pub(super) struct JumpTarget {
     id: TargetId,
     label: Symbol,
-    pub(super) kind: TargetKind,
+    kind: TargetKind,
 }
 
 impl<'a> Checker<'a> {
@@ -70,16 +71,45 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn check_fallthrough(&mut self, span: Span) -> StmtKind {
-        let mut kinds = self.frame().targets.iter().rev().map(|target| target.kind);
+        let mut kinds = self.frame_mut().targets.iter_mut().rev().map(|target| &mut target.kind);
         let message = match kinds.find(|kind| matches!(kind, TargetKind::Switch { .. })) {
-            Some(TargetKind::Switch { next_binds: Some(false) }) => return StmtKind::Fallthrough,
-            Some(TargetKind::Switch { next_binds: Some(true) }) => {
-                "adc does not support 'fallthrough' into a case that binds variables"
+            Some(TargetKind::Switch { has_next: true, fallthrough }) => {
+                fallthrough.get_or_insert(span);
+                return StmtKind::Fallthrough;
             }
             Some(_) => "'fallthrough' without a following 'case' or 'default' block",
             None => "'fallthrough' is only allowed inside a switch",
         };
         StmtKind::Expr(self.error(span, message))
+    }
+
+    /// Tells the innermost `switch` of the case that begins. Gives where the one before it falls through, if it does.
+    pub(super) fn begin_case(&mut self, has_next: bool) -> Option<Span> {
+        let kind = &mut self.frame_mut().targets.last_mut()?.kind;
+        let before = std::mem::replace(kind, TargetKind::Switch { has_next, fallthrough: None });
+        if let TargetKind::Switch { fallthrough, .. } = before { fallthrough } else { None }
+    }
+
+    /// The variables of a case that is fallen into get their values from those of the same names.
+    pub(super) fn check_carried_variables(&mut self, from: &Case, into: &Case, fallthrough: Span) {
+        let given = from.bound_locals();
+        for local in into.bound_locals() {
+            let Local { name, ty, span, .. } = self.locals[local];
+            match given.iter().map(|&it| &self.locals[it]).find(|it| it.name == name).map(|it| it.ty) {
+                None => {
+                    _ = self
+                        .error(fallthrough, format!("'fallthrough' from a case which doesn't bind variable '{name}'"))
+                }
+                Some(other) if other != ty && !self.is_error(other) && !self.is_error(ty) => {
+                    let (own, other) = (self.display(ty), self.display(other));
+                    self.error(
+                        span,
+                        format!("pattern variable bound to type '{own}', fallthrough case bound to type '{other}'"),
+                    );
+                }
+                Some(_) => {}
+            }
+        }
     }
 
     pub(super) fn check_return(&mut self, written: Option<&'a ast::Expr>, span: Span) -> StmtKind {

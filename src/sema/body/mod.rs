@@ -38,7 +38,7 @@ use super::Sema;
 use super::tree::{Body, Function};
 use crate::base::{Span, Symbol};
 use crate::syntax::ast;
-use crate::types::{DeclId, DeclKind, TypeId};
+use crate::types::{Contents, DeclId, DeclKind, TypeId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Code {
@@ -95,6 +95,21 @@ impl Sema<'_> {
     /// A function without parameters that gives the default value of a parameter.
     pub(crate) fn default_argument_body(&self, decl: DeclId, index: usize) -> Option<Rc<Body>> {
         self.check_once(Code::DefaultArgument(decl, index), decl, |checker| checker.check_default_argument(index))
+    }
+
+    /// The type of a default value that decides generic arguments, as `[1]` does in `f<C>(_: C = [1])`.
+    pub(crate) fn deciding_default_type(&self, decl: DeclId, index: usize) -> Option<TypeId> {
+        let declared = self.types.as_function(self.interface_type(decl))?.params.get(index)?.ty;
+        let body = self.may_decide_generics(decl, declared).then(|| self.default_argument_body(decl, index))??;
+        Some(body.function.result).filter(|&own| own != declared)
+    }
+
+    /// Whether the default value of a parameter of that type may. None of the library's does.
+    fn may_decide_generics(&self, decl: DeclId, declared: TypeId) -> bool {
+        let is_generic = |parent| self.generic_parameters(decl).len() > self.generic_parameters(parent).len();
+        self.types.has(declared, Contents::PARAM)
+            && !self.is_library(decl)
+            && (self.decl(decl).kind == DeclKind::Init || self.decl(decl).parent.is_some_and(is_generic))
     }
 
     pub(crate) fn infer_variable_type(&self, variable: DeclId) -> TypeId {

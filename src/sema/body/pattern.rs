@@ -1,6 +1,5 @@
 //! Checks a pattern against the type of the value that it matches.
 
-use super::binding::bound_locals;
 use super::facts::with_holes;
 use super::{Checker, Purpose};
 use crate::base::{Span, Symbol};
@@ -12,7 +11,7 @@ impl<'a> Checker<'a> {
     /// Also brings the pattern's variables into scope.
     pub(super) fn bind_pattern(&mut self, written: &'a ast::Pattern, ty: TypeId) -> Pattern {
         let pattern = self.check_pattern(written, ty);
-        let locals = bound_locals(&pattern);
+        let locals = pattern.bound_locals();
         self.check_distinct(&locals);
         locals.into_iter().for_each(|local| self.reveal(local));
         pattern
@@ -34,7 +33,7 @@ impl<'a> Checker<'a> {
         let mut shared: Option<Vec<LocalId>> = None;
         let check = |label: &'a ast::CaseLabel| {
             let mut pattern = self.check_pattern(&label.pattern, subject);
-            let own = bound_locals(&pattern);
+            let own = pattern.bound_locals();
             self.check_distinct(&own);
             let shared = shared.get_or_insert_with(|| own.clone());
             let name = |local: &LocalId| self.locals[*local].name;

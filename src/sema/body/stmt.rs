@@ -239,17 +239,17 @@ impl<'a> Checker<'a> {
                 "additional 'case' blocks cannot appear after the 'default' block of a 'switch'",
             );
         }
-        self.with_target(label, TargetKind::Switch { next_binds: None }, |this, target| {
-            let check = |(index, case): (usize, &'a ast::SwitchCase)| {
-                let next = cases.get(index + 1).map(|next| next.labels.iter().any(|it| binds_variables(&it.pattern)));
-                this.frame_mut()
-                    .targets
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|it| it.kind = TargetKind::Switch { next_binds: next });
-                this.check_case(case, subject.ty, tail)
-            };
-            let cases: Vec<Case> = cases.iter().enumerate().map(check).collect();
+        self.with_target(label, TargetKind::Switch { has_next: false, fallthrough: None }, |this, target| {
+            let mut unchecked = cases.iter().peekable();
+            let mut cases: Vec<Case> = Vec::new();
+            while let Some(written) = unchecked.next() {
+                let fallthrough = this.begin_case(unchecked.peek().is_some());
+                let case = this.check_case(written, subject.ty, tail);
+                if let Some((before, fallthrough)) = cases.last().zip(fallthrough) {
+                    this.check_carried_variables(before, &case, fallthrough);
+                }
+                cases.push(case);
+            }
             this.check_exhaustive(subject.ty, &cases, Span::new(span.start, subject.span.end.max(span.start)));
             StmtKind::Switch { target, subject, cases }
         })
@@ -269,15 +269,5 @@ impl<'a> Checker<'a> {
         let frame = self.frame_mut();
         (frame.targets, frame.is_in_defer) = outer;
         StmtKind::Defer(block)
-    }
-}
-
-fn binds_variables(pattern: &ast::Pattern) -> bool {
-    use ast::PatternKind::{Case, Cast, Name, Optional, Tuple};
-    match &pattern.kind {
-        Name { .. } => true,
-        Tuple(parts) | Case { payload: Some(parts), .. } => parts.iter().any(|part| binds_variables(&part.pattern)),
-        Optional(inner) | Cast(inner, _) => binds_variables(inner),
-        _ => false,
     }
 }

@@ -1,6 +1,6 @@
 //! Typed statements and patterns.
 
-use super::{Expr, LocalId, TargetId};
+use super::{Expr, LocalId, Node, TargetId};
 use crate::base::Span;
 use crate::types::{DeclId, TypeId};
 
@@ -121,6 +121,12 @@ pub(crate) struct Case {
     pub(crate) body: Block,
 }
 
+impl Case {
+    pub(crate) fn bound_locals(&self) -> Vec<LocalId> {
+        self.labels.first().map(|label| label.pattern.bound_locals()).unwrap_or_default()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct CaseLabel {
     pub(crate) pattern: Pattern,
@@ -138,6 +144,16 @@ pub(crate) struct Pattern {
 impl Pattern {
     pub(in crate::sema) fn local(&self) -> Option<LocalId> {
         if let PatternKind::Local(local) = self.kind { Some(local) } else { None }
+    }
+
+    pub(in crate::sema) fn bound_locals(&self) -> Vec<LocalId> {
+        let mut locals = Vec::from_iter(self.local());
+        Node::Pattern(self).for_each_child(&mut |child| {
+            if let Node::Pattern(part) = child {
+                locals.extend(part.bound_locals());
+            }
+        });
+        locals
     }
 }
 

@@ -44,7 +44,7 @@ impl Use<'_> {
     fn use_of(&self, element: &Element) -> String {
         let (name, noun) = (&element.name, if element.is_let { "constant" } else { "variable" });
         let how = match self.body.op(self.access.inst) {
-            Op::PartialApply | Op::CopyValue => "captured by a closure",
+            Op::PartialApply | Op::CopyValue if !self.memory.has_fields() => "captured by a closure",
             op if op.is_call() && !element.is_let => "passed by reference",
             _ => "used",
         };

@@ -103,7 +103,7 @@ impl Memory {
         memory
     }
 
-    fn has_fields(&self) -> bool {
+    pub(super) fn has_fields(&self) -> bool {
         !matches!(self.role, Role::Variable | Role::Delegating)
     }
 

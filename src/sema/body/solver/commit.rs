@@ -10,6 +10,7 @@ use super::draft::{
 use super::overload::Base;
 use super::relate::is_inout;
 use super::state::{Change, Flags, Role};
+use crate::base::Span;
 use crate::sema::body::Purpose;
 use crate::sema::body::arguments::{Matching, Source};
 use crate::sema::body::closure_effects::closure_throws;
@@ -36,10 +37,10 @@ impl<'a> Solver<'_, 'a> {
         let (application, value) = match (self.parameters(&used, decl), self.types.as_function(ty), &used.arguments) {
             (Some(params), Some(function), Some(_)) => {
                 let Some(matching) = self.matching(&used, Some(decl), params) else { return false };
-                if !self.pass_arguments(id, function, Some(params), &matching, &mut erases) {
-                    return false;
-                }
-                if !self.infer_thrown_types(&used, decl, substitutions, &matching) {
+                if !self.pass_arguments(id, function, Some(params), &matching, &mut erases)
+                    || !self.pass_defaults(decl, function, &matching, used.span)
+                    || !self.infer_thrown_types(&used, decl, substitutions, &matching)
+                {
                     return false;
                 }
                 (Application::Direct(matching), function.result)
@@ -218,6 +219,14 @@ impl<'a> Solver<'_, 'a> {
                 let may_open = is_generic && self.may_open(value, param.ty, function.result, erases);
                 self.pass_argument(id, value, param, may_open)
             })
+        })
+    }
+
+    fn pass_defaults(&mut self, decl: DeclId, function: &FunctionType, matching: &Matching, span: Span) -> bool {
+        (0..matching.len()).filter(|&index| matches!(matching[index], Source::Default)).all(|index| {
+            let Some(own) = self.checker.sema.deciding_default_type(decl, index) else { return true };
+            let wanted = function.params[index].ty;
+            self.require(Constraint::Equal(own, wanted), span, Reason::Value(Purpose::DefaultArgument, own, wanted))
         })
     }
 
