@@ -89,6 +89,7 @@ func abort() -> Never { _abortProgram() }
 @_silgen_name("usleep") @discardableResult func usleep(_ microseconds: UInt32) -> Int32
 @_silgen_name("sleep") @discardableResult func sleep(_ seconds: UInt32) -> UInt32
 
+func strlen(_ text: UnsafePointer<CChar>) -> Int { _strlen(text._rawValue) }
 func atof(_ text: String) -> Double {
     text.withCString({ (start: UnsafePointer<CChar>) -> Double in _strtod(start._rawValue, _null) })
 }

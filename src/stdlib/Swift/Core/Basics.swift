@@ -62,6 +62,11 @@ func swap<T>(_ a: inout T, _ b: inout T) {
     b = first
 }
 
+func exchange<T>(_ item: inout T, with newValue: __owned T) -> T {
+    defer { item = newValue }
+    return item
+}
+
 @_transparent func _isPOD<T>(_ type: T.Type) -> Bool { Bool(_value: Builtin.ispod(T.self)) }
 
 func unsafeBitCast<T, U>(_ x: T, to type: U.Type) -> U {

@@ -115,24 +115,52 @@ struct Hasher {
 
 struct AnyHashable: Hashable, CustomStringConvertible, CustomDebugStringConvertible {
     let base: Any
+    /// What is compared and hashed: `base`, or for a number the same value in one type, as `1` equals `1.0` here.
+    let _key: Any
     let _hash: Int
     let _equals: (Any) -> Bool
 
     @_semantics("cast.hashable")
     init<H: Hashable>(_ base: H) {
-        self.base = base
-        _hash = _hashValue(for: base)
+        if let number = base as? any _Number { self = number._erased } else { self.init(base, _key: base) }
+    }
+
+    init<Key: Hashable>(_ base: Any, _key key: Key) {
+        (self.base, _key) = (base, key)
+        _hash = _hashValue(for: key)
         _equals = { (other: Any) -> Bool in
-            guard let same = other as? H else { return false }
-            return same == base
+            guard let same = other as? Key else { return false }
+            return same == key
         }
     }
 
-    static func == (lhs: AnyHashable, rhs: AnyHashable) -> Bool { lhs._equals(rhs.base) }
+    static func == (lhs: AnyHashable, rhs: AnyHashable) -> Bool { lhs._equals(rhs._key) }
     func hash(into hasher: inout Hasher) { hasher._mix(_hash) }
     var description: String { String(describing: base) }
     var debugDescription: String { "AnyHashable(" + String(reflecting: base) + ")" }
 }
+
+protocol _Number {
+    var _erased: AnyHashable { get }
+}
+
+%for T in integers
+extension ${T}: _Number {
+    var _erased: AnyHashable {
+        self < 0 ? AnyHashable(self, _key: Int(self)) : AnyHashable(self, _key: UInt(self))
+    }
+}
+%end
+
+%for F in floats
+extension ${F}: _Number {
+    var _erased: AnyHashable {
+        if let whole = UInt(exactly: self) { return AnyHashable(self, _key: whole) }
+        if let whole = Int(exactly: self) { return AnyHashable(self, _key: whole) }
+        return AnyHashable(self, _key: Double(self))
+    }
+}
+%end
 
 /// swiftc's SIL calls this.
 func _convertToAnyHashable<H: Hashable>(_ value: H) -> AnyHashable { AnyHashable(value) }
