@@ -17,6 +17,10 @@ use crate::analysis::Frontiers;
 use crate::sil::{BlockId, Body, Flag, InstId, Op, Ownership, Use, ValueId};
 use crate::types::{DeclKind, SilType, TypeId};
 
+/// How many arguments a function's branches may pass in all, beyond one for each instruction. Thousands of slots that
+/// each change in thousands of places would need millions, so past this they stay in memory.
+const BRANCH_ARGUMENTS: usize = 20_000;
+
 pub(super) fn run(editor: &mut Editor<'_>) -> bool {
     let mut allocations = editor.insts_of(Op::AllocStack);
     allocations.retain(|&allocation| is_promotable(editor, allocation));
@@ -32,12 +36,19 @@ pub(super) fn run(editor: &mut Editor<'_>) -> bool {
     editor.body.all_insts().enumerate().for_each(|(place, inst)| order[inst] = place);
     let dominators = editor.dominators();
     let frontiers = Frontiers::new(editor.body, dominators);
+    let passed = editor.body.blocks().map(|block| editor.body.args(block).len() * editor.body.incoming(block).len());
+    let mut budget = (BRANCH_ARGUMENTS + editor.body.size()).saturating_sub(passed.sum());
     for allocation in allocations {
         let slot = editor.body.result(allocation);
         let mut accesses = editor.users(slot);
+        if budget == 0 && accesses.iter().filter(|&&inst| editor.body.op(inst) == Op::Store).count() > 1 {
+            continue;
+        }
         accesses.push(allocation);
         accesses.sort_unstable_by_key(|&inst| order[inst]);
-        changed |= promote(editor, Some(&frontiers), slot, accesses);
+        if let Some(passed) = promote(editor, Some(&frontiers), slot, accesses) {
+            (changed, budget) = (true, budget.saturating_sub(passed));
+        }
     }
     changed
 }
@@ -214,16 +225,17 @@ fn contents_by_block(body: &Body, accesses: &[InstId]) -> (FxHashMap<BlockId, Co
     (at_end, loads)
 }
 
-/// `accesses` has the slot's allocation and its plain uses, those of each block in order.
+/// `accesses` has the slot's allocation and its plain uses, those of each block in order. Gives how many arguments it
+/// added to branches, if it promoted the slot.
 pub(super) fn promote(
     editor: &mut Editor<'_>,
     frontiers: Option<&Frontiers>,
     slot: ValueId,
     mut accesses: Vec<InstId>,
-) -> bool {
+) -> Option<usize> {
     // Making another slot's accesses plain may have added an assignment to this one.
     if accesses.iter().any(|&it| editor.body.has_flag(it, Flag::Assign)) {
-        return false;
+        return None;
     }
 
     let (at_end, loads) = contents_by_block(editor.body, &accesses);
@@ -232,8 +244,9 @@ pub(super) fn promote(
     let reaching =
         reaching_values(editor.body, frontiers, &at_end, loads.iter().filter(|it| it.2.is_none()).map(|it| it.1));
     if ownership == Ownership::Owned && !reaching.is_always_defined(editor.body) {
-        return false;
+        return None;
     }
+    let passed = reaching.merges().map(|block| editor.body.incoming(block).len()).sum();
     let on_entry = reaching.materialize(editor.body, ty, ownership);
 
     let mut taken = FxHashMap::default();
@@ -262,5 +275,5 @@ pub(super) fn promote(
         held.dedup();
         held.into_iter().for_each(|value| editor.complete_lifetime(value));
     }
-    true
+    Some(passed)
 }

@@ -112,6 +112,9 @@ impl Body {
 
     /// Adds an argument to each edge of a `br` or `cond_br` that leads to `target`.
     pub(crate) fn add_branch_operand(&mut self, branch: InstId, target: BlockId, value: ValueId) {
+        if self.op(branch) == Op::Br {
+            return self.push_operand(branch, value);
+        }
         let successors: SmallVec<[BlockId; 2]> = self.successors(self.block_of(branch)).collect();
         for (nth, _) in successors.into_iter().enumerate().filter(|&(_, successor)| successor == target) {
             let mut operands = self.operands(branch).to_vec();
@@ -119,6 +122,17 @@ impl Body {
             self.adjust_true_argument_count(branch, i64::from(nth == 0));
             self.set_operands(branch, &operands);
         }
+    }
+
+    /// Takes constant time on average, as a long list of operands moves to where it has spare slots after it.
+    fn push_operand(&mut self, inst: InstId, value: ValueId) {
+        let index = self.operands(inst).len();
+        if self.links.get(self.slot(Use { inst, index })).is_none_or(|next| next.inst != inst) {
+            self.set_operands(inst, &[self.operands(inst), &[value]].concat());
+            return (0..index / 2).for_each(|_| _ = self.add_slot(inst, value));
+        }
+        self.insts[inst].operand_count += 1;
+        self.link_use(self.slot(Use { inst, index }), value);
     }
 
     fn adjust_true_argument_count(&mut self, branch: InstId, change: i64) {

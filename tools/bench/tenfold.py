@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Shows how the cost of compiling grows: compiles programs of size N and 10 N, and prints their time and peak memory.
 
-A time is processor time, less that of the same program at size 1. So a ratio near 10 is linear.
+A time is the least processor time of three runs, less that of the same program at size 1. So a ratio near 10 is linear.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 LEVELS = ("-Onone", "-O")
+RUNS = 3
 
 # A value that the optimizer cannot know.
 SEED = "let seed = CommandLine.arguments.count"
@@ -57,6 +58,12 @@ def differentiated_statements(size: int) -> str:
     return f"import _Differentiation\n{function}\n{SEED}\nprint(gradient(at: Double(seed), of: f))\n"
 
 
+def differentiated_exits(size: int) -> str:
+    body = lines(f"  y = y * x + {i}; if y > {i + 1}e9 {{ return y }}" for i in range(size))
+    function = f"func f(_ x: Double) -> Double {{\n  var y = x\n{body}\n  return y\n}}"
+    return f"import _Differentiation\n{function}\n{SEED}\nprint(gradient(at: Double(seed), of: f))\n"
+
+
 def fields(size: int) -> str:
     declarations = lines(f"  var p{i} = {i}.5" for i in range(size))
     updates = lines(f"    p{i} += x" for i in range(size))
@@ -84,9 +91,10 @@ def depth(size: int) -> str:
 SHAPES: dict[str, tuple[int, Callable[[int], str]]] = {
     "functions": (300, functions),
     "blocks": (300, blocks),
-    "loops": (50, loops),
+    "loops": (100, loops),
     "statements": (300, statements),
     "differentiated-statements": (200, differentiated_statements),
+    "differentiated-exits": (200, differentiated_exits),
     "fields": (200, fields),
     "elements": (2000, elements),
     "terms": (400, terms),
@@ -94,7 +102,7 @@ SHAPES: dict[str, tuple[int, Callable[[int], str]]] = {
 }
 
 
-@dataclass
+@dataclass(order=True)
 class Cost:
     seconds: float
     mebibytes: float
@@ -114,7 +122,7 @@ def report(adc: str, name: str, folder: Path) -> None:
     for count, source in sources.items():
         source.write_text(generate(count))
     for level in LEVELS:
-        base, small, large = (measure(adc, level, source) for source in sources.values())
+        base, small, large = (min(measure(adc, level, it) for _ in range(RUNS)) for it in sources.values())
         first, second = max(small.seconds - base.seconds, 0.001), large.seconds - base.seconds
         times = f"{first:.3f} | {second:.3f} | {second / first:.1f}"
         print(f"| {name} | {size} | {level} | {times} | {small.mebibytes:.0f} | {large.mebibytes:.0f} |", flush=True)

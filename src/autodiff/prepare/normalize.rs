@@ -3,11 +3,16 @@
 //! Afterwards only `br` passes arguments or leads to a block with several predecessors, and each loop header has
 //! two: a preheader and a latch.
 
+use std::collections::BTreeMap;
+
 use cranelift_entity::SecondaryMap;
 
 use crate::analysis::{Dominators, Loops};
 use crate::sil::{BlockId, Body, Builder, Imm, InstId, Op, Position};
 use crate::types::Types;
+
+/// How many branches from nested scopes may lead straight to one block.
+const NESTED_BRANCHES: usize = 12;
 
 pub(crate) fn normalize(types: &Types, body: &mut Body) {
     let dominators = Dominators::new(body);
@@ -22,10 +27,41 @@ pub(crate) fn normalize(types: &Types, body: &mut Body) {
         let is_latch = |&branch: &InstId| natural.latches.contains(&body.block_of(branch));
         let (back, entering): (Vec<_>, Vec<_>) = body.incoming(natural.header).iter().copied().partition(is_latch);
         for branches in [back, entering].into_iter().filter(|branches| branches.len() > 1) {
-            let merge = forwarding_block(types, body, natural.header, branches[0]);
-            branches.into_iter().for_each(|branch| body.redirect(branch, natural.header, merge));
+            merge(types, body, &branches, natural.header);
         }
     }
+    if body.blocks().any(|block| body.incoming(block).len() > NESTED_BRANCHES) {
+        nest_joins(types, body);
+    }
+}
+
+/// Joins the exits of a long chain of `guard`s in stages, innermost first. The reverse of an edge enters each scope that
+/// the edge leaves, which would otherwise take code in proportion to the square of the chain's length.
+fn nest_joins(types: &Types, body: &mut Body) {
+    let dominators = Dominators::new(body);
+    let (order, mut positions) = (dominators.order(), SecondaryMap::new());
+    order.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
+    for &join in order {
+        let top = dominators.immediate_dominator(join).filter(|_| body.incoming(join).len() > NESTED_BRANCHES);
+        let Some(top) = top else { continue };
+        // The branches climb the dominator tree, and are merged where enough of them meet.
+        let mut climbing: BTreeMap<_, _> =
+            body.incoming(join).iter().map(|&it| (positions[body.block_of(it)], vec![it])).collect();
+        while let Some((position, mut branches)) = climbing.pop_last().filter(|it| order[it.0] != top) {
+            if branches.len() >= NESTED_BRANCHES {
+                branches = vec![merge(types, body, &branches, join)];
+            }
+            let above = dominators.immediate_dominator(order[position]).unwrap_or(top);
+            climbing.entry(positions[above]).or_default().append(&mut branches);
+        }
+    }
+}
+
+/// Leads the branches to `target` through one new block, and gives that block's branch.
+fn merge(types: &Types, body: &mut Body, branches: &[InstId], target: BlockId) -> InstId {
+    let block = forwarding_block(types, body, target, branches[0]);
+    branches.iter().for_each(|&branch| body.redirect(branch, target, block));
+    body.terminator(block)
 }
 
 /// A block with the arguments of `target`, which it branches to.

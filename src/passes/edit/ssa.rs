@@ -103,6 +103,11 @@ impl Reaching<'_> {
             .all(|&block| block != body.entry() && self.inputs(body, block).into_iter().all(leaves_value))
     }
 
+    /// The blocks that need an argument.
+    pub(in crate::passes) fn merges(&self) -> impl Iterator<Item = BlockId> {
+        self.on_entry.iter().filter(|&(&block, &source)| source == Source::Entry(block)).map(|(&block, _)| block)
+    }
+
     /// Adds the block arguments, and gives the value on entry to each wanted block, among others.
     pub(in crate::passes) fn materialize(
         mut self,
@@ -111,9 +116,7 @@ impl Reaching<'_> {
         ownership: Ownership,
     ) -> OrderedMap<BlockId, ValueId> {
         let blocks: Vec<_> = self.on_entry.keys().copied().collect();
-        let needs_argument = |block: &&BlockId| self.on_entry[*block] == Source::Entry(**block);
-        let phis: OrderedMap<_, _> =
-            blocks.iter().filter(needs_argument).map(|&it| (it, body.add_arg(it, ty, ownership))).collect();
+        let phis: OrderedMap<_, _> = self.merges().map(|it| (it, body.add_arg(it, ty, ownership))).collect();
         let value = |body: &mut Body, source| match source {
             Source::Undefined => body.undef(ty),
             Source::Value(value) => value,
