@@ -32,6 +32,26 @@ impl SilGen<'_> {
         module.add_function(declared)
     }
 
+    /// Declares a function that has a body. With `@_silgen_name`, another declaration may have its symbol already.
+    pub(super) fn declare_definition(&self, module: &mut Module, decl: DeclId) {
+        let origin = DeclRef::function(decl);
+        let id = self.declare(module, origin);
+        let function = &mut module[id];
+        let other = function.decl.filter(|&other| other != origin && self.sema.has_attribute(decl, "_silgen_name"));
+        let Some(other) = other else { return };
+        let only_announces = self.types.decl(other.decl).kind == DeclKind::Func && self.sema.body(other.decl).is_none();
+        if only_announces && self.types.same(function.ty, self.function_type(origin)) {
+            function.linkage = self.linkage(decl);
+            self.add_attributes(function, origin);
+        } else {
+            self.report_second_definition(decl, function.name);
+        }
+    }
+
+    pub(super) fn report_second_definition(&self, decl: DeclId, symbol: Symbol) {
+        self.sema.diagnostics.error(self.types.decl(decl).span, format!("multiple definitions of symbol '{symbol}'"));
+    }
+
     pub(super) fn linkage(&self, decl: DeclId) -> Linkage {
         let is_c_function = || self.sema.has_attribute(decl, "_silgen_name") && self.sema.body(decl).is_none();
         match self.types.decl(decl).modifiers.access {

@@ -37,8 +37,7 @@ impl SilGen<'_> {
         let Some(name) = self.sema.attribute_string(decl, "_cdecl") else { return };
         let callee = self.declare(module, DeclRef::function(decl));
         if module.function_named(name).is_some() {
-            let message = format!("multiple definitions of symbol '{name}'");
-            return self.sema.diagnostics.error(self.types.decl(decl).span, message);
+            return self.report_second_definition(decl, name);
         }
         let ty = self.types.edit_sil_function(module[callee].ty, |it| it.representation = Representation::C);
         let entry = self.forwarding_thunk(module, name, ty, callee);

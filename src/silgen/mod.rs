@@ -143,7 +143,7 @@ impl<'a> SilGen<'a> {
             }
             _ if self.is_local(decl) || self.is_requirement(decl) => {}
             DeclKind::Func | DeclKind::Accessor(_) if self.sema.body(decl).is_some() => {
-                self.declare(module, DeclRef::function(decl));
+                self.declare_definition(module, decl);
                 self.add_c_entry_point(module, decl);
                 self.add_differentiability_witnesses(module, DeclRef::function(decl));
             }

@@ -94,7 +94,12 @@ impl Checker<'_> {
         let body = self.body;
         match body.op(inst) {
             Op::InjectEnumAddr | Op::SwitchEnumAddr | Op::SelectEnumAddr | Op::Load | Op::LoadBorrow => true,
-            Op::Store => self.ownerships[body.operand(inst, 0)] == Ownership::None,
+            Op::Store => {
+                let stored = body.operand(inst, 0);
+                let is_switched = |value| body.users(value).any(|user| body.op(user) == Op::SwitchEnum);
+                let mut views = body.users(stored).filter(|&it| matches!(body.op(it), Op::CopyValue | Op::BeginBorrow));
+                self.ownerships[stored] == Ownership::None || views.any(|view| is_switched(body.result(view)))
+            }
             _ => false,
         }
     }
