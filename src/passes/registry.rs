@@ -63,7 +63,7 @@ passes! {
     /// Check that memory is initialized before it is used
     DefiniteInit "definite-init" Function(|it| mandatory::check_initialization(it.module, it.types, it.diagnostics, it.body)) [] -> [Dominators];
     /// Lower the instructions that only raw SIL has
-    RawInstLowering "raw-sil-inst-lowering" Function(|it| mandatory::lower_raw(it.module, it.types, it.diagnostics, it.function, it.body)) [] -> [Dominators];
+    RawInstLowering "raw-sil-inst-lowering" Function(mandatory::run_raw_lowering) [] -> [Dominators];
     /// Check that accesses to one variable do not overlap
     StaticExclusivity "diagnose-static-exclusivity" Function(pipeline::check_exclusivity) [] -> [];
     /// Trap on the overlapping accesses of a whole program that only show at run time

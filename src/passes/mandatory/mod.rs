@@ -11,6 +11,7 @@ pub(crate) use dynamic_exclusivity::enforce_exclusivity;
 pub(crate) use exclusivity::check_exclusivity;
 
 use self::raw_instructions::lower_raw_instructions;
+use super::edit::Editor;
 use crate::base::{Diagnostics, SourceMap};
 use crate::sil::{Body, Builder, FuncId, InstId, Library, Module, Op, Stage, ValueId};
 use crate::types::{TypeId, Types};
@@ -26,7 +27,8 @@ pub(crate) fn canonicalize_module(module: &mut Module, types: &Types, sources: &
     }
     for function in module.function_ids() {
         module.edit_body(function, |module, body| {
-            lower_raw(module, types, diagnostics, function, body);
+            let had_marks = check_initialization(module, types, diagnostics, body);
+            lower_raw(module, types, diagnostics, function, body, had_marks);
             allocbox_to_stack::run(module, types, function, body);
         });
     }
@@ -52,15 +54,22 @@ pub(crate) fn link(
     is_linked
 }
 
-/// Lowers the raw instructions, after definite initialization if that has not run. Returns whether it changed anything.
-pub(crate) fn lower_raw(
+/// The pass on its own. If definite initialization has not run, its rewriting is done here, without its diagnostics.
+pub(super) fn run_raw_lowering(it: &mut Editor<'_>) -> bool {
+    let had_marks = check_initialization(it.module, it.types, &Diagnostics::default(), it.body);
+    lower_raw(it.module, it.types, it.diagnostics, it.function, it.body, had_marks)
+}
+
+/// Returns whether it changed anything.
+fn lower_raw(
     module: &Module,
     types: &Types,
     diagnostics: &Diagnostics,
     id: FuncId,
     body: &mut Body,
+    had_marks: bool,
 ) -> bool {
-    let changed = check_initialization(module, types, diagnostics, body) | lower_raw_instructions(types, body);
+    let changed = lower_raw_instructions(types, body) || had_marks;
     if changed && !diagnostics.has_errors() {
         exposed_defects(module, types, id, body).into_iter().for_each(|it| diagnostics.report(it.diagnostic));
     }
