@@ -31,7 +31,10 @@ pub(crate) const NESTED_SPECIALIZATIONS: usize = 20_000;
 pub(crate) const NESTED_DYNAMIC_TYPES: usize = 1_000;
 
 /// Steps that the type checker may spend on one expression.
-pub(crate) const SOLVER_STEPS: usize = 1_000_000;
+pub(crate) const SOLVER_STEPS: usize = 200_000;
+
+/// Steps to check that one `switch` is exhaustive.
+pub(crate) const EXHAUSTIVENESS_STEPS: usize = 1_000_000;
 
 /// Derivatives of derivatives.
 pub(crate) const DERIVATIVE_ORDER: usize = 16;

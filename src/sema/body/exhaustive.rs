@@ -51,7 +51,7 @@ impl Checker<'_> {
             return;
         };
         let diagnostic = match missing.concat().as_str() {
-            _ if steps > limits::SOLVER_STEPS => Diagnostic::error(
+            _ if steps > limits::EXHAUSTIVENESS_STEPS => Diagnostic::error(
                 span,
                 "the compiler is unable to check that this switch is exhaustive in reasonable time",
             ),
@@ -77,7 +77,7 @@ impl Checker<'_> {
     /// Values for the columns, first column last, that no row matches.
     fn missing(&self, rows: Vec<Row<'_>>, mut columns: Vec<TypeId>, steps: &mut usize) -> Option<Vec<String>> {
         *steps += 1 + rows.len();
-        if *steps > limits::SOLVER_STEPS {
+        if *steps > limits::EXHAUSTIVENESS_STEPS {
             return Some(vec![String::new(); columns.len()]);
         }
         if rows.iter().any(|row| row.iter().flatten().all(|pattern| constructor(pattern).is_none())) {

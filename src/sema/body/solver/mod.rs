@@ -262,7 +262,7 @@ impl<'c, 'a> Solver<'c, 'a> {
     /// Counts work, and says whether to go on.
     fn spend(&mut self, steps: usize) -> bool {
         // The lenient try mostly runs on code that is simply wrong, and must not delay its error for long.
-        self.steps += if self.is_lenient { 64 * steps } else { steps };
+        self.steps += if self.is_lenient { 16 * steps } else { steps };
         self.steps <= self.budget && self.mistakes.is_none() && !self.is_oversized.get()
     }
 }
