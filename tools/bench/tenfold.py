@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Shows how the cost of compiling grows: compiles programs of size N and 10 N, and prints their time and peak memory.
 
-A time is the least processor time of three runs, less that of the same program at size 1. So a ratio near 10 is linear.
+A time is the least processor time of seven runs, less that of the same program at size 1. So a ratio near 10 is linear.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 LEVELS = ("-Onone", "-O")
-RUNS = 3
+RUNS = 7
 
 # A value that the optimizer cannot know.
 SEED = "let seed = CommandLine.arguments.count"
@@ -122,7 +122,9 @@ def report(adc: str, name: str, folder: Path) -> None:
     for count, source in sources.items():
         source.write_text(generate(count))
     for level in LEVELS:
-        base, small, large = (min(measure(adc, level, it) for _ in range(RUNS)) for it in sources.values())
+        # The sizes take turns, so that a slow spell of the machine does not fall on one of them.
+        rounds = [[measure(adc, level, source) for source in sources.values()] for _ in range(RUNS)]
+        base, small, large = map(min, zip(*rounds))
         first, second = max(small.seconds - base.seconds, 0.001), large.seconds - base.seconds
         times = f"{first:.3f} | {second:.3f} | {second / first:.1f}"
         print(f"| {name} | {size} | {level} | {times} | {small.mebibytes:.0f} | {large.mebibytes:.0f} |", flush=True)
